@@ -1,0 +1,81 @@
+"""The bot file's contract: its outputs and metadata, and the rules that it says it knows."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import json
+
+from kachuful_env import KachufulError, Rules, View
+from kachuful_env.files import parse_json
+from kachuful_env.settings import check_version
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 256 * 1024 * 1024
+OUTPUTS = ("bid_probabilities", "card_probabilities")
+
+
+def _facts(rules: Rules) -> dict[str, Any]:
+    """What a bot can tell apart in a rule set, other than each hand's size and trump."""
+    deck = rules.deck
+    return {
+        "players": rules.players,
+        "suits": len(deck.suits),
+        "ranks": len(deck.ranks),
+        "decks": deck.copies,
+        "hook": rules.hook,
+        "scoring": rules.to_dict()["scoring"],
+    }
+
+
+def describe_training(rule_sets: Iterable[Rules]) -> dict[str, list[Any]]:
+    """For each fact about a hand, the values that the rule sets give it."""
+    seen: dict[str, list[Any]] = {}
+    for rules in rule_sets:
+        kinds = ["none" if suit == "none" else "suit" for suit in rules.trump_cycle]
+        values = {name: [value] for name, value in _facts(rules).items()}
+        values |= {"hand_size": list(rules.hand_sizes), "trump": ["turn_up"] * rules.turn_up or kinds}
+        for name, listed in values.items():
+            known = seen.setdefault(name, [])
+            known.extend(value for value in listed if value not in known)
+    return {name: sorted(known, key=lambda v: str(v).zfill(4)) for name, known in seen.items()}
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a bot file says of itself."""
+
+    trained_on: dict[str, list[Any]]
+    """Outside these the bot plays, with a warning."""
+    requires: dict[str, list[Any]] = field(default_factory=dict)
+    """Outside these it can't play."""
+    origin: dict[str, Any] = field(default_factory=dict)
+    """What made it; for people, and free in form."""
+
+    @classmethod
+    def from_properties(cls, properties: Mapping[str, str]) -> Self:
+        if "kachuful.format" not in properties:
+            raise KachufulError("is an ONNX model, but not a Kachuful bot")
+        check_version(properties["kachuful.format"], FORMAT_VERSION)
+        parts = {}
+        for name in ("trained_on", "requires", "origin"):
+            part = parts[name] = parse_json(properties.get(f"kachuful.{name}", "{}"))
+            lists = name != "origin"
+            if not isinstance(part, dict) or (lists and set(map(type, part.values())) - {list}):
+                raise KachufulError(f"is damaged: kachuful.{name} has the wrong form")
+        return cls(**parts)
+
+    def to_properties(self) -> dict[str, str]:
+        parts = {f"kachuful.{name}": json.dumps(part) for name, part in vars(self).items()}
+        return {"kachuful.format": str(FORMAT_VERSION)} | parts
+
+
+def outside(known: Mapping[str, list[Any]], view: View) -> list[str]:
+    """Name each fact of a view's hand that is not among the `known` values."""
+    trump = "turn_up" if view.turned_up else "suit" if view.trump else "none"
+    facts = _facts(view.rules) | {"hand_size": view.hand_size, "trump": trump}
+    return [
+        f"{name} {json.dumps(value)} (it knows {', '.join(map(json.dumps, known[name]))})"
+        for name, value in facts.items()
+        if name in known and value not in known[name]
+    ]

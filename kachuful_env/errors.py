@@ -1,0 +1,35 @@
+"""The errors that bad input raises, and the wording they share."""
+
+import difflib
+import json
+import reprlib
+from collections.abc import Iterable
+
+
+class KachufulError(ValueError):
+    """Input that can't be used. The message names the cause and is fit to show to a person."""
+
+
+class IllegalMoveError(KachufulError):
+    """A move that the rules forbid. The game is left as it was."""
+
+
+class ViewError(KachufulError):
+    """A view that is malformed, or that no legal game could have produced."""
+
+
+def quoted(value: object) -> str:
+    """Show a user's value briefly, on one line."""
+    if isinstance(value, str):
+        return json.dumps(value if len(value) <= 40 else value[:40] + "...")
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
+    return reprlib.repr(value)
+
+
+def unknown(word: object, choices: Iterable[str]) -> str:
+    """Say that `word` is not among `choices`, and offer the nearest."""
+    options = list(choices)
+    nearest = difflib.get_close_matches(str(word)[:40].lower(), options, n=1, cutoff=0.55)
+    hint = f'did you mean "{nearest[0]}"?' if nearest else f"choose from {', '.join(options)}"
+    return f"{quoted(word)} is unknown; {hint}"

@@ -1,0 +1,63 @@
+"""Compiling kernels with a disk cache that is never stale.
+
+Numba stamps a cached function with its own file alone, and so misses an edit to a kernel or a
+constant that it takes from another. Here each module's cache lives in a folder named by a hash of
+that module and of every project module it imports, directly or not. The folder is in the user's
+cache, so the install folder may be read-only.
+"""
+
+import functools
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_IMPORT = re.compile(rb"^(?:from|import) (kachuful_[\w.]+)", re.MULTILINE)
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls, and keep the result on disk."""
+    folder = _cache_folder(function.__module__)
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = folder or previous
+    try:
+        compile_ = numba.njit(cache=folder is not None, error_model="numpy", nogil=True)
+        return cast(_Function, compile_(function))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+def subkernel(function: _Function) -> _Function:
+    """Compile a function that only other kernels call; it is inlined into them and their cache."""
+    compile_ = numba.njit(
+        error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )
+    return cast(_Function, compile_(function))
+
+
+def _sources(module: str, found: dict[str, bytes]) -> dict[str, bytes]:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if file and module not in found:
+        found[module] = Path(file).read_bytes()
+        for imported in _IMPORT.findall(found[module]):
+            _sources(imported.decode(), found)
+    return found
+
+
+@functools.cache
+def _cache_folder(module: str) -> str | None:
+    """Where this version of `module` is cached, or None if nowhere can be written."""
+    digest = hashlib.sha256(repr(sorted(_sources(module, {}).items())).encode()).hexdigest()
+    try:
+        root = numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        folder = Path(root, "kachuful", f"{module}-{digest[:16]}")
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return str(folder) if os.access(folder, os.W_OK) else None
