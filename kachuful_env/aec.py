@@ -1,6 +1,5 @@
 """The PettingZoo environment: one match an episode, an agent in every seat."""
 
-import operator
 from typing import Any, ClassVar
 
 import gymnasium
@@ -22,7 +21,7 @@ from kachuful_env.observation import (
 )
 from kachuful_env.rewards import add_rewards, read_reward
 from kachuful_env.rules import RulesLike, load_rules
-from kachuful_env.settings import choice
+from kachuful_env.settings import as_integer, choice
 from kachuful_env.tables import read_seed
 from kachuful_env.text import render_text
 from kachuful_env.view import View
@@ -129,10 +128,9 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
                 raise IllegalMoveError(f"the match is over, so {agent}'s only action is None")
             self._was_dead_step(action)
             return
-        try:
-            move = _move_of_action(match._table, self.encoding.counts, _as_action(action))
-        except TypeError:
-            move = NONE
+        number, move = as_integer(action), NONE
+        if number is not None and 0 <= number < self.encoding.actions:
+            move = _move_of_action(match._table, self.encoding.counts, number)
         if move == NONE:
             raise self.encoding.refusal(action, match.view())
 
@@ -187,11 +185,6 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         if match.over:
             self.truncations = dict.fromkeys(self.agents, match.truncated)
             self.terminations = dict.fromkeys(self.agents, not match.truncated)
-
-
-def _as_action(action: Any) -> int:
-    number = operator.index(action)
-    return number if 0 <= number < 2**31 and not isinstance(action, bool) else NONE
 
 
 @kernel

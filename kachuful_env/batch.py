@@ -1,5 +1,6 @@
 """The all-seats batch environment: many tables, stepped together."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from kachuful_env.engine import (
     score_hand,
     start_match,
 )
-from kachuful_env.errors import IllegalMoveError, KachufulError
+from kachuful_env.errors import IllegalMoveError, KachufulError, counted
 from kachuful_env.jit import kernel, subkernel
 from kachuful_env.layout import MOVES, NONE, TABLE, VIEW, Bools, Floats, Ints, Records, TableRecord
 from kachuful_env.observation import (
@@ -76,9 +77,9 @@ class BatchEnv:
         skip_forced: bool = False,
     ) -> None:
         listed: Sequence[Any] = rules if isinstance(rules, list | tuple) else [rules]
-        count = whole_between("tables", len(listed) if tables is None else tables, 1, MAX_TABLES)
         if not listed:
             raise KachufulError("rules: the list is empty")
+        count = whole_between("tables", len(listed) if tables is None else tables, 1, MAX_TABLES)
         distinct = {id(entry): entry for entry in listed}
         positions = {key: index for index, key in enumerate(distinct)}
         self.rule_sets: tuple[Rules, ...] = tuple(map(load_rules, distinct.values()))
@@ -122,7 +123,7 @@ class BatchEnv:
         """`[tables, seats]`: the totals so far."""
         return self._tables["scores"][:, : self.max_players].astype(np.int64)
 
-    @property
+    @functools.cached_property
     def encoding(self) -> Encoding:
         """The layout of observations and actions, which every table must share to have one."""
         first, *others = map(encoding_of, self.rule_sets)
@@ -142,12 +143,12 @@ class BatchEnv:
     ) -> None:
         """Start the numbered `matches`, by default the next unused ones. A seed restarts at 0."""
         picked = self._rows(rows)
+        numbers = None if matches is None else _one_each("matches", matches, picked)
         if seed is not None:
             self.seed, self._next_match = read_seed(seed), 0
-        if matches is None:
-            matches = self._next_match + np.arange(len(picked))
+        if numbers is None:
+            numbers = self._next_match + np.arange(len(picked))
             self._next_match += len(picked)
-        numbers = _one_each("matches", matches, picked)
         _start(self._tables, picked, self.seed, numbers, self._one_hand)
 
     def views(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> ViewBatch:
@@ -225,7 +226,8 @@ class BatchEnv:
     def _seats(self, seats: ArrayLike | None, rows: Ints) -> Ints:
         if seats is None:
             return self._tables["turn"][rows].astype(np.int64)
-        chosen = _one_each("seats", np.full(len(rows), seats) if np.isscalar(seats) else seats, rows)
+        listed = np.full(len(rows), seats) if np.ndim(seats) == 0 else seats
+        chosen = _one_each("seats", listed, rows)
         if ((chosen < 0) | (chosen >= self._tables["players"][rows])).any():
             raise KachufulError("seats: a table has no such seat")
         return chosen
@@ -236,7 +238,8 @@ def _one_each(name: str, values: ArrayLike, rows: Ints) -> Ints:
     array = np.asarray(values)
     if array.shape != rows.shape or (array.size and array.dtype.kind not in "iu"):
         raise KachufulError(
-            f"{name} must be {len(rows)} whole numbers, not {array.dtype} of shape {array.shape}"
+            f"{name} must be {counted(len(rows), 'whole number')}, one for each table, "
+            f"not {array.dtype} of shape {array.shape}"
         )
     return array.astype(np.int64)
 

@@ -27,6 +27,16 @@ def quoted(value: object) -> str:
     return reprlib.repr(value)
 
 
+def counted(count: int, noun: str) -> str:
+    """`1 card`, `2 cards`."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def times(count: int) -> str:
+    """`once`, `twice`, `3 times`."""
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
 def unknown(word: object, choices: Iterable[str]) -> str:
     """Say that `word` is not among `choices`, and offer the nearest."""
     options = list(choices)

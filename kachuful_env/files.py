@@ -15,6 +15,17 @@ MAX_NESTING = 16
 MAX_VALUES = 100_000
 
 
+def locate(name: str | Path) -> Path | None:
+    """The file or folder that a person named, or None if there is none."""
+    try:
+        path = Path(name).expanduser()
+        return path if name and path.exists() else None
+    except RuntimeError:  # ~someone, who has no home
+        return None
+    except OSError as error:
+        raise KachufulError(f"{quoted(str(name))}: {error.strerror}") from None
+
+
 def read_text(path: Path, limit: int) -> str:
     """Read at most `limit` bytes of UTF-8, UTF-16 or Windows text."""
     try:
@@ -80,7 +91,10 @@ def parse_yaml(text: str, source: str) -> Any:
         return None if node is None else _Converter().convert(node, 0)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise KachufulError(f"{source}: {line}{error.problem}") from None
+        problem = ", ".join(filter(None, [error.context, error.problem]))
+        raise KachufulError(f"{source}: {line}{problem}") from None
+    except (ValueError, OverflowError):
+        raise KachufulError(f"{source}: holds an escape that is no character") from None
     except yaml.YAMLError:
         raise KachufulError(f"{source}: is not a text file") from None
     except RecursionError:

@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+_numba: Any = numba  # its type stubs lack the settings used here
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _IMPORT = re.compile(rb"^(?:from|import) (kachuful_[\w.]+)", re.MULTILINE)
 
@@ -24,27 +25,33 @@ _IMPORT = re.compile(rb"^(?:from|import) (kachuful_[\w.]+)", re.MULTILINE)
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the result on disk."""
     folder = _cache_folder(function.__module__)
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = folder or previous
+    previous = _numba.config.CACHE_DIR
+    _numba.config.CACHE_DIR = folder or previous
     try:
-        compile_ = numba.njit(cache=folder is not None, error_model="numpy", nogil=True)
+        compile_ = _numba.njit(cache=folder is not None, error_model="numpy", nogil=True)
         return cast(_Function, compile_(function))
     finally:
-        numba.config.CACHE_DIR = previous
+        _numba.config.CACHE_DIR = previous
 
 
 def subkernel(function: _Function) -> _Function:
     """Compile a function that only other kernels call; it is inlined into them and their cache."""
-    compile_ = numba.njit(
+    compile_ = _numba.njit(
         error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
     )
     return cast(_Function, compile_(function))
 
 
+@functools.cache
+def _read_once(file: str) -> bytes:
+    """An edit made while a process runs must not name the code that it had already imported."""
+    return Path(file).read_bytes()
+
+
 def _sources(module: str, found: dict[str, bytes]) -> dict[str, bytes]:
     file = getattr(sys.modules.get(module), "__file__", None)
     if file and module not in found:
-        found[module] = Path(file).read_bytes()
+        found[module] = _read_once(file)
         for imported in _IMPORT.findall(found[module]):
             _sources(imported.decode(), found)
     return found
@@ -55,7 +62,7 @@ def _cache_folder(module: str) -> str | None:
     """Where this version of `module` is cached, or None if nowhere can be written."""
     digest = hashlib.sha256(repr(sorted(_sources(module, {}).items())).encode()).hexdigest()
     try:
-        root = numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        root = _numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         folder = Path(root, "kachuful", f"{module}-{digest[:16]}")
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, RuntimeError):

@@ -16,6 +16,7 @@ from kachuful_env.errors import IllegalMoveError, KachufulError, quoted
 from kachuful_env.jit import subkernel
 from kachuful_env.layout import NONE, SUIT_SHIFT, Floats, Ints, PublicRecord, ViewRecord
 from kachuful_env.rules import Rules
+from kachuful_env.settings import as_integer, whole_between
 from kachuful_env.view import View
 
 SEGMENTS: dict[str, tuple[str, ...]] = {
@@ -78,19 +79,20 @@ class Encoding:
 
     def action_name(self, action: Any, view: View) -> str:
         """`bid 2` or `AS`. Which card an action plays depends on the view's trump."""
-        if not hasattr(action, "__index__") or not 0 <= action < self.actions:
+        number = as_integer(action)
+        if number is None or not 0 <= number < self.actions:
             raise KachufulError(f"an action is 0 to {self.actions - 1}, not {quoted(action)}")
-        if action < self.counts:
-            return f"bid {action}"
+        if number < self.counts:
+            return f"bid {number}"
         deck = self.rules.deck
-        suit, strength = divmod(int(action) - self.counts, len(deck.ranks))
+        suit, strength = divmod(number - self.counts, len(deck.ranks))
         return deck.name((suit + self._first_suit(view)) % len(deck.suits) << SUIT_SHIFT | strength)
 
     def action_of(self, move: int | str, view: View) -> int:
         """The action that makes a bid (`2` or `bid 2`) or plays a card (`AS`)."""
         text = str(move).strip().lower().removeprefix("bid").strip()
-        if text.isdecimal() and int(text) < self.counts:
-            return int(text)
+        if text.removeprefix("-").isdecimal():
+            return whole_between("a bid", int(text), 0, self.counts - 1)
         deck = self.rules.deck
         suit, strength = divmod(deck.card(move), 1 << SUIT_SHIFT)
         suit = (suit - self._first_suit(view)) % len(deck.suits)
@@ -101,8 +103,8 @@ class Encoding:
         legal = sorted(self.action_of(move, view) for move in view.legal_moves)
         listed = ", ".join(f"{each} ({self.action_name(each, view)})" for each in legal)
         try:
-            tried = f"{action} ({self.action_name(action, view)})"
-        except (KachufulError, TypeError, ValueError):
+            tried = f"{as_integer(action)} ({self.action_name(action, view)})"
+        except KachufulError:
             tried = quoted(action)
         return IllegalMoveError(
             f"action {tried} is illegal for seat {view.seat}; the legal actions are {listed}"

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from kachuful_env.cards import BASE_SUITS, EXTRA_SUITS, SUIT_LETTERS, Deck, natural_ranks, read_rank
 from kachuful_env.errors import KachufulError, quoted, unknown
-from kachuful_env.files import read_settings
+from kachuful_env.files import locate, read_settings
 from kachuful_env.layout import MAX_HAND, MAX_HANDS, MAX_PLAYERS
 from kachuful_env.scoring import SCORINGS, Scoring
 from kachuful_env.settings import (
@@ -178,9 +178,9 @@ def load_rules(source: RulesLike = None, /, **fields: Any) -> Rules:
         raise KachufulError(f"rules must be a preset, a file or a mapping, not {quoted(source)}")
     if isinstance(source, str) and as_name(source) in PRESETS:
         return load_rules({"preset": source}, **fields)
-    path = Path(source).expanduser()
-    if not path.exists():
-        if path.suffix or len(path.parts) > 1:
+    path = locate(source)
+    if path is None:
+        if Path(source).suffix or len(Path(source).parts) > 1:
             raise KachufulError(f"{source}: there is no such rules file")
         raise KachufulError(f"rules: {unknown(str(source), PRESETS)} (or name a file)")
     stored = read_settings(path)

@@ -1,5 +1,6 @@
 """The base of rules and configs: forgiving of spelling, strict about meaning."""
 
+import operator
 import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
@@ -47,6 +48,14 @@ def whole(value: Any) -> int:
     except (TypeError, ValueError):
         pass
     raise KachufulError(f"must be a whole number, not {quoted(value)}")
+
+
+def as_integer(value: Any) -> int | None:
+    """The value of a Python, NumPy or torch integer; None for anything else, a bool included."""
+    try:
+        return None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        return None
 
 
 def whole_between(name: str, value: Any, low: int, high: int) -> int:

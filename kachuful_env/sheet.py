@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from kachuful_env.cards import Deck
-from kachuful_env.errors import KachufulError
+from kachuful_env.errors import KachufulError, counted, quoted, times
 from kachuful_env.layout import NONE, SUIT_SHIFT, Records
 from kachuful_env.settings import whole_between
 
@@ -80,20 +80,24 @@ class Hand:
 
 def lay_out(deal: Deal, record: Records, deck: Deck) -> None:
     """Replace the cards just dealt at a table with those of `deal`, if the rules allow them."""
+    if not isinstance(deal, Deal):
+        raise KachufulError(f"must be a Deal, not {quoted(deal)}")
     table = record[0]
     players, size, number = (int(table[f]) for f in ("players", "hand_size", "hand_number"))
     dealer = whole_between("the dealer", deal.dealer, 0, players - 1)
     if number > 0 and dealer != table["dealer"]:
         raise KachufulError(f"the deal passes to seat {table['dealer']}, not to seat {dealer}")
     if len(deal.hands) != players or any(len(hand) != size for hand in deal.hands):
-        raise KachufulError(f"this hand deals {size} cards to each of {players} seats")
+        raise KachufulError(f"this hand deals {counted(size, 'card')} to each of {players} seats")
     if (deal.turned_up is None) == bool(table["turn_up"]):
         raise KachufulError(f"these rules turn up {'a' if table['turn_up'] else 'no'} card")
     hands = [sorted(map(deck.card, hand)) for hand in deal.hands]
     shown = [] if deal.turned_up is None else [deck.card(deal.turned_up)]
     card, count = Counter(card for cards in [*hands, shown] for card in cards).most_common(1)[0]
     if count > deck.copies:
-        raise KachufulError(f"{deck.name(card)} is dealt {count} times from {deck.copies} deck(s)")
+        raise KachufulError(
+            f"{deck.name(card)} is dealt {times(count)}, but the deck has only {deck.copies}"
+        )
 
     table["hands"][:players, :size] = hands
     table["dealer"], table["turn"] = dealer, (dealer + 1) % players

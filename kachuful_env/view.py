@@ -9,6 +9,7 @@ from kachuful_env.errors import IllegalMoveError, KachufulError, quoted
 from kachuful_env.jit import kernel
 from kachuful_env.layout import MOVES, NONE, Ints, Records
 from kachuful_env.rules import Rules
+from kachuful_env.settings import as_integer
 from kachuful_env.view_reader import read_view
 
 
@@ -134,9 +135,11 @@ class View:
         if not legal:
             raise IllegalMoveError(f"it is not seat {self.seat}'s turn")
         if self.bidding:
-            if hasattr(move, "__index__") and not isinstance(move, bool) and move in legal:
-                return int(move)
-            hooked = type(move) is int and 0 <= move <= self.hand_size
+            if (bid := as_integer(move)) is not None:
+                if bid in legal:
+                    return bid
+                move = bid
+            hooked = bid is not None and 0 <= bid <= self.hand_size
             reason = ": the dealer may not make the bids add up to the hand size" if hooked else ""
         else:
             try:

@@ -68,7 +68,8 @@ class ViewBatch:
     @property
     def bidding(self) -> Bools:
         """Which views are of a hand still being bid."""
-        return np.less(self._records["bid_count"], self._records["players"])
+        bidding: Bools = self._records["bid_count"] < self._records["players"]
+        return bidding
 
     def legal(self) -> Bools:
         """`[views, 27]`: the legal moves, as bids while bidding and else as slots of the hand."""

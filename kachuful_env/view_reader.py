@@ -10,7 +10,7 @@ import numpy as np
 
 from kachuful_env.cards import Deck
 from kachuful_env.engine import is_void, legal_bids, open_hand, place_bid, place_card, suit_of
-from kachuful_env.errors import KachufulError, ViewError, quoted, unknown
+from kachuful_env.errors import KachufulError, ViewError, counted, quoted, times, unknown
 from kachuful_env.jit import kernel
 from kachuful_env.layout import MAX_HAND, NONE, SUIT_SHIFT, Ints, Records
 from kachuful_env.rules import Rules
@@ -68,24 +68,31 @@ def _parse_rules(text: str) -> Rules:
 def _read_position(data: Mapping[str, Any], rules: Rules) -> Records:
     deck, players = rules.deck, rules.players
     shown = [] if data.get("turned_up") is None else _cards("turned_up", [data["turned_up"]], deck)
-    largest = min(MAX_HAND, (len(deck) - len(shown)) // players)
-    size = whole_between("hand_size:", data["hand_size"], 1, largest)
+    size = whole_between("hand_size:", data["hand_size"], 1, MAX_HAND)
+    if size > (largest := (len(deck) - len(shown)) // players):
+        raise KachufulError(
+            f"hand_size: {len(deck)} cards deal at most {largest} each to {players} players"
+            f"{' with one turned up' if shown else ''}, not {size}"
+        )
     seat = whole_between("seat:", data["seat"], 0, players - 1)
     dealer = whole_between("dealer:", data["dealer"], 0, players - 1)
     trump = _trump(data["trump"], deck)
     if shown and shown[0] >> SUIT_SHIFT != trump:
         raise KachufulError(f"turned_up: {deck.name(shown[0])} is not of the trump suit")
     bids = _bids(data["bids"], players, dealer, size)
-    hand = sorted(_cards("hand", _list("hand", data["hand"], size), deck))
-    plays = _cards("plays", _list("plays", data["plays"], players * size), deck)
+    hand = sorted(_cards("hand", _list("hand", data["hand"]), deck))
+    if len(hand) > size:
+        raise KachufulError(f"hand: holds {len(hand)} cards, but hand_size is {size}")
+    plays = _cards("plays", _list("plays", data["plays"]), deck)
+    if len(plays) > players * size:
+        raise KachufulError(f"plays: lists {len(plays)} cards, but {players * size} were dealt")
     if plays and len(bids) < players:
         raise KachufulError("plays: a card was played before every seat had bid")
     for card, count in Counter(hand + plays + shown).items():
         if count > deck.copies:
             raise KachufulError(
                 f"{'hand' if card in hand else 'plays'}: {deck.name(card)} appears "
-                f"{'twice' if count == 2 else f'{count} times'} in this view, "
-                f"but the deck has only {deck.copies}"
+                f"{times(count)} in this view, but the deck has only {deck.copies}"
             )
 
     record = new_view(rules)
@@ -127,8 +134,8 @@ def _check_seat(record: Records, hand: list[int], deck: Deck) -> None:
         raise KachufulError("plays: the hand is over, so it is nobody's turn")
     if view["turn"] != seat:
         raise KachufulError(f"seat: it is not seat {seat}'s turn, but seat {view['turn']}'s")
-    if len(hand) != view["held"][seat]:
-        raise KachufulError(f"hand: should hold {view['held'][seat]} cards, not {len(hand)}")
+    if len(hand) != (held := int(view["held"][seat])):
+        raise KachufulError(f"hand: should hold {counted(held, 'card')} by now, not {len(hand)}")
     for card in hand:
         if voids >> (card >> SUIT_SHIFT) & 1:
             raise KachufulError(
@@ -137,18 +144,16 @@ def _check_seat(record: Records, hand: list[int], deck: Deck) -> None:
             )
 
 
-def _list(field: str, value: object, longest: int) -> list[Any]:
+def _list(field: str, value: object) -> list[Any]:
     if not isinstance(value, list | tuple):
         raise KachufulError(f"{field}: must be a list, not {quoted(value)}")
-    if len(value) > longest:
-        raise KachufulError(f"{field}: has {len(value)} entries, and at most {longest} fit")
     return list(value)
 
 
 def _by_seat(field: str, value: object, players: int) -> list[Any]:
-    values = _list(field, value, players)
-    if len(values) < players:
-        raise KachufulError(f"{field}: must have an entry for each of the {players} seats")
+    values = _list(field, value)
+    if len(values) != players:
+        raise KachufulError(f"{field}: must have {players} entries, one a seat, not {len(values)}")
     return values
 
 
