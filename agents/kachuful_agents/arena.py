@@ -10,7 +10,7 @@ import numpy as np
 from kachuful_agents.bot import Bot, BotError
 from kachuful_agents.intervals import half_width
 from kachuful_agents.loading import BotLike, load_bot
-from kachuful_env import BatchEnv, IllegalMoveError, Rules, Step, load_rules
+from kachuful_env import BatchEnv, KachufulError, Rules, Step, load_rules
 from kachuful_env.layout import MAX_HAND, Floats, Ints
 from kachuful_env.rules import RulesLike
 from kachuful_env.settings import whole_between
@@ -170,5 +170,7 @@ def take_turns(bot: Bot, env: BatchEnv, rows: Ints) -> Step:
     """Have a bot move at some tables, and blame it by name for an illegal move."""
     try:
         return env.play(bot.act(env.views(rows)), rows)
-    except IllegalMoveError as error:
+    except BotError:
+        raise
+    except KachufulError as error:
         raise BotError(f"{bot.name}: played illegally: {error}") from None

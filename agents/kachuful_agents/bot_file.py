@@ -1,10 +1,9 @@
 """The bot file's contract: its outputs and metadata, and the rules that it says it knows."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
-
-import json
 
 from kachuful_env import KachufulError, Rules, View
 from kachuful_env.files import parse_json
@@ -34,7 +33,8 @@ def describe_training(rule_sets: Iterable[Rules]) -> dict[str, list[Any]]:
     for rules in rule_sets:
         kinds = ["none" if suit == "none" else "suit" for suit in rules.trump_cycle]
         values = {name: [value] for name, value in _facts(rules).items()}
-        values |= {"hand_size": list(rules.hand_sizes), "trump": ["turn_up"] * rules.turn_up or kinds}
+        values["hand_size"] = list(rules.hand_sizes)
+        values["trump"] = ["turn_up"] if rules.turn_up else kinds
         for name, listed in values.items():
             known = seen.setdefault(name, [])
             known.extend(value for value in listed if value not in known)

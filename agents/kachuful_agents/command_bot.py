@@ -72,7 +72,7 @@ class CommandBot(Bot):
 
     def _answer_to(self, view: View) -> int:
         reply, kind = self._next_reply(), "bid" if view.bidding else "card"
-        if isinstance(reply, dict) and "error" in reply:
+        if isinstance(reply, dict) and reply.get("error") is not None:
             raise KachufulError(f"refused a view: {str(reply['error'])[:300]}")
         if not isinstance(reply, dict) or kind not in reply:
             raise KachufulError(f'answered {quoted(reply)}, with no "{kind}"')

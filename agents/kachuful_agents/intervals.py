@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-_Z = 1.959964
 _T_FOR_FEW = (12.706, 4.303, 3.182, 2.776, 2.571)
+_T_SERIES = (1.959964, 2.372271, 2.822499, 2.555850)
 
 
 def half_width(samples: ArrayLike) -> float:
@@ -13,6 +13,6 @@ def half_width(samples: ArrayLike) -> float:
     freedom = len(values) - 1
     if freedom <= len(_T_FOR_FEW):
         t = _T_FOR_FEW[freedom - 1]
-    else:  # Fisher's expansion, within 0.5% from here on
-        t = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
+    else:  # Fisher's expansion, within 0.1% from here on
+        t = sum(term / freedom**power for power, term in enumerate(_T_SERIES))
     return float(t * values.std(ddof=1) / np.sqrt(len(values)))

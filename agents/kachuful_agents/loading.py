@@ -10,7 +10,8 @@ from kachuful_agents.heuristic import HeuristicBot
 from kachuful_agents.montecarlo import DEFAULT_SAMPLES, MAX_SAMPLES, MonteCarloBot
 from kachuful_agents.onnx_bot import OnnxBot
 from kachuful_agents.random_bot import RandomBot
-from kachuful_env.errors import quoted, unknown
+from kachuful_env.errors import KachufulError, quoted, unknown
+from kachuful_env.files import locate
 from kachuful_env.settings import as_name, whole_between
 from kachuful_env.tables import read_seed
 
@@ -67,17 +68,16 @@ def load_bot(
 
 
 def _bot_file(text: str) -> Path:
-    path = Path(text).expanduser()
     try:
-        is_folder, exists = bool(text) and path.is_dir(), bool(text) and path.exists()
-    except OSError as error:
-        raise BotError(f"{quoted(text)}: {error.strerror}") from None
-    if is_folder:
+        path = locate(text)
+    except KachufulError as error:
+        raise BotError(str(error)) from None
+    if path is not None and path.is_dir():
         if not (path / "bot.onnx").exists():
             raise BotError(f"{text}: holds no bot.onnx; `kachuful export` writes one from a run")
         return path / "bot.onnx"
-    if exists:
+    if path is not None:
         return path
-    if path.suffix or len(path.parts) > 1:
+    if Path(text).suffix or len(Path(text).parts) > 1:
         raise BotError(f"{text}: there is no such file or folder")
     raise BotError(f"bot {unknown(text, BUILT_IN_BOTS)} (or give a path, or cmd:COMMAND)")

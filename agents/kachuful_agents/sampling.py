@@ -61,8 +61,23 @@ def _draw_suit(
 
 
 @subkernel
+def _is_plenty(view: ViewRecord, in_suit: np.ndarray, wanted: np.ndarray) -> bool:
+    """Whether each seat with voids may hold more cards than all such seats together still want."""
+    demand, least = 0, 1 << 30
+    for seat in range(view.players):
+        if view.voids[seat] and wanted[seat]:
+            supply = 0
+            for suit in range(view.suits):
+                supply += 0 if is_void(view, seat, suit) else in_suit[suit]
+            demand, least = demand + wanted[seat], min(least, supply)
+    return demand < least
+
+
+@subkernel
 def _scarce_suits(view: ViewRecord, in_suit: np.ndarray, wanted: np.ndarray) -> int:
     """The suits whose every card is needed by seats that can hold no other (Hall's condition)."""
+    if _is_plenty(view, in_suit, wanted):
+        return 0
     all_suits, scarce = (1 << view.suits) - 1, 0
     for suits in range(1, all_suits):
         supply = demand = 0
