@@ -1,0 +1,135 @@
+"""The batch environment, against the AEC one and against single matches."""
+
+import copy
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+import kachuful_env
+from kachuful_env import BatchEnv, IllegalMoveError, Match
+from playing import finish, random_action, random_rules, refused
+
+
+@pytest.mark.parametrize("skip_forced", [False, True])
+@pytest.mark.parametrize("reward", ["points", "margin", "win"])
+@pytest.mark.parametrize("seed", range(4))
+def test_batch_and_aec_environments_agree_move_for_move(seed, reward, skip_forced):
+    fields, rng = random_rules(seed), random.Random(seed)
+    batch = BatchEnv(fields, 2, seed=seed, reward=reward, skip_forced=skip_forced)
+    envs = [kachuful_env.env(fields, reward=reward) for _ in range(2)]
+    for env in envs:
+        env.reset(seed=seed)
+    envs[1].reset()
+    while len(rows := np.flatnonzero(~batch.done)):
+        observations, masks = batch.observe(rows)
+        actions = [random_action(mask, rng) for mask in masks]
+        step = batch.step(actions, rows)
+        for index, row in enumerate(rows):
+            env = envs[row]
+            assert np.array_equal(env.last()[0]["observation"], observations[index])
+            assert np.array_equal(env.last()[0]["action_mask"], masks[index])
+            env.step(actions[index])
+            while skip_forced and (mask := env.last()[0]["action_mask"]).sum() == 1:
+                env.step(mask.argmax())
+            assert list(env.rewards.values()) == step.rewards[index].tolist()
+            assert (env.match.over, env.match.scores) == (step.done[index], list(batch.scores[row]))
+
+
+def first_legal(batch, rows=None):
+    return batch.views(rows).legal().argmax(axis=1)
+
+
+def test_tables_of_different_rules_each_play_their_own_match():
+    rule_sets, rng = list(map(random_rules, range(20, 30))), random.Random(0)
+    batch = BatchEnv(rule_sets, 12, seed=3)
+    matches = [Match(rule_sets[row % 10], seed=3, number=row) for row in range(12)]
+    while len(rows := np.flatnonzero(~batch.done)):
+        views = list(batch.views(rows))
+        assert views == [matches[row].view() for row in rows]
+        moves = [rng.choice(list(view.move_numbers.items())) for view in views]
+        step = batch.play([number for _, number in moves], rows)
+        for index, row in enumerate(rows):
+            match, hands = matches[row], len(matches[row].sheet)
+            match.move(moves[index][0])
+            assert bool(step.hand_size[index]) == (len(match.sheet) > hands)
+            if step.hand_size[index]:
+                hand, absent = match.sheet[-1], (0,) * (batch.max_players - match.rules.players)
+                assert tuple(step.rewards[index]) == hand.points + absent
+                assert tuple(step.bids[index]) == hand.bids + absent
+                assert tuple(step.tricks[index]) == hand.taken + absent
+    assert all(match.over for match in matches)
+
+
+def test_a_hand_episode_is_one_hand_of_the_match():
+    batch = BatchEnv(None, 40, seed=1, episode="hand")
+    sizes = [view.hand_size for view in batch.views()]
+    assert set(sizes) == set(range(1, 8))
+    singles = [
+        Match(schedule=[hand.size], trumps=[hand.trump], deals=[hand.deal])
+        for row in range(8)
+        for hand in [finish(Match(seed=1, number=row)).sheet[sizes[row] - 1]]
+    ]
+    for row, match in enumerate(singles):
+        while not match.over:
+            view = batch.views([row])[0]
+            assert (view.seat, view.hand) == (match.turn, match.view().hand)
+            assert view.legal_moves == match.legal_moves
+            match.move(match.legal_moves[0])
+            step = batch.play(first_legal(batch, [row]), [row])
+            assert step.done[0] == match.over
+        assert step.rewards[0].tolist() == match.scores
+
+
+def test_reset_starts_the_next_unused_match_or_the_one_named():
+    batch = BatchEnv({"schedule": [7]}, 3, seed=4)
+    batch.reset([1])
+    batch.reset([False, False, True], matches=[9])
+    assert list(batch.views()) == [Match(schedule=[7], seed=4, number=n).view() for n in (0, 3, 9)]
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copied_batch_goes_on_identically(clone):
+    batch = BatchEnv(None, 3, seed=0)
+    batch.play(first_legal(batch))
+    twin = clone(batch)
+    for each in (batch, twin):
+        each.reset([0])
+        for _ in range(30):
+            each.play(first_legal(each))
+    assert list(twin.views()) == list(batch.views())
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda b: b.step([0, 5]), "table 1: action 5 (bid 5) is illegal"),
+        (lambda b: b.step([0, -(2**40)]), "the legal actions are 0 (bid 0), 1 (bid 1)"),
+        (lambda b: b.play([0, 64]), "table 1: move 64 is illegal; the legal moves are 0"),
+        (lambda b: b.play([0, 0], [1, 1]), "table 1 is listed twice"),
+        (lambda b: b.play([0]), "moves must be 2 whole numbers"),
+        (lambda b: b.step([0.0, 0.0]), "actions must be 2 whole numbers"),
+        (lambda b: b.play([0], [2]), "rows must be numbers below 2, or a mask"),
+        (lambda b: b.views(seats=4), "a table has no such seat"),
+        (lambda b: b.observe(seats=[0, -1]), "a table has no such seat"),
+        (lambda b: b.reset(seed=5, matches=[1]), "matches must be 2 whole numbers"),
+        (lambda b: b.reset(seed=-1), "seed must be a whole number, 0 or more"),
+        (lambda b: BatchEnv([]), "rules: the list is empty"),
+        (lambda b: BatchEnv([{"players": 3}, {}]).observe(), "use views() and play()"),
+    ],
+)
+def test_a_bad_call_changes_no_table(call, message):
+    batch = BatchEnv(None, 2, seed=0)
+    before = list(batch.views())
+    with refused(message):
+        call(batch)
+    assert (list(batch.views()), batch.seed) == (before, 0)
+
+
+def test_a_finished_table_takes_no_move():
+    batch = BatchEnv({"max_hand": 1}, seed=0)
+    while not batch.done[0]:
+        batch.play(first_legal(batch))
+    with refused("table 0 has finished", IllegalMoveError):
+        batch.play([0])

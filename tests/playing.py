@@ -1,0 +1,91 @@
+"""Rule sets, deals and moves for tests to play with."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+
+from kachuful_env import Deal, KachufulError, Match
+from oracle import EXTRA_LETTERS, LETTERS, usual_ranks
+
+SCORINGS = ["eleven_times_bid", "ten_plus_bid", "tricks_plus_ten", "ten_times_bid"]
+LARGEST = {
+    "players": 16,
+    "schedule": [26],
+    "decks": 8,
+    "highest_number": 20,
+    "extra_suits": list(EXTRA_LETTERS),
+}
+
+
+def random_rules(seed):
+    """Rule fields that use every option now and then, for a short match."""
+    rng = random.Random(seed)
+    players = rng.choice([2, 3, 4, 5, rng.randint(2, 16)])
+    extra = rng.sample(list(EXTRA_LETTERS), rng.choice([0, 0, 1, 4]))
+    highest, decks = rng.choice([10, rng.randint(10, 20)]), rng.choice([1, 1, 2, rng.randint(1, 8)])
+    ranks, suits = usual_ranks(highest), [*LETTERS, *extra]
+    trumps = rng.choice([None, "turn_up", rng.choices([*suits, "none", "none"], k=3)])
+    largest = min(26, (len(ranks) * len(suits) * decks - (trumps == "turn_up")) // players)
+    terms = rng.sample(["per_trick", "made", "per_bid", "zero_bid", "per_miss"], rng.randint(1, 5))
+    fields = {
+        "preset": rng.choice(["standard", "traditional"]),
+        "players": players,
+        "extra_suits": extra,
+        "highest_number": highest,
+        "decks": decks,
+        "trumps": trumps,
+        "max_hand": rng.randint(1, 5),
+    }
+    optional = {
+        "schedule": rng.choice(
+            ["up", "down", "up_down", "down_up", [largest], [rng.randint(1, largest), 1]]
+        ),
+        "scoring": rng.choice([*SCORINGS, {term: rng.randint(-3, 12) for term in terms}]),
+        "hook": rng.random() < 0.5,
+        "rank_order": rng.sample(ranks, len(ranks)),
+    }
+    fields |= {name: value for name, value in optional.items() if rng.random() < 0.7}
+    if rng.random() < 0.3 and isinstance(fields.get("scoring", ""), str):
+        fields["target_score"] = rng.randint(1, 30)
+    return fields
+
+
+def deal(*hands, dealer=None, turned_up=None):
+    """A deal from hands like `"AS 2D"`. By default the last seat deals, so seat 0 starts."""
+    dealer = len(hands) - 1 if dealer is None else dealer
+    return Deal(dealer, tuple(tuple(hand.split()) for hand in hands), turned_up)
+
+
+def scripted(*hands, moves="", turned_up=None, **fields):
+    """A match of one given hand, after `moves` like `"1 0 AS"`."""
+    fields = {"players": len(hands), "schedule": [len(hands[0].split())]} | fields
+    match = Match(deals=[deal(*hands, turned_up=turned_up)], seed=0, **fields)
+    for move in moves.split():
+        match.move(int(move) if move.isdigit() else move)
+    return match
+
+
+def random_play(match, seed=0):
+    """Play on at random, yielding the view of the seat to move before each move."""
+    rng = random.Random(seed)
+    while not match.over:
+        view = match.view()
+        yield view
+        match.move(rng.choice(view.legal_moves))
+
+
+def finish(match, seed=0):
+    for _ in random_play(match, seed):
+        pass
+    return match
+
+
+def random_action(mask, rng):
+    return int(rng.choice(np.flatnonzero(mask)))
+
+
+def refused(text, error=KachufulError):
+    """Expect an error whose message holds `text`."""
+    return pytest.raises(error, match=re.escape(text))
