@@ -1,0 +1,93 @@
+"""Duplicate evaluation and its intervals."""
+
+import json
+import statistics
+
+import numpy as np
+import pytest
+
+from kachuful_agents import Bot, BotError, SimpleBot, arena, evaluate, load_bot
+from kachuful_agents.intervals import half_width
+from kachuful_env import Match
+from playing import refused
+
+
+class Always(SimpleBot):
+    def __init__(self, bid):
+        self.bid = bid
+
+    def choose(self, view):
+        return self.bid if view.bidding else view.legal_moves[0]
+
+
+def test_margin_and_shares_match_hand_worked_numbers():
+    """One card each for three seats, so the bot takes the trick in one replay of three.
+
+    With it the scores are 11 against 10 and 10; without it 0 against 0 and 10.
+    """
+    rules = {"players": 3, "schedule": [1], "hook": False}
+    result = evaluate(Always(1), Always(0), rules, deals=4)
+    assert (result.deals, result.matches, result.margin_ci95) == (4, 12, 0)
+    assert result.margin == result.margin_per_hand == pytest.approx((1 - 5 - 5) / 3)
+    assert (result.win_share, result.bids_made) == pytest.approx((1 / 3, 1 / 3))
+    assert result.opponent_bids_made == pytest.approx(4 / 6)
+    (by_size,) = json.loads(json.dumps(result.to_dict()))["by_hand_size"]
+    assert list(by_size.values()) == pytest.approx([1, -3, 1 / 3, 4 / 6])
+
+
+@pytest.mark.parametrize("extra", [{}, {"target_score": 30}])
+def test_evaluation_equals_replaying_each_deal_in_every_seat(extra):
+    rules = {"players": 3, "max_hand": 3} | extra
+    bot, opponent = load_bot("heuristic"), load_bot("random")
+    margins, wins, hands = np.zeros((5, 3)), np.zeros((5, 3)), 0
+    for number, seat in np.ndindex(5, 3):
+        match = Match(rules, seed=7, number=number)
+        while not match.over:
+            match.move((bot if match.turn == seat else opponent).move(match.view()).value)
+        own, hands = match.scores[seat], hands + len(match.sheet)
+        margins[number, seat] = own - (sum(match.scores) - own) / 2
+        wins[number, seat] = (seat in match.winners) / len(match.winners)
+    result = evaluate(bot, opponent, rules, deals=5, seed=7)
+    assert result.margin == pytest.approx(margins.mean())
+    assert result.margin_ci95 == pytest.approx(2.776 * statistics.stdev(margins.mean(1)) / 5**0.5)
+    assert result.margin_per_hand == pytest.approx(margins.sum() / hands)
+    assert result.win_share == pytest.approx(wins.mean())
+
+
+def test_the_result_does_not_depend_on_how_many_tables_play_at_once(monkeypatch):
+    whole, fractions = evaluate("heuristic", "random", deals=7), []
+    monkeypatch.setattr(arena, "_TABLES", 12)
+    assert evaluate("heuristic", "random", deals=7, progress=fractions.append) == whole
+    assert fractions == sorted(fractions)
+    assert fractions[-1] == 1
+
+
+def test_a_truncated_match_has_no_winner():
+    rules = {"players": 2, "schedule": [1], "target_score": 10**6}
+    assert evaluate("heuristic", "random", rules, deals=2).win_share == 0
+
+
+def test_the_interval_of_two_samples_is_12_point_7_standard_errors():
+    assert half_width([1, 3]) == pytest.approx(12.706)
+
+
+@pytest.mark.parametrize(("count", "t"), [(6, 2.571), (7, 2.447), (11, 2.228), (101, 1.984)])
+def test_the_interval_follows_students_table(count, t):
+    error = statistics.stdev(range(count)) / count**0.5
+    assert half_width(range(count)) == pytest.approx(t * error, rel=1e-3)
+
+
+def test_one_deal_gives_no_interval_and_is_refused():
+    with refused("deals must be a whole number from 2"):
+        evaluate("random", "random", deals=1)
+
+
+class Mute(Bot):
+    def act(self, views):
+        return None
+
+
+@pytest.mark.parametrize(("bot", "name"), [(Always(9), "Always"), (Mute(), "Mute")])
+def test_a_bot_that_plays_illegally_is_named(bot, name):
+    with refused(f"{name}: played illegally", BotError):
+        evaluate("random", bot, deals=2)

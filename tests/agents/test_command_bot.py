@@ -1,0 +1,76 @@
+"""Outside programs as bots, well and badly behaved."""
+
+import shlex
+import sys
+
+import pytest
+
+from kachuful_agents import BotError, SimpleBot, evaluate, load_bot
+from playing import refused
+
+FIRST_LEGAL = """
+for line in sys.stdin:
+    view = json.loads(line)
+    plays, hand = view["plays"], view["hand"]
+    trick = plays[len(plays) - len(plays) % view["rules"]["players"] :]
+    following = [card for card in hand if trick and card[-1] == trick[0][-1]]
+    reply = {"bid": 0} if None in view["bids"] else {"card": (following or hand)[0].lower()}
+    print(json.dumps(reply | {"error": None}), flush=True)
+"""
+
+
+class FirstLegal(SimpleBot):
+    def choose(self, view):
+        return view.legal_moves[0]
+
+
+def command(code):
+    return "cmd:" + shlex.join([sys.executable, "-S", "-c", "import json, sys, time\n" + code])
+
+
+def answering(reply):
+    return f"for line in sys.stdin: print({reply!r}, flush=True)"
+
+
+def test_an_outside_program_plays_like_its_twin_in_python():
+    rules = {"hook": False, "max_hand": 3}
+    outside = evaluate(command(FIRST_LEGAL), "heuristic", rules, deals=5)
+    inside = evaluate(FirstLegal(), "heuristic", rules, deals=5)
+    assert (outside.margin, outside.by_hand_size) == (inside.margin, inside.by_hand_size)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("sys.exit(3)", "stopped with exit status 3"),
+        ("input(); print('{\"bid\": 0}')", "stopped with exit status 0"),
+        (answering("hello"), 'answered "hello": not valid JSON'),
+        (answering("[1]"), 'with no "bid"'),
+        (answering('{"card": "AS"}'), 'with no "bid"'),
+        (answering('{"bid": 9}'), "can't bid 9; the legal bids are 0, 1"),
+        (answering('{"bid": 0, "card": "joker"}'), "played illegally"),
+        (answering('{"error": "no idea"}'), "refused a view: no idea"),
+        ("while True: print('x' * 10_000, end='')", "sent a line longer than the limit"),
+        ("while True: print('babble')", 'answered "babble"'),
+    ],
+)
+def test_a_misbehaving_program_ends_the_evaluation_with_a_message(code, message):
+    bot = load_bot(command(code))
+    with refused(message, BotError):
+        evaluate(bot, "random", {"hook": False}, deals=20)
+    assert bot._process.poll() is not None
+
+
+def test_a_program_that_neither_reads_nor_answers_is_timed_out_and_ended():
+    bot = load_bot(command("time.sleep(600)"), timeout=0.2)
+    with refused("gave no reply in 0.2 seconds", BotError):
+        evaluate(bot, "random", deals=500)  # more views than a pipe holds
+    assert bot._process.poll() is not None
+    with refused("has been closed", BotError):
+        evaluate(bot, "random", deals=2)
+
+
+@pytest.mark.parametrize("text", ["cmd:", "cmd:'unclosed", "cmd:./no-such-program"])
+def test_a_program_that_cannot_start_is_refused(text):
+    with refused("can't be started", BotError):
+        load_bot(text)
