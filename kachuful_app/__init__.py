@@ -1,0 +1,1 @@
+"""What a person touches: the `kachuful` command. It has no public Python interface."""

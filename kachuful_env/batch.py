@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kachuful_env.chance import lowest_bit
 from kachuful_env.engine import (
     apply_move,
+    apply_through_forced,
     fill_view,
     is_played_out,
     legal_moves,
@@ -18,8 +18,8 @@ from kachuful_env.engine import (
     start_match,
 )
 from kachuful_env.errors import IllegalMoveError, KachufulError, counted
-from kachuful_env.jit import kernel, subkernel
-from kachuful_env.layout import MOVES, NONE, TABLE, VIEW, Bools, Floats, Ints, Records, TableRecord
+from kachuful_env.jit import kernel
+from kachuful_env.layout import MOVES, NONE, TABLE, VIEW, Bools, Floats, Ints, Records
 from kachuful_env.observation import (
     Encoding,
     encoding_of,
@@ -286,12 +286,6 @@ def _first_illegal(tables: Records, rows: Ints, moves: Ints) -> int:
     return NONE
 
 
-@subkernel
-def _forced_move(table: TableRecord) -> int:
-    legal = legal_moves(table, table.hands[table.turn])
-    return lowest_bit(legal) if legal and not legal & (legal - 1) else NONE
-
-
 @kernel
 def _advance(
     tables: Records,
@@ -304,9 +298,10 @@ def _advance(
 ) -> None:
     for index, row in enumerate(rows):
         table, move = tables[row], moves[index]
-        while move != NONE:
+        if skip_forced:
+            apply_through_forced(table, move)
+        else:
             apply_move(table, move)
-            move = _forced_move(table) if skip_forced else NONE
         if is_played_out(table):
             score_hand(table)
             table.over |= one_hand

@@ -11,7 +11,7 @@ Functions that take a `PublicRecord` need no hidden card, and serve tables and v
 
 import numpy as np
 
-from kachuful_env.chance import below, mix
+from kachuful_env.chance import below, lowest_bit, mix
 from kachuful_env.jit import subkernel
 from kachuful_env.layout import (
     MAX_HANDS,
@@ -171,6 +171,15 @@ def apply_move(table: TableRecord, move: int) -> None:
     for slot in range(move + 1, table.held[table.turn]):
         hand[slot - 1] = hand[slot]
     place_card(table, card)
+
+
+@subkernel
+def apply_through_forced(table: TableRecord, move: int) -> None:
+    """Make a legal move, and then every move that leaves its seat no choice."""
+    while move != NONE:
+        apply_move(table, move)
+        legal = legal_moves(table, table.hands[table.turn])
+        move = lowest_bit(legal) if legal and not legal & (legal - 1) else NONE
 
 
 @subkernel

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -53,11 +53,14 @@ class Evaluation:
     bids_made: float
     opponent_bids_made: float
     by_hand_size: tuple[HandSizeResult, ...]
+    deal_margins: Floats = field(repr=False, compare=False)
+    """The margin on each deal, to compare two evaluations of one seed deal by deal."""
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON data."""
         by_hand_size = list(map(asdict, self.by_hand_size))
-        return vars(self) | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
+        figures = {name: value for name, value in vars(self).items() if name != "deal_margins"}
+        return figures | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
 
 
 def evaluate(
@@ -133,6 +136,7 @@ class _Tally:
             win_share_ci95=half_width(wins),
             bids_made=float(self.made.sum() / hands),
             opponent_bids_made=float(self.opponents_made.sum() / hands / opponents),
+            deal_margins=margins / self.players / opponents,
             by_hand_size=tuple(
                 HandSizeResult(
                     hand_size=size,

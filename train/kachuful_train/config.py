@@ -53,11 +53,11 @@ class MixEntry(Settings):
 class NetworkConfig(Settings):
     """The sizes of the network."""
 
-    play_width: _Width = 16
+    play_width: _Width = 12
     """Of each card played so far."""
-    token_width: _Width = 64
+    token_width: _Width = 48
     """Of each card held, seat and move."""
-    trunk_width: _Width = 128
+    trunk_width: _Width = 96
     """Of the summary of the position."""
     blocks: Annotated[Whole, Field(ge=0, le=32)] = 1
     """Residual blocks in the trunk."""
@@ -70,25 +70,27 @@ class NetworkConfig(Settings):
 class PpoConfig(Settings):
     """How the network learns."""
 
-    hands: Annotated[Whole, Field(ge=2, le=200_000)] = 2048
+    hands: Annotated[Whole, Field(ge=2, le=200_000)] = 3072
     """Hands played for each update, by all workers together."""
-    minibatches: Annotated[Whole, Field(ge=1, le=4096)] = 8
+    minibatches: Annotated[Whole, Field(ge=1, le=4096)] = 12
     """Optimizer steps in each pass over those hands."""
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     """Passes."""
-    learning_rate: _Scheduled = Schedule(start=3e-3, end=0)
-    entropy: _Scheduled = Schedule(start=0.15, end=0.02)
-    """The weight of the entropy bonus, against advantages of unit variance."""
-    clip: Annotated[float, Field(gt=0, le=10)] = 0.2
+    learning_rate: _Scheduled = Schedule(start=8e-3, end=0)
+    entropy: _Scheduled = Schedule(start=0.03, end=0.007)
+    """The weight of the entropy bonus, against points in units of a small made bid."""
+    bid_entropy: _Amount = 2.0
+    """How many times more it weighs in bidding, so that high bids live until play can make them."""
+    clip: Annotated[float, Field(gt=0, le=10)] = 0.3
     """How far a move's probability ratio may leave 1 and still be pushed on."""
     gae_lambda: _Share = 0.6
-    """GAE's decay over one round of the table."""
-    value_weight: _Amount = 1.0
-    """Of the critic's loss."""
+    """The decay of the lambda-return over one round of the table."""
+    outcome_weight: _Share = 0.3
+    """How much that return corrects the critic's value of the move made: 0 trusts the critic."""
     weight_decay: _Amount = 0.0
     max_gradient_norm: Annotated[float, Field(gt=0, le=1e9)] = 1.0
-    playouts: Annotated[Whole, Field(ge=0, le=1000)] = 4
-    """Quick playouts of the real deal that the critic is shown at each decision."""
+    playouts: Annotated[Whole, Field(ge=0, le=1000)] = 6
+    """Quick playouts of the real deal that the critic is shown for each candidate move."""
 
 
 class OpponentsConfig(Settings):

@@ -3,28 +3,29 @@
 import torch
 from torch import Tensor, nn
 
-from kachuful_train import feature_list
-from kachuful_train.hidden import HIDDEN
-from kachuful_train.tokens import Tokens, pool
+from kachuful_train.layers import CentredLinear
+from kachuful_train.lookahead import OUTLOOK_FEATURES
+from kachuful_train.tokens import pool
 
 
 class Critic(nn.Module):
-    """Predicts the points of every seat, one value for each seat token."""
+    """Predicts every seat's points from its outlook and the mean of the table's.
 
-    def __init__(self, summary_width: int, width: int) -> None:
+    It takes no seat's side. A critic built on the view of the seat to move changes its mind at
+    every turn, and those changes swamp the differences between moves.
+    """
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.seat = nn.Linear(feature_list.SEAT.width + len(HIDDEN), width)
-        self.context = nn.Linear(summary_width + width, width)
-        self.own, self.value = nn.Linear(width, width, bias=False), nn.Linear(width, 1)
-        self.mover = nn.Linear(summary_width, width, bias=False)
+        self.seat = CentredLinear(len(OUTLOOK_FEATURES), width)
+        self.own, self.table = CentredLinear(width, width), CentredLinear(width, width)
+        self.value = CentredLinear(width, 1)
+        nn.init.constant_(self.value.bias, 0.5)
 
-    def forward(self, tokens: Tokens, hidden: Tensor, summary: Tensor) -> Tensor:
-        seats = tokens.seats
-        seat = self.seat(torch.cat([seats.features, hidden], 1)).relu_()
-        table = pool(seat, seats.view, summary) * 0.25
-        context = self.context(torch.cat([summary, table], 1)).index_select(0, seats.view)
-        # The summary knows most about the seat to move, which so gets a path of its own.
-        mover = seats.features[:, feature_list.SEAT.flags.index("me")].nonzero()[:, 0]
-        joined = self.own(seat).add_(context).index_add_(0, mover, self.mover(summary))
-        values: Tensor = self.value(joined.relu_())
+    def forward(self, outlooks: Tensor, players: Tensor) -> Tensor:
+        """A value for each row of `outlooks`, of which each position has `players`."""
+        position = torch.repeat_interleave(players)
+        seat = self.seat(outlooks).relu_()
+        table = self.table(pool(seat, position, players) / players[:, None])
+        values: Tensor = self.value(self.own(seat).add_(table.index_select(0, position)).relu_())
         return values.flatten()

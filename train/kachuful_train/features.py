@@ -178,7 +178,9 @@ class _Seats:
         self.stake = (table.payoff(view, self.bid, self.bid) - missed) * self.can_make
 
         blank = self.need.new_zeros(view.shape[0] * MAX_SUITS)
-        shown = blank.scatter_add(0, plays.seat_token * MAX_SUITS + plays.led, (~plays.follows).float())
+        shown = blank.scatter_add(
+            0, plays.seat_token * MAX_SUITS + plays.led, (~plays.follows).float()
+        )
         self.voids = shown.clamp(max=1).view(-1, MAX_SUITS)
         self.void_in_trump = self._void_in(_at(table.trump, view))
         self.void_in_led = self._void_in(_at(table.led, view))
@@ -298,7 +300,9 @@ def _void_counts(table: _Table, seats: _Seats, count: _Count) -> tuple[Tensor, .
     members = torch.cat([torch.cat(groups).float(), seats.held * other, seats.held * after])
     members = members.view(len(VOID_GROUPS) + 2, -1).T
     seat, suit = seats.voids.nonzero().unbind(1)
-    by_suit = pool(_at(members, seat), _at(seats.view, seat) * MAX_SUITS + suit, table.rows, MAX_SUITS)
+    by_suit = pool(
+        _at(members, seat), _at(seats.view, seat) * MAX_SUITS + suit, table.rows, MAX_SUITS
+    )
     *voids, void_cards, void_cards_after = _at(by_suit, count.suit_row).unbind(1)
     cards = _at(count.dealt * count.unseen, count.view) - void_cards
     waiting = (table.players - 1 - table.in_trick.float()) * table.held

@@ -16,7 +16,7 @@ from kachuful_train.network import Network, masked_log_softmax
 from kachuful_train.tokens import Tokens
 
 NetworkFactory = Callable[[NetworkConfig], nn.Module]
-"""Makes a module from `Tokens` to `[views, 27]` logits and a `[views, any]` summary."""
+"""Makes a module from `Tokens` to `[views, 27]` logits."""
 
 
 class Model(nn.Module):
@@ -27,9 +27,9 @@ class Model(nn.Module):
         self.features, self.network = Features(), (network or Network)(config)
         with torch.no_grad():
             trial = self.network(self.features(as_arrays(BatchEnv(tables=2, seed=0).views())))
-        if not isinstance(trial, tuple) or trial[0].shape != (2, MOVES) or trial[1].dim() != 2:
-            raise KachufulError("a network must return [views, 27] logits and a [views, n] summary")
-        self.critic = Critic(trial[1].shape[1], config.critic_width)
+        if not isinstance(trial, Tensor) or trial.shape != (2, MOVES):
+            raise KachufulError("a network must return [views, 27] logits")
+        self.critic = Critic(config.critic_width)
 
     @property
     def device(self) -> torch.device:
@@ -39,10 +39,9 @@ class Model(nn.Module):
         tokens: Tokens = self.features(as_arrays(views, self.device))
         return tokens
 
-    def forward(self, tokens: Tokens, hidden: Tensor) -> tuple[Tensor, Tensor]:
-        """`[views, 27]` log-probabilities, and each seat token's expected points."""
-        logits, summary = self.network(tokens)
-        return masked_log_softmax(logits, tokens.legal), self.critic(tokens, hidden, summary)
+    def forward(self, tokens: Tokens) -> Tensor:
+        """`[views, 27]` log-probabilities."""
+        return masked_log_softmax(self.network(tokens), tokens.legal)
 
 
 class ModelBot(Bot):
@@ -53,6 +52,5 @@ class ModelBot(Bot):
 
     @torch.inference_mode()
     def act(self, views: ViewBatch) -> Ints:
-        tokens = self.model.describe(views)
-        logits, _ = self.model.network(tokens)
-        return masked_log_softmax(logits, tokens.legal).argmax(1).cpu().numpy()
+        log_probabilities: Tensor = self.model(self.model.describe(views))
+        return log_probabilities.argmax(1).cpu().numpy()

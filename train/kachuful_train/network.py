@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from kachuful_env.layout import MAX_SUITS, MOVES
 from kachuful_train import feature_list
 from kachuful_train.config import NetworkConfig
+from kachuful_train.layers import CentredLinear
 from kachuful_train.tokens import Tokens, pool, starts
 
 _POOL_SCALE = 0.25
@@ -18,7 +19,7 @@ class Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.inner, self.outer = nn.Linear(width, width), nn.Linear(width, width)
+        self.inner, self.outer = CentredLinear(width, width), CentredLinear(width, width)
 
     def forward(self, x: Tensor) -> Tensor:
         result: Tensor = self.outer(self.inner(self.norm(x)).relu_()).add_(x)
@@ -26,22 +27,21 @@ class Block(nn.Module):
 
 
 class MoveHead(nn.Module):
-    """Scores each move from its own token and its view's summary."""
+    """Scores each move from its own token, scaled and shifted by its view's summary."""
 
-    def __init__(self, inputs: int, summary: int, width: int) -> None:
+    def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
-        self.own, self.context = nn.Linear(inputs, width), nn.Linear(summary, width, bias=False)
-        self.hidden, self.score = nn.Linear(width, width), nn.Linear(width, 1, bias=False)
-        nn.init.normal_(self.score.weight, std=0.01)
+        self.own, self.hidden = CentredLinear(inputs, width), CentredLinear(width, width)
+        self.score = CentredLinear(width, 1, gain=0.05)
 
-    def forward(self, moves: Tensor, view: Tensor, summary: Tensor) -> Tensor:
-        joined = self.own(moves).add_(self.context(summary).index_select(0, view)).relu_()
-        scores: Tensor = self.score(self.hidden(joined).relu_())
+    def forward(self, moves: Tensor, view: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+        joined = shift.index_select(0, view).addcmul_(self.own(moves), scale.index_select(0, view))
+        scores: Tensor = self.score(self.hidden(joined.relu_()).relu_())
         return scores.flatten()
 
 
 class Network(nn.Module):
-    """Returns `[views, 27]` logits, and a `[views, width]` summary for the critic to build on.
+    """From `Tokens` to `[views, 27]` logits.
 
     Plays are summed by seat and by led suit, and so inform the seats and the cards of that suit.
     Seats and cards are summed into the trunk, whose summary informs the score of each move.
@@ -50,17 +50,38 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         play, token, trunk = config.play_width, config.token_width, config.trunk_width
-        self.play = nn.Linear(feature_list.PLAY.width, play)
-        self.seat = nn.Linear(feature_list.SEAT.width + play, token)
-        self.card = nn.Linear(feature_list.CARD.width + play, token)
-        self.cards = nn.ModuleList(nn.Linear(token, token) for _ in range(config.card_layers))
-        self.table = nn.Linear(feature_list.TABLE.width + 2 * token, trunk)
-        self.trunk = nn.Sequential(*(Block(trunk) for _ in range(config.blocks)), nn.LayerNorm(trunk))
-        self.card_head = MoveHead(token, trunk, token)
-        self.bid_head = MoveHead(feature_list.BID.width, trunk, token)
+        self.play = CentredLinear(feature_list.PLAY.width, play)
+        self.seat = CentredLinear(feature_list.SEAT.width + play, token)
+        self.card = CentredLinear(feature_list.CARD.width + play, token)
+        self.cards = nn.ModuleList(CentredLinear(token, token) for _ in range(config.card_layers))
+        self.table = CentredLinear(feature_list.TABLE.width + 2 * token, trunk)
+        self.trunk = nn.Sequential(
+            *(Block(trunk) for _ in range(config.blocks)), nn.LayerNorm(trunk)
+        )
+        self.scale, self.shift = CentredLinear(trunk, token), CentredLinear(trunk, token)
+        nn.init.ones_(self.scale.bias)
+        self.card_head = MoveHead(token, token)
+        self.bid_head = MoveHead(feature_list.BID.width, token)
 
-    def forward(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
-        table, cards, seats, plays, bids = tokens.table, *tokens[4:]
+    def forward(self, tokens: Tokens) -> Tensor:
+        card, summary = self._summarise(tokens)
+        cards, bids, context = tokens.cards, tokens.bids, (self.scale(summary), self.shift(summary))
+        slots = cards.view * MOVES + cards.place
+        playable = (tokens.legal & ~tokens.bidding[:, None]).flatten().index_select(0, slots)
+        picked = playable.nonzero()[:, 0]
+        scores = [
+            self.card_head(
+                card.index_select(0, picked), cards.view.index_select(0, picked), *context
+            ),
+            self.bid_head(bids.features, bids.view, *context),
+        ]
+        moves = torch.cat([slots.index_select(0, picked), bids.view * MOVES + bids.place])
+        logits = summary.new_zeros(summary.shape[0] * MOVES).scatter(0, moves, torch.cat(scores))
+        return logits.view(-1, MOVES)
+
+    def _summarise(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
+        """An embedding of each card held, and a summary of each view."""
+        table, cards, seats, plays = tokens.table, tokens.cards, tokens.seats, tokens.plays
         played = self.play(plays.features).relu_()
         players = starts(tokens.players).index_select(0, plays.view) + plays.place
         by_seat = pool(played, players, seats.view)
@@ -72,19 +93,8 @@ class Network(nn.Module):
         for layer in self.cards:
             card = card + layer(card).relu_()
         pooled = [pool(seat, seats.view, table), pool(card, cards.view, table)]
-        summary = self.trunk(self.table(torch.cat([table, *(p * _POOL_SCALE for p in pooled)], 1)))
-
-        slots = cards.view * MOVES + cards.place
-        playable = (tokens.legal & ~tokens.bidding[:, None]).flatten().index_select(0, slots)
-        picked = playable.nonzero()[:, 0]
-        owners = cards.view.index_select(0, picked)
-        scores = [
-            self.card_head(card.index_select(0, picked), owners, summary),
-            self.bid_head(bids.features, bids.view, summary),
-        ]
-        moves = torch.cat([slots.index_select(0, picked), bids.view * MOVES + bids.place])
-        logits = table.new_zeros(table.shape[0] * MOVES).scatter(0, moves, torch.cat(scores))
-        return logits.view(-1, MOVES), summary
+        joined = torch.cat([table, *(each * _POOL_SCALE for each in pooled)], 1)
+        return card, self.trunk(self.table(joined))
 
 
 def masked_log_softmax(logits: Tensor, legal: Tensor) -> Tensor:

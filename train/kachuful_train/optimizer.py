@@ -3,16 +3,13 @@
 After Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam" (2024).
 """
 
-import os
 from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
 
 _BETA1, _BETA2, _EPSILON = 0.9, 0.99, 1e-8
-_BETA1 = float(os.environ.get("B1", 0.9))
-MODE = os.environ.get("OPT", "soap")
-_REFRESH = int(os.environ.get("REFRESH", 20))
+_REFRESH = 20
 """Steps between updates of the eigenbases."""
 
 
@@ -37,29 +34,15 @@ class Soap:
             if (gradient := weight.grad) is None:
                 continue
             mean, square = self.state[f"{name}.mean"], self.state[f"{name}.square"]
-            if _is_matrix(weight) and MODE == "muon":
-                mean.lerp_(gradient, 0.05)
-                x = gradient.lerp(mean, 0.95)
-                tall = x.shape[0] > x.shape[1]
-                x = x.T if tall else x
-                x = x / (x.norm() + 1e-7)
-                for _ in range(5):
-                    a = x @ x.T
-                    x = torch.addmm(x, torch.addmm(a, a, a, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-                weight.mul_(1 - learning_rate * self._weight_decay)
-                weight.sub_(x.T if tall else x, alpha=learning_rate * 0.2 * max(x.shape) ** 0.5)
-                continue
-            rotate = _is_matrix(weight) and MODE == "soap"
-            if rotate:
+            if is_matrix := _is_matrix(weight):
                 left, right = self.state[f"{name}.basis0"], self.state[f"{name}.basis1"]
                 gradient = left.T @ gradient @ right
             mean.lerp_(gradient, 1 - _BETA1)
             square.lerp_(gradient.square(), 1 - _BETA2)
             direction = mean / square.sqrt().add_(_EPSILON)
-            if _is_matrix(weight):
-                weight.mul_(1 - learning_rate * self._weight_decay)
-            if rotate:
-                weight.addmm_(left @ direction, right.T, alpha=-rate)
+            if is_matrix:
+                kept = 1 - learning_rate * self._weight_decay
+                weight.addmm_(left @ direction, right.T, beta=kept, alpha=-rate)
                 self._track(name, weight.grad, steps)
             else:
                 weight.sub_(direction, alpha=rate)

@@ -1,16 +1,20 @@
-"""The PPO update (Schulman et al., 2017), with illegal moves masked."""
+"""The PPO update (Schulman et al., 2017), over every candidate move and with the rest masked."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from kachuful_env.layout import Ints
 from kachuful_train.config import PpoConfig
 from kachuful_train.model import Model
 from kachuful_train.optimizer import Soap
 from kachuful_train.rollout import Experience
 from kachuful_train.team import Team
+from kachuful_train.tokens import spans, starts
 
 METRICS = ("policy_loss", "value_loss", "entropy", "kl", "clipped")
+_LOG_FLOOR = -30.0
+"""Stands for an illegal move's log-probability, and spares `exp` its slow path."""
 
 
 def update(
@@ -23,42 +27,49 @@ def update(
     rng: np.random.Generator,
 ) -> dict[str, float]:
     """Learn from `experience`, in step with the other workers. Returns the mean of each metric."""
-    advantages = experience.advantages - experience.advantages.mean()
-    advantages /= advantages.square().mean().sqrt() + 1e-8
-    count, totals = len(advantages), torch.zeros(len(METRICS), device=model.device)
-    for _ in range(config.epochs):
+
+    def minibatches(decisions: Ints) -> tuple[Tensor, ...]:
         # Every worker takes the same number of steps, so one with few decisions repeats some.
-        order = np.resize(rng.permutation(count), max(count, config.minibatches))
-        for rows in torch.from_numpy(order).to(model.device).tensor_split(config.minibatches):
-            metrics = _losses(model, experience, advantages, rows, config.clip)
-            policy_loss, value_loss, entropy, *_ = metrics
-            bonus = config.entropy.at(progress) * entropy
+        order = np.resize(rng.permutation(decisions), max(len(decisions), config.minibatches))
+        return torch.from_numpy(order).to(model.device).tensor_split(config.minibatches)
+
+    totals, everything = torch.zeros(len(METRICS)), np.arange(len(experience.players))
+    for _ in range(config.epochs):
+        for rows, positions in zip(
+            minibatches(experience.contested), minibatches(everything), strict=True
+        ):
+            policy_loss, entropy, kl, clipped = _policy_terms(model, experience, rows, config)
+            value_loss = _value_loss(model, experience, positions)
             model.zero_grad()
-            (policy_loss + config.value_weight * value_loss - bonus).backward()
+            (policy_loss - config.entropy.at(progress) * entropy + value_loss).backward()
             if not team.average_gradients(model, config.max_gradient_norm).isfinite():
                 raise FloatingPointError("the loss")
             optimizer.step(config.learning_rate.at(progress))
-            totals += torch.stack(metrics).detach()
+            totals += torch.stack([policy_loss, value_loss, entropy, kl, clipped]).detach().cpu()
+    team.average_buffers(model)
     means = totals / (config.epochs * config.minibatches)
     return dict(zip(METRICS, means.tolist(), strict=True))
 
 
-def _losses(
-    model: Model, experience: Experience, advantages: Tensor, rows: Tensor, clip: float
-) -> tuple[Tensor, ...]:
-    """The `METRICS` of one minibatch."""
-    tokens, seats = experience.tokens.select(rows)
-    log_probabilities, values = model(tokens, experience.hidden.index_select(0, seats))
+def _policy_terms(
+    model: Model, experience: Experience, rows: Tensor, config: PpoConfig
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The clipped loss, the entropy, the KL divergence, and the share of probability clipped."""
+    tokens = experience.tokens.select(rows)
+    new = model(tokens).clamp(min=_LOG_FLOOR)
+    old = experience.log_probabilities[rows].clamp(min=_LOG_FLOOR)
+    ratio, advantages = (new - old).exp(), experience.advantages[rows]
+    bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
+    loss = -torch.minimum(ratio * advantages, bounded * advantages).sum(1).mean()
 
-    chosen = log_probabilities.gather(1, experience.moves[rows, None])[:, 0]
-    log_ratio = chosen - experience.log_probabilities[rows]
-    ratio, advantage = log_ratio.exp(), advantages[rows]
-    surrogate = torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+    weights = torch.where(tokens.bidding, config.bid_entropy, 1.0)
+    entropy = -((new.exp() * new).sum(1) * weights).mean()
+    kl = (old.exp() * (old - new.detach())).sum(1).mean()
+    return loss, entropy, kl, (old.exp() * (ratio != bounded)).sum(1).mean()
 
-    value_loss = (values - experience.returns[seats]).square().mean()
-    # The floor spares `exp` its slow path for the illegal moves.
-    floored = log_probabilities.clamp(min=-30)
-    entropy = -(floored.exp() * floored).sum(1).mean()
-    kl = (ratio - 1 - log_ratio).mean()
-    clipped = ((ratio - 1).abs() > clip).float().mean()
-    return -surrogate.mean(), value_loss, entropy, kl, clipped
+
+def _value_loss(model: Model, experience: Experience, positions: Tensor) -> Tensor:
+    players = experience.players[positions]
+    seats, _ = spans(starts(experience.players)[positions], players)
+    values: Tensor = model.critic(experience.outlooks.index_select(0, seats), players)
+    return (values - experience.returns[seats]).square().mean()

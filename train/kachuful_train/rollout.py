@@ -10,12 +10,19 @@ from torch import Tensor
 from kachuful_agents.arena import take_turns
 from kachuful_env import BatchEnv
 from kachuful_env.layout import Bools, Floats, Ints
-from kachuful_train.advantages import advantages_by_seat, movers_advantage
+from kachuful_train.advantages import (
+    draw_candidates,
+    lambda_returns,
+    own_reward,
+    weighted_advantages,
+)
 from kachuful_train.config import Config
-from kachuful_train.hidden import hidden_features, point_units
 from kachuful_train.league import SELF_PLAY, League
+from kachuful_train.lookahead import OUTLOOK_FEATURES, look_ahead, point_units
 from kachuful_train.model import Model
 from kachuful_train.tokens import Tokens, TokenStore
+
+_POINTS = OUTLOOK_FEATURES.index("points")
 
 
 @dataclass(frozen=True)
@@ -23,16 +30,18 @@ class Experience:
     """The learner's unforced decisions in a batch of finished hands."""
 
     tokens: TokenStore
-    moves: Tensor
-    """`[decisions]`."""
     log_probabilities: Tensor
-    """`[decisions]`, of those moves when they were made."""
+    """`[decisions, 27]`, when the moves were made."""
     advantages: Tensor
-    """`[decisions]`, each in the reward of the seat that made it."""
-    hidden: Tensor
-    """`[seat tokens, features]`."""
+    """`[decisions, 27]`, weighted, each in the reward of the seat that moved."""
+    contested: Ints
+    """The decisions with more than one candidate, which are all that the policy learns from."""
+    players: Tensor
+    """`[decisions]`."""
+    outlooks: Tensor
+    """`[the seats of every decision, features]`, after the move made."""
     returns: Tensor
-    """`[seat tokens]`: the critic's targets."""
+    """`[the seats of every decision]`: the critic's targets."""
     bids_made: float
 
 
@@ -42,11 +51,17 @@ class _Decisions(NamedTuple):
     tables: Ints
     seats: Ints
     tokens: Tokens
-    hidden: Tensor
-    moves: Ints
     log_probabilities: Floats
+    moves: Ints
+    weights: Floats
+    """`[tables, 27]`, of the candidates."""
     values: Floats
-    """`[tables, seats]`."""
+    """`[tables, 27]`, of the candidates to the seat that moves."""
+    expected: Floats
+    """`[tables, seats]`: values averaged over the candidates."""
+    chosen: Floats
+    """`[tables, seats]`: values after the move made."""
+    outlooks: Floats
 
 
 @torch.no_grad()
@@ -67,32 +82,44 @@ def play_hands(
             if not len(rows):
                 continue
             if index == SELF_PLAY:
-                steps.append(_decide(env, rows, seated[rows], model, config.ppo.playouts, rng))
+                steps.append(_decide(env, rows, seated[rows], model, config, rng))
                 step = env.play(steps[-1].moves, rows)
             else:
                 step = take_turns(opponents[index], env, rows)
             points[rows], made[rows] = step.rewards, step.bids == step.tricks
-    scaled = points / point_units(env)[:, None]
     # Against an opponent the learner decides once in a round of the table, else at every seat.
-    rounds = np.where(opponent_at == SELF_PLAY, 1 / env.players, 1.0)
-    decay = config.ppo.gae_lambda**rounds
-    return _gather(steps, scaled, decay, seated, config.reward, float(made[seated].mean()))
+    decay = config.ppo.gae_lambda ** np.where(opponent_at == SELF_PLAY, 1 / env.players, 1.0)
+    scaled = points / point_units(env)[:, None]
+    return _gather(steps, scaled, decay, seated, config, float(made[seated].mean()))
 
 
 def _decide(
-    env: BatchEnv, rows: Ints, seated: Bools, model: Model, playouts: int, rng: np.random.Generator
+    env: BatchEnv, rows: Ints, seated: Bools, model: Model, config: Config, rng: np.random.Generator
 ) -> _Decisions:
-    tokens = model.describe(env.views(rows))
-    hidden = torch.from_numpy(hidden_features(env, rows, playouts)).to(model.device)
-    log_probabilities, seat_values = (output.cpu().numpy() for output in model(tokens, hidden))
+    tokens, seats = model.describe(env.views(rows)), env.turn[rows]
+    log_probabilities = model(tokens).cpu().numpy()
     if not np.isfinite(log_probabilities).all():
         raise FloatingPointError("the network's output")
-    totals = np.exp(log_probabilities).cumsum(axis=1, dtype=np.float64)
+    probabilities = np.exp(log_probabilities)
+    totals = probabilities.cumsum(axis=1, dtype=np.float64)
     moves = (totals > rng.random((len(rows), 1)) * totals[:, -1:]).argmax(axis=1)
-    values = np.zeros(seated.shape, np.float32)
-    values[seated] = seat_values
-    chosen = log_probabilities[np.arange(len(rows)), moves]
-    return _Decisions(rows, env.turn[rows], tokens, hidden, moves, chosen, values)
+
+    weights = draw_candidates(probabilities, moves, rng)
+    owner, candidate = np.nonzero(weights)
+    players = seated.sum(axis=1)[owner]
+    outlooks, ended = look_ahead(env, rows[owner], candidate, config.ppo.playouts)
+    inputs = (torch.from_numpy(array).to(model.device) for array in (outlooks, players))
+    judged = model.critic(*inputs).cpu().numpy()
+    by_seat = np.zeros((len(owner), seated.shape[1]), np.float32)
+    by_seat[seated[owner]] = np.where(ended.repeat(players), outlooks[:, _POINTS], judged)
+
+    values = np.zeros_like(weights)
+    values[owner, candidate] = own_reward(by_seat, seats[owner], players, config.reward)
+    firsts = np.flatnonzero(np.diff(owner, prepend=-1))
+    expected = np.add.reduceat(by_seat * weights[owner, candidate, None], firsts)
+    is_made = candidate == moves[owner]
+    after = expected, by_seat[is_made], outlooks[is_made.repeat(players)]
+    return _Decisions(rows, seats, tokens, log_probabilities, moves, weights, values, *after)
 
 
 def _gather(
@@ -100,20 +127,31 @@ def _gather(
     points: Floats,
     decay: Floats,
     seated: Bools,
-    reward: str,
+    config: Config,
     bids_made: float,
 ) -> Experience:
-    tables, seats, tokens, hidden, moves, log_probabilities, values = zip(*steps, strict=True)
-    by_seat = np.concatenate(advantages_by_seat(tables, values, points, decay))
-    present = seated[np.concatenate(tables)]
-    advantages = movers_advantage(by_seat, np.concatenate(seats), present.sum(axis=1), reward)
-    device = hidden[0].device
+    def joined(field: str) -> np.ndarray:
+        return np.concatenate([getattr(step, field) for step in steps])
+
+    def tensor(array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(steps[0].tokens.table.device)
+
+    by_step = ([getattr(step, f) for step in steps] for f in ("tables", "expected", "chosen"))
+    tables, expected, chosen = by_step
+    returns = np.concatenate(lambda_returns(tables, expected, chosen, points, decay))
+    present, weights = seated[joined("tables")], joined("weights")
+    players = present.sum(axis=1)
+    surprise = own_reward(returns - joined("chosen"), joined("seats"), players, config.reward)
+    advantages = weighted_advantages(
+        weights, joined("values"), joined("moves"), config.ppo.outcome_weight * surprise
+    )
     return Experience(
-        tokens=TokenStore(tokens),
-        moves=torch.from_numpy(np.concatenate(moves)).to(device),
-        log_probabilities=torch.from_numpy(np.concatenate(log_probabilities)).to(device),
-        advantages=torch.from_numpy(advantages).to(device, torch.float32),
-        hidden=torch.cat(hidden),
-        returns=torch.from_numpy((by_seat + np.concatenate(values))[present]).to(device),
+        tokens=TokenStore([step.tokens for step in steps]),
+        log_probabilities=tensor(joined("log_probabilities")),
+        advantages=tensor(advantages),
+        contested=np.flatnonzero(np.count_nonzero(weights, axis=1) > 1),
+        players=tensor(players),
+        outlooks=tensor(joined("outlooks")),
+        returns=tensor(returns[present]),
         bids_made=bids_made,
     )

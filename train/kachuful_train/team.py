@@ -35,22 +35,12 @@ class Team:
     def sum(self, values: Sequence[float]) -> list[float]:
         return self._sum(torch.tensor(values, dtype=torch.float64, device=self.device)).tolist()
 
-    def adopt(self, tensors: Sequence[Tensor]) -> None:
-        """Overwrite `tensors` with the leader's."""
-        for tensor in tensors if self.size > 1 else ():
-            moved = tensor.detach().to(self.device)
-            with _together():
-                dist.broadcast(moved, 0)
-            tensor.detach().copy_(moved)
-
     def tell(self, message: bytes) -> bytes:
         """The leader's `message`."""
         length = int(self.sum([len(message) * self.leads])[0])
-        content = torch.zeros(length, dtype=torch.uint8)
-        if self.leads and length:
-            content = torch.frombuffer(bytearray(message), dtype=torch.uint8)
-        self.adopt([content] if length else [])
-        return content.numpy().tobytes()
+        own = bytearray(message if self.leads else length)
+        content = self._sum(torch.frombuffer(own, dtype=torch.uint8).to(self.device))
+        return content.cpu().numpy().tobytes()
 
     def average_gradients(self, model: nn.Module, max_norm: float) -> Tensor:
         """Average the gradients in one message and clip them; returns their norm before that."""
@@ -63,15 +53,26 @@ class Team:
             weight.grad = part.view_as(weight)
         return norm
 
+    def average_buffers(self, model: nn.Module) -> None:
+        """Bring together the running statistics that each worker kept of its own minibatches."""
+        saved = model.state_dict().keys()
+        buffers = [
+            b for name, b in model.named_buffers() if name in saved and b.is_floating_point()
+        ]
+        flat = self._sum(torch.cat([buffer.flatten() for buffer in buffers])) / self.size
+        for buffer, part in zip(buffers, flat.split([b.numel() for b in buffers]), strict=True):
+            buffer.copy_(part.view_as(buffer))
+
     def _sum(self, values: Tensor) -> Tensor:
         if self.size > 1:
-            with _together():
+            with together():
                 dist.all_reduce(values)
         return values
 
 
 @contextlib.contextmanager
-def _together() -> Iterator[None]:
+def together() -> Iterator[None]:
+    """Around a step that needs every worker: report its failure as the loss of one."""
     try:
         yield
     except RuntimeError as error:

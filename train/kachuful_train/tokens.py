@@ -75,15 +75,14 @@ class TokenStore:
             joined = Group(*map(torch.cat, zip(*kind, strict=True)))
             self._groups.append((joined, starts(counts), counts))
 
-    def select(self, views: Tensor) -> tuple[Tokens, Tensor]:
-        """The tokens of some views, and the positions of their seats among all the seats."""
-        groups, positions = [], []
+    def select(self, views: Tensor) -> Tokens:
+        """The tokens of some views."""
+        groups = []
         for group, first, counts in self._groups:
             rows, view = spans(first[views], counts[views])
             features, place, suit = (
                 column.index_select(0, rows) for column in (group.features, group.place, group.suit)
             )
             groups.append(Group(features, view, place, suit))
-            positions.append(rows)
         table, legal, bidding, players = (column.index_select(0, views) for column in self._dense)
-        return Tokens(table, legal, bidding, players, *groups), positions[1]
+        return Tokens(table, legal, bidding, players, *groups)

@@ -1,0 +1,81 @@
+# One network for every table, from nothing. checkpoints/README.md is its model card.
+version: 1
+seed: 0
+decisions: 7e7
+checkpoint_every: 1e6
+
+rules:
+  players: 4
+
+# Weights are shares of the hands. Over four in five are for 3 to 7 players on 52 cards.
+mix:
+  - weight: 18
+  - weight: 38
+    vary:
+      players: [3, 4, 5, 6, 7]
+      scoring: [eleven_times_bid, ten_plus_bid, tricks_plus_ten]
+  - weight: 12
+    rules: {players: 5, scoring: ten_plus_bid}
+    vary:
+      trumps: [[spades], [diamonds], [clubs], [none]]
+  - weight: 9
+    vary:
+      players: [3, 4, 5, 6, 7]
+      scoring: &scorings [eleven_times_bid, ten_plus_bid, tricks_plus_ten, ten_times_bid]
+      hook: [true, false]
+      trumps: &trumps [[spades], [none], turn_up]
+  - weight: 9
+    rules: {max_hand: 13}
+    vary:
+      players: [3, 4, 5, 6]
+      scoring: *scorings
+      hook: [true, true, false]
+      trumps: [[spades], [hearts], [none], turn_up]
+  - weight: 5
+    rules: {players: 2}
+    vary:
+      max_hand: [7, 13]
+      scoring: *scorings
+      hook: [true, true, false]
+      trumps: *trumps
+  - weight: 4
+    vary:
+      players: [8, 9, 10, 11, 12, 13, 14, 15, 16]
+      scoring: *scorings
+      hook: [true, true, false]
+      trumps: [[spades], [hearts], [none], turn_up]
+  - weight: 4
+    vary:
+      players: [3, 4, 5, 7]
+      decks: [1, 2, 3]
+      extra_suits: [[], [stars, moons], [stars, moons, crowns, towers]]
+      highest_number: [10, 15, 20]
+      scoring: [eleven_times_bid, tricks_plus_ten]
+      trumps: [[spades], [hearts], [none]]
+  - weight: 1
+    rules: {decks: 2, max_hand: 5}
+    vary:
+      players: [8, 12, 16]
+      extra_suits: [[], [stars, moons, crowns, towers]]
+      scoring: [eleven_times_bid, ten_plus_bid]
+
+network:
+  play_width: 24
+  token_width: 96
+  trunk_width: 192
+  blocks: 2
+  critic_width: 64
+
+ppo:
+  hands: 4096
+  minibatches: 12
+  learning_rate: {start: 3e-3, end: 0, hold: 0.35}
+  entropy: {start: 0.02, end: 0.004, hold: 0.35}
+  outcome_weight: 0.5
+  weight_decay: 0.02
+
+evaluation:
+  baselines: [heuristic]
+  every: 2e6
+  deals: 600
+  final_deals: 2000

@@ -1,0 +1,12 @@
+# A good bot for the standard four-player game, in under four minutes on two cores.
+# Every field is described in docs/training.md.
+version: 1
+seed: 0
+decisions: 9e6
+
+rules:
+  players: 4
+
+evaluation:
+  baselines: [heuristic]
+  every: 5e5

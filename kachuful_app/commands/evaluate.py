@@ -1,0 +1,37 @@
+"""`kachuful evaluate`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+import kachuful_agents
+from kachuful_agents.command_bot import DEFAULT_TIMEOUT
+from kachuful_app.display import progress_bar, show_evaluation
+from kachuful_app.options import BotArgument, Deals, Json, Seed, Timeout, with_rule_options
+from kachuful_env import Rules
+
+
+@with_rule_options
+def evaluate(
+    bot: BotArgument,
+    opponent: Annotated[str, typer.Argument(help="The bot in all the other seats.")],
+    rules: Rules,
+    deals: Deals = 1000,
+    seed: Seed = 0,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    as_json: Json = False,
+) -> None:
+    """Measure one bot against copies of another, on duplicate deals."""
+    with (
+        kachuful_agents.load_bot(bot, timeout=timeout) as first,
+        kachuful_agents.load_bot(opponent, timeout=timeout) as second,
+        progress_bar("playing") as progress,
+    ):
+        result = kachuful_agents.evaluate(
+            first, second, rules, deals=deals, seed=seed, progress=progress
+        )
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    else:
+        show_evaluation(result)

@@ -1,0 +1,28 @@
+"""`kachuful export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kachuful_env import KachufulError
+
+
+def export(
+    checkpoint: Annotated[str, typer.Argument(help="A run's folder, a checkpoint, or champion.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            help="The file to write; by default bot.onnx in a run's folder, or else here."
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
+) -> None:
+    """Write a checkpoint's policy as an ONNX bot file."""
+    out = out or Path(checkpoint if Path(checkpoint).is_dir() else "", "bot.onnx")
+    if out.exists() and not force:
+        raise KachufulError(f"{out}: exists; pass --force to replace it, or another --out")
+    import kachuful_train
+
+    kachuful_train.export(checkpoint, out)
+    print(f"wrote {out}")

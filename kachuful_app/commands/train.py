@@ -1,0 +1,41 @@
+"""`kachuful train`, which is also `python train/ppo.py`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kachuful_app.display import console, verdict
+from kachuful_app.options import Overrides
+from kachuful_env import KachufulError
+
+
+def train(
+    overrides: Overrides = None,
+    config: Annotated[
+        str | None, typer.Option(help="A YAML file, or a shipped config: quick, champion.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder; by default a new one under runs/.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the run's checkpoint, with its config.")
+    ] = False,
+) -> None:
+    """Train a bot by PPO self-play. The run's folder ends up holding bot.onnx."""
+    if config is None and not (resume and out):
+        raise KachufulError("give --config FILE_OR_NAME (try quick), or --resume with --out")
+    import kachuful_train
+    from kachuful_train import run_folder
+
+    folder = out or run_folder.default_folder(Path(str(config)).stem, resume)
+    if resume:
+        settings = run_folder.config_to_resume(folder, config, overrides or [])
+    else:
+        settings = kachuful_train.load_config(str(config), overrides or [])
+    if result := kachuful_train.train(settings, folder, resume=resume):
+        out_console = console()
+        out_console.print(f"{result.decisions:,} decisions in {result.seconds:.0f} seconds")
+        for evaluation in result.evaluations:
+            out_console.print(verdict(evaluation))
+        out_console.print(f"the bot is {result.bot}, and its learning curve {folder / 'curve.png'}")
