@@ -1,12 +1,14 @@
 """The `kachuful` command: its subcommands, and how any of them ends on bad input."""
 
+import importlib
 import logging
+import pkgutil
 import sys
 from collections.abc import Sequence
 
 import typer
 
-from kachuful_app.commands import evaluate, exploit, export, serve, train
+from kachuful_app import commands
 from kachuful_env import KachufulError
 
 app = typer.Typer(
@@ -16,11 +18,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-app.command()(train.train)
-app.command()(evaluate.evaluate)
-app.command()(exploit.exploit)
-app.command()(export.export)
-app.command()(serve.serve)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.command()(
+        getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name)
+    )
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

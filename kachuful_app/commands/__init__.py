@@ -1,1 +1,1 @@
-"""One module for each subcommand. Each imports what is heavy only when it runs."""
+"""A module for each subcommand, with a function of its name. Heavy imports wait until it runs."""
