@@ -9,6 +9,7 @@ from kachuful_env.aec import KachufulEnv
 from kachuful_env.batch import BatchEnv, Step
 from kachuful_env.errors import IllegalMoveError, KachufulError, ViewError
 from kachuful_env.match import Match
+from kachuful_env.records import Record, load_records, save_records
 from kachuful_env.rules import Rules, load_rules
 from kachuful_env.sheet import Deal, Hand, Trick
 from kachuful_env.view import View
@@ -22,6 +23,7 @@ __all__ = [
     "KachufulEnv",
     "KachufulError",
     "Match",
+    "Record",
     "Rules",
     "Step",
     "Trick",
@@ -29,7 +31,9 @@ __all__ = [
     "ViewBatch",
     "ViewError",
     "env",
+    "load_records",
     "load_rules",
+    "save_records",
 ]
 
 env = KachufulEnv

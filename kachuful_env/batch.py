@@ -20,6 +20,8 @@ from kachuful_env.engine import (
 from kachuful_env.errors import IllegalMoveError, KachufulError, counted
 from kachuful_env.jit import kernel
 from kachuful_env.layout import MOVES, NONE, TABLE, VIEW, Bools, Floats, Ints, Records
+from kachuful_env.match import Match
+from kachuful_env.move_log import MoveLog
 from kachuful_env.observation import (
     Encoding,
     encoding_of,
@@ -61,6 +63,7 @@ class BatchEnv:
         reward: `points`, `margin` or `win`.
         episode: `match`, or `hand` for one hand drawn at random from the match.
         skip_forced: Make a move without asking when it is the only legal one.
+        record: Keep each table's moves, so that `match` can give it to save or to draw.
 
     Methods take `rows`, the tables to act on, as numbers or a mask; by default all. A table whose
     episode has ended stays `done` until it is `reset`.
@@ -75,6 +78,7 @@ class BatchEnv:
         reward: str = "points",
         episode: str = "match",
         skip_forced: bool = False,
+        record: bool = False,
     ) -> None:
         listed: Sequence[Any] = rules if isinstance(rules, list | tuple) else [rules]
         if not listed:
@@ -87,6 +91,9 @@ class BatchEnv:
         self._reward = read_reward(reward)
         self._one_hand = choice(episode, ("match", "hand")) == "hand"
         self._skip_forced = bool(skip_forced)
+        if record and self._one_hand:
+            raise KachufulError('a record is of a whole match, so it needs episode="match"')
+        self._log = MoveLog(count, self._skip_forced) if record else None
 
         indices = np.resize([positions[id(entry)] for entry in listed], count)
         blanks = np.stack([new_table(each).view(np.uint8) for each in self.rule_sets])
@@ -150,6 +157,15 @@ class BatchEnv:
             numbers = self._next_match + np.arange(len(picked))
             self._next_match += len(picked)
         _start(self._tables, picked, self.seed, numbers, self._one_hand)
+        if self._log:
+            self._log.start(picked, self.seed, numbers)
+
+    def match(self, row: int) -> Match:
+        """A copy of one table's match since its last reset. It needs `record=True`."""
+        if not self._log:
+            raise KachufulError("no moves were kept; make the environment with record=True")
+        row = whole_between("row", row, 0, len(self) - 1)
+        return self._log.match(row, self.rule_sets[self._tables["rules_index"][row]])
 
     def views(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> ViewBatch:
         """The views of `seats`, by default of the seats to move."""
@@ -212,6 +228,8 @@ class BatchEnv:
             tricks=np.zeros(by_seat, np.int8),
         )
         _advance(self._tables, rows, moves, self._reward, self._one_hand, self._skip_forced, step)
+        if self._log:
+            self._log.add(rows, moves)
         return step
 
     def _rows(self, rows: ArrayLike | None) -> Ints:

@@ -1,10 +1,14 @@
 """Reading files as people save them, and writing files so that a crash loses nothing."""
 
 import codecs
+import contextlib
+import io
+import itertools
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import yaml
 
@@ -43,12 +47,41 @@ def read_text(path: Path, limit: int) -> str:
         return raw.decode("cp1252", errors="replace")
 
 
+def read_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
+    """Stream a text file's lines that aren't blank, numbered, each at most `limit` characters."""
+    try:
+        with path.open("rb") as raw:
+            wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            file = io.TextIOWrapper(raw, "utf-16" if wide else "utf-8", errors="replace")
+            for number in itertools.count(1):
+                if not (line := file.readline(limit + 1)):
+                    return
+                if len(line) > limit:
+                    raise KachufulError(
+                        f"{path}: line {number}: is longer than the limit of {limit:,} characters"
+                    )
+                # Files joined end to end carry a byte-order mark at each seam.
+                if (line := line.lstrip("\ufeff")).strip():
+                    yield number, line
+    except OSError as error:
+        raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` whole or not at all."""
-    partial = path.with_name(path.name + ".partial")
+    with new_file(path, overwrite=True) as file:
+        file.write(content)
+
+
+@contextlib.contextmanager
+def new_file(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
+    """A file to write, which takes the name `path` only once it is whole."""
+    if not overwrite and locate(path):
+        raise KachufulError(f"{path}: already exists; choose another name, or remove it")
+    partial = path.parent / (path.name + ".partial")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -51,6 +51,7 @@ class Match:
         self._table = new_table(self.rules)
         self._finished: list[bytes] = []
         self._sheet: list[Hand] = []
+        self._withdrawn_bids: dict[tuple[int, int], list[int]] = {}  # by hand and seat
         _start(self._table, self.seed, self.number)
         self._check_deals()
         self._use_given_deal()
@@ -132,6 +133,9 @@ class Match:
         trial._table = self._table.copy()
         _withdraw_bid(trial._table)
         trial.move(bid)
+        table = self._table[0]
+        withdrawn = self._withdrawn_bids.setdefault((int(table["hand_number"]), int(seat)), [])
+        withdrawn.append(int(table["bids"][seat]))
         self._table[:] = trial._table
 
     def __setstate__(self, state: dict[str, Any]) -> None:

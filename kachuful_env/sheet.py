@@ -47,6 +47,12 @@ class Hand:
     points: tuple[int, ...] | None
     """None until the hand is played out."""
 
+    @property
+    def bidding_order(self) -> list[int]:
+        """The seats as they bid, the dealer last."""
+        players = len(self.bids)
+        return [(self.deal.dealer + 1 + place) % players for place in range(players)]
+
     @classmethod
     def _of(cls, record: Records, deck: Deck) -> Self:
         table = record[0]
