@@ -49,8 +49,8 @@ def show_evaluation(result: Evaluation) -> None:
     table = Table(box=box.SIMPLE_HEAD)
     for heading in ("hand size", "margin per hand", "bids made", "by opponents"):
         table.add_column(heading, justify="right")
-    rows = [(str(each.hand_size), each) for each in result.by_hand_size]
-    for label, row in [*rows, ("all", result)]:
+    for row in (*result.by_hand_size, result):
+        label = "all" if isinstance(row, Evaluation) else str(row.hand_size)
         shares = f"{row.bids_made:.1%}", f"{row.opponent_bids_made:.1%}"
         table.add_row(label, f"{row.margin_per_hand:+.2f}", *shares)
     out.print(table)

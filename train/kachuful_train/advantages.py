@@ -21,7 +21,8 @@ def draw_candidates(probabilities: Floats, moves: Ints, rng: np.random.Generator
     drawn = rng.random(probabilities.shape, np.float32) < chance
     drawn[np.arange(len(moves)), moves] = True
     weights: Floats = drawn * probabilities / (chance + (1 - chance) * probabilities + 1e-30)
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
 
 
 def lambda_returns(
@@ -48,7 +49,7 @@ def lambda_returns(
 
 
 def own_reward(points: Floats, seats: Ints, players: Ints, reward: str) -> Floats:
-    """From `[rows, seats]` points, one seat's in each row: as they are, or less the others' mean."""
+    """From `[rows, seats]` points, one seat's in each row, for `margin` less the others'."""
     own: Floats = points[np.arange(len(seats)), seats]
     if reward == "points":
         return own

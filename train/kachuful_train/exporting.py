@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from kachuful_agents import load_bot
 from kachuful_agents.bot_file import OUTPUTS, Metadata, describe_training
-from kachuful_env import BatchEnv, Rules, ViewBatch
+from kachuful_env import BatchEnv, Rules, View, ViewBatch
 from kachuful_env.files import write_atomically
 from kachuful_env.view_batch import ARRAY_AXES
 from kachuful_train.checkpoint import Checkpoint
@@ -99,7 +99,7 @@ def export(
 def _sample_views(rules: Rules) -> ViewBatch:
     """Views from every stage of a match, so that the trace takes every path."""
     env, bot = BatchEnv(rules, 2, seed=0), load_bot("random")
-    views = []
+    views: list[View] = []
     while not env.done.any() and len(views) < 256:
         views.append(env.views()[0])
         env.play(bot.act(env.views()))

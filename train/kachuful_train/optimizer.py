@@ -31,9 +31,10 @@ class Soap:
         steps = int(self.state["steps"].add_(1))
         rate = learning_rate * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
         for name, weight in self._parameters.items():
-            if (gradient := weight.grad) is None:
+            if (raw := weight.grad) is None:
                 continue
             mean, square = self.state[f"{name}.mean"], self.state[f"{name}.square"]
+            gradient = raw
             if is_matrix := _is_matrix(weight):
                 left, right = self.state[f"{name}.basis0"], self.state[f"{name}.basis1"]
                 gradient = left.T @ gradient @ right
@@ -43,7 +44,7 @@ class Soap:
             if is_matrix:
                 kept = 1 - learning_rate * self._weight_decay
                 weight.addmm_(left @ direction, right.T, beta=kept, alpha=-rate)
-                self._track(name, weight.grad, steps)
+                self._track(name, raw, steps)
             else:
                 weight.sub_(direction, alpha=rate)
 

@@ -71,6 +71,7 @@ def play_hands(
     """Play every table of `env` to the end of its hand."""
     opponents, opponent_at = league.opponents, league.draw(len(env), rng)
     learner_seat = rng.integers(env.players)
+    learner_seat[0] = env.turn[0]  # so that even the smallest batch holds a decision
     seated = np.arange(env.max_players) < env.players[:, None]
     points, made = np.zeros(seated.shape), np.zeros(seated.shape, np.bool_)
     steps: list[_Decisions] = []

@@ -69,7 +69,7 @@ def write_json(path: Path, data: object) -> None:
 
 def config_to_resume(folder: Path, source: str | None, overrides: list[str]) -> Config:
     """The config of a resumed run: its own, with any overrides, unless `source` is given."""
-    if not (folder / CONFIG_NAME).exists():
+    if source is None and not (folder / CONFIG_NAME).exists():
         raise KachufulError(f"{folder}: holds no run to resume")
     return load_config(source or folder / CONFIG_NAME, overrides)
 
@@ -84,13 +84,14 @@ def last_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
         if before[name] != now[name]:
             raise KachufulError(
                 f"{folder}: the run began with another `{name}`, and a resumed run may change only "
-                f"{', '.join(sorted(_FREE_TO_CHANGE))}; to change more, start a run with init={folder}"
+                f"{', '.join(sorted(_FREE_TO_CHANGE))}; "
+                f"to change more, start a run with init={folder}"
             )
     return checkpoint
 
 
 def default_folder(name: str, resume: bool) -> Path:
-    """`runs/NAME`, then `runs/NAME-2` and so on: the first unused, or with `resume` the last used."""
+    """`runs/NAME`, then `runs/NAME-2` and so on: the first unused, or to resume the last used."""
     latest = folder = Path("runs", name)
     number = 1
     while folder.exists():

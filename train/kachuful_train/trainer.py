@@ -112,7 +112,7 @@ def _learn(learner: Learner, start: Checkpoint, folder: Path | None, console: Co
     if start.tensors:
         learner.restore(start)
     standing = learner.standing
-    monitor = folder and Monitor(folder, standing, config.decisions, console)
+    monitor = Monitor(folder, standing, config.decisions, console) if folder else None
     origin = time.monotonic() - standing.seconds
     with contextlib.ExitStack() as stack:
         stack.callback(learner.league.close)

@@ -1,0 +1,206 @@
+"""Measure each kind of speed beside its peer, in one run, and print the manual's table.
+
+All rows are for 4 players and 7 cards on one core, but for training's, which use `quick`.
+"""
+
+import argparse
+import itertools
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+os.environ["OMP_NUM_THREADS"] = "1"
+
+import numpy as np
+import pyspiel
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.utils.flop_counter import FlopCounterMode
+
+import kachuful_env
+from kachuful_agents import load_bot
+from kachuful_env.chance import mix, random_bit
+from kachuful_env.engine import apply_move, is_played_out, legal_moves, score_hand, start_match
+from kachuful_env.jit import kernel
+from kachuful_env.layout import Ints, Records
+from kachuful_env.tables import new_table
+from kachuful_train import load_config, train
+from kachuful_train.learner import Learner
+from kachuful_train.team import Team
+
+RULES = kachuful_env.load_rules(players=4, schedule=[7])
+MOVES_A_HAND = 4 + 4 * 7
+PEER = pyspiel.load_game("oh_hell", {"players": 4, "num_tricks_fixed": 7})
+ROUNDS = 5
+
+Work = Callable[[], int]
+"""Does some work, dealing included, and returns the moves that it made."""
+
+
+@kernel
+def _random_hands(tables: Records, hands: int) -> int:
+    table, moves = tables[0], 0
+    for number in range(hands):
+        start_match(table, 0, number, False)
+        while not is_played_out(table):
+            moves += 1
+            legal = legal_moves(table, table.hands[table.turn])
+            apply_move(table, random_bit(mix(table.key, moves), legal))
+        score_hand(table)
+    return moves
+
+
+@kernel
+def _random_actions(masks: Ints, key: int) -> Ints:
+    actions = np.zeros(len(masks), np.int64)
+    for row, mask in enumerate(masks):
+        legal = np.flatnonzero(mask)
+        actions[row] = legal[mix(key, row) % len(legal)]
+    return actions
+
+
+def engine() -> Work:
+    table = new_table(RULES)
+    return lambda: _random_hands(table, 10_000)
+
+
+def batch() -> Work:
+    env, keys = kachuful_env.BatchEnv(RULES, 1024, seed=0), itertools.count()
+
+    def work() -> int:
+        env.reset()
+        for _ in range(MOVES_A_HAND):
+            env.step(_random_actions(env.observe()[1], next(keys)))
+        return len(env) * MOVES_A_HAND
+
+    return work
+
+
+def aec() -> Work:
+    env, picks = kachuful_env.env(RULES), itertools.count()
+
+    def work() -> int:
+        env.reset()
+        for _ in env.agent_iter():
+            observation, _, terminated, _, _ = env.last()
+            legal = observation["action_mask"].nonzero()[0]
+            env.step(None if terminated else legal[next(picks) % len(legal)])
+        return MOVES_A_HAND
+
+    return work
+
+
+def peer_in_cpp() -> Work:
+    bots, seeds = [pyspiel.make_uniform_random_bot(s, s) for s in range(4)], itertools.count()
+
+    def work() -> int:
+        pyspiel.evaluate_bots(PEER.new_initial_state(), bots, next(seeds))
+        return MOVES_A_HAND
+
+    return work
+
+
+def peer_from_python() -> Work:
+    picks = itertools.count()
+
+    def work() -> int:
+        state = PEER.new_initial_state()
+        while not state.is_terminal():
+            if not state.is_chance_node():
+                state.information_state_tensor()
+                state.legal_actions_mask()
+            legal = state.legal_actions()
+            state.apply_action(legal[next(picks) % len(legal)])
+        return MOVES_A_HAND
+
+    return work
+
+
+def champion() -> Work:
+    bot, match, views = load_bot("champion"), kachuful_env.Match(RULES, seed=0), []
+    while not match.over:
+        views.append(match.view().to_dict())
+        match.move(bot.move(views[-1]).value)
+    return lambda: len([bot.move(view).to_dict() for view in views])
+
+
+def sgemm() -> Work:
+    matrix = torch.randn(1024, 1024)
+    return lambda: 2 * 1024 * (matrix @ matrix).numel()
+
+
+def rates(seconds: float, *works: Work) -> list[float]:
+    """The median rate of each, taking turns so that all meet the same noise."""
+
+    def rate(work: Work) -> float:
+        start, done = time.perf_counter(), 0
+        while (elapsed := time.perf_counter() - start) < seconds / ROUNDS:
+            done += work()
+        return done / elapsed
+
+    for work in works:
+        work()  # compiles
+    rounds = [[rate(work) for work in works] for _ in range(ROUNDS)]
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+
+
+def training(workers: int, decisions: float) -> tuple[float, float]:
+    """The median decisions a second of `quick`, and the share of that time spent playing."""
+    small = ["evaluation.baselines=[]", f"workers={workers}", f"decisions={decisions * workers}"]
+    with tempfile.TemporaryDirectory() as scratch:
+        train(load_config("quick", [*small, "device=cpu"]), Path(scratch), quiet=True)
+        events = EventAccumulator(scratch).Reload()
+    speed, playing = (
+        statistics.median(event.value for event in events.Scalars(f"train/{tag}"))
+        for tag in ("decisions_per_second", "playing_share")
+    )
+    return speed, playing
+
+
+def flops_per_decision() -> float:
+    """Of the matrix products in one update of `quick`, after a few to leave random play behind."""
+    learner = Learner(load_config("quick", ["ppo.hands=1024"]), Team())
+    for _ in range(8):
+        learner.update()
+    before = learner.standing.decisions
+    with FlopCounterMode(display=False) as counter:
+        learner.update()
+    return float(counter.get_total_flops()) / (learner.standing.decisions - before)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=2, help="for each measurement")
+    parser.add_argument("--decisions", type=float, default=3e5, help="for each training worker")
+    options = parser.parse_args()
+
+    print("| per second | ours | peer | ratio |\n|---|--:|--:|--:|")
+    rows = {
+        "engine moves in random playouts, against OpenSpiel in C++": (engine, peer_in_cpp),
+        "batch moves with observations and masks, against OpenSpiel from Python": (
+            batch,
+            peer_from_python,
+        ),
+        "AEC `last()` and `step()`, against OpenSpiel from Python": (aec, peer_from_python),
+    }
+    for label, makers in rows.items():
+        ours, peer = rates(options.seconds, *(make() for make in makers))
+        print(f"| {label} | {ours:,.0f} | {peer:,.0f} | {ours / peer:.1f}x |", flush=True)
+    (one, _), (two, playing) = (training(workers, options.decisions) for workers in (1, 2))
+    print(f"| decisions learned from on two cores, against one | {two:,.0f} | {one:,.0f} ", end="")
+    print(f"| {two / one:.2f}x |\n")
+
+    moves, peak = rates(options.seconds, champion(), sgemm())
+    used = flops_per_decision() * two / 2
+    print(f"One move of the champion, from a JSON view: {1000 / moves:.2f} ms.")
+    print(f"Training spends {playing:.0%} of its time playing, and the rest learning.")
+    print(
+        f"It does {used / 1e9:.0f} GFLOP/s a core: {used / peak:.0%} of sgemm's {peak / 1e9:.0f}."
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""The commands for training and measuring, as a person types them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from kachuful_app.cli import main
+from training import TINY
+
+
+@pytest.fixture
+def kachuful(tmp_path, monkeypatch, capsys):
+    """Runs a command in an empty folder. Returns its stdout, or the message that it ended with."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main(arguments)
+        return ending.value.code or capsys.readouterr().out
+
+    return run
+
+
+def test_json_has_the_promised_fields_and_a_bot_is_level_with_itself(kachuful):
+    result = json.loads(kachuful("evaluate", "champion", "champion", "--deals", "5", "--json"))
+    assert (result["margin"], result["margin_ci95"], result["margin_per_hand"]) == (0, 0, 0)
+    assert (result["matches"], result["win_share"]) == (20, pytest.approx(0.25))
+    assert 0 < result["bids_made"] < 1
+
+
+def test_the_table_gives_a_verdict_and_each_hand_size(kachuful):
+    text = kachuful("evaluate", "heuristic", "random", "--deals", "20", "--schedule", "2,9")
+    assert "(ahead)" in text
+    assert [line.split()[0] for line in text.strip().splitlines()[-3:]] == ["2", "9", "all"]
+
+
+def test_rule_flags_override_the_preset(kachuful):
+    flags = ["--rules", "traditional", "--max-hand", "2", "--no-hook", "--scoring", "{made: 5}"]
+    output = kachuful("evaluate", "random", "random", "--deals", "2", "--json", *flags)
+    rules = json.loads(output)["rules"]
+    assert (rules["schedule"], rules["max_hand"], rules["hook"]) == ("down_up", 2, False)
+    assert rules["scoring"]["made"] == 5
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("evaluate heuristik random", 'did you mean "heuristic"?'),
+        ("evaluate random random --players 17", "players: should be less than or equal to 16"),
+        ("evaluate random random --deals 1", "deals must be a whole number from 2"),
+        ("train", "give --config"),
+        ("train --config quik", 'did you mean "quick"?'),
+        ("train --config quick --resume", "holds no run to resume"),
+        ("export nowhere", "nowhere: can't be read"),
+        ("export champion --out no/such/bot.onnx", "can't be written"),
+    ],
+)
+def test_bad_input_ends_with_one_line(kachuful, command, message):
+    ending = kachuful(*command.split())
+    assert ending.startswith("error: ")
+    assert message in ending
+
+
+def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful):
+    for folder in ("quick", "quick-2"):
+        assert str(Path("runs", folder, "bot.onnx")) in kachuful(
+            "train", "--config", "quick", *TINY
+        )
+    output = kachuful("train", "--resume", "--out", "runs/quick", "decisions=3000")
+    assert output.startswith("3,")
+    assert "exists; pass --force" in kachuful("export", "runs/quick")
+    assert "wrote" in kachuful("export", "runs/quick", "--force")

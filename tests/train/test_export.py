@@ -1,0 +1,88 @@
+"""A bot file gives torch's answers, and the shipped ones are what they say."""
+
+import logging
+
+import numpy as np
+import pytest
+import torch
+
+from kachuful_agents import evaluate, load_bot
+from kachuful_agents.loading import shipped_file
+from kachuful_env import Match, ViewBatch
+from kachuful_train import export, load_config
+from kachuful_train.checkpoint import Checkpoint
+from kachuful_train.model import Model
+from playing import LARGEST, deal, random_play, random_rules
+from training import ROOT
+
+
+@pytest.fixture(scope="module")
+def views():
+    matches = [Match(random_rules(seed), seed=seed) for seed in range(24)] + [
+        Match(LARGEST, seed=0)
+    ]
+    return [view for match in matches for view in list(random_play(match))[::19][:24]]
+
+
+@pytest.fixture(scope="module")
+def expected(views):
+    checkpoint = Checkpoint.load("champion")
+    model = Model(checkpoint.config.network)
+    checkpoint.load_into(model)
+    with torch.no_grad():
+        return model(model.describe(ViewBatch.of(views))).exp().numpy()
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    path = tmp_path_factory.mktemp("export") / "bot.onnx"
+    export("champion", path)
+    return path
+
+
+@pytest.mark.parametrize("size", [1, 64])
+@pytest.mark.parametrize("shipped", [False, True])
+def test_the_file_gives_torchs_probabilities_under_any_rules_alone_or_padded(
+    exported, views, expected, size, shipped
+):
+    bot = load_bot("champion" if shipped else exported)
+    batches = [ViewBatch.of(views[start : start + size]) for start in range(0, len(views), size)]
+    found = np.concatenate([bot.act_with_probabilities(batch)[1] for batch in batches])
+    assert np.abs(found - expected).max() < 1e-4
+    assert not found[~ViewBatch.of(views).legal()].any()
+
+
+def test_the_file_names_no_local_path(exported):
+    assert str(ROOT).encode() not in exported.read_bytes()
+
+
+def test_swapping_hidden_cards_changes_no_probability():
+    def answer(*others):
+        match = Match(players=3, schedule=[2], deals=[deal("AS 9H", *others)])
+        return load_bot("champion").move(match.view())
+
+    assert answer("2S KH", "5D QH") == answer("KS QS", "AH 2C")
+
+
+def test_a_bot_outside_its_rules_says_so_once(caplog):
+    bot = load_bot("champion")
+    with caplog.at_level(logging.WARNING):
+        evaluate(bot, "random", "traditional", deals=2)
+        assert not caplog.records
+        evaluate(bot, "random", {"schedule": [14, 15], "players": 3}, deals=2)
+    assert len(caplog.records) == 1
+    assert "was not trained with hand_size 14" in caplog.text
+
+
+def test_the_champion_is_small_and_came_from_its_config():
+    assert shipped_file("champion.onnx").stat().st_size <= 5_000_000
+    assert Checkpoint.load("champion").config == load_config("champion")
+
+
+@pytest.mark.parametrize(
+    ("stronger", "weaker"),
+    [("champion", "medium"), ("medium", "easy"), ("easy", "random"), ("champion", "heuristic")],
+)
+def test_the_levels_are_in_order(stronger, weaker):
+    result = evaluate(stronger, weaker, deals=200, seed=1)
+    assert result.margin > result.margin_ci95

@@ -1,0 +1,90 @@
+"""Features say what their names say, whatever else is in the batch."""
+
+import numpy as np
+import pytest
+import torch
+
+from kachuful_env import BatchEnv, Match, ViewBatch
+from kachuful_train import feature_list
+from kachuful_train.features import Features
+from kachuful_train.legality import as_arrays
+from kachuful_train.lookahead import OUTLOOK_FEATURES, look_ahead
+from kachuful_train.tokens import TokenStore
+from playing import random_play, random_rules, scripted
+
+
+def tokens_of(views):
+    return Features()(as_arrays(ViewBatch.of(views)))
+
+
+def named(features, listing):
+    """Undo the scaling: each feature's values by name."""
+    columns = iter(features.T.tolist())
+    values = {name: next(columns) for name in listing.flags}
+    for name, number in listing.numbers.items():
+        values[name] = [round(value * number.unit, 4) for value in next(columns)]
+        for _ in number.steps:
+            next(columns)
+    return values
+
+
+@pytest.fixture(scope="module")
+def position():
+    """Spades are trumps. Seat 1 ruffed the first trick and has led to the second."""
+    match = scripted("AD 9H 3H", "2S KH 4C", "5D QH 7H", moves="1 2 1 AD 2S 5D KH 7H")
+    return tokens_of([match.view()])
+
+
+def test_cards_are_described_against_the_unseen_ones(position):
+    cards = named(position.cards.features, feature_list.CARD)  # 3H, 9H
+    assert cards["above"] == [8, 4]  # the 7, the king and its own 9 are seen
+    assert cards["below"] == [1, 5]
+    assert (cards["own_above"], cards["own_below"]) == ([1, 0], [0, 1])
+    assert cards["follows"] == cards["legal"] == cards["last"] == [1, 1]
+    assert cards["beats"] == cards["trump"] == [0, 0]
+
+
+def test_plays_say_what_they_did_and_what_their_seat_needed(position):
+    plays = named(position.plays.features, feature_list.PLAY)
+    assert plays["ruff"] == plays["won"] == [0, 1, 0, 0, 0]
+    assert plays["took_lead"] == [1, 1, 0, 1, 0]
+    assert plays["current"] == [0, 0, 0, 1, 1]
+    assert plays["need_then"] == [1, 2, 1, 1, 1]
+    assert plays["under"] == [0, 0, 0, 0, round(6 / 13, 4)]
+
+
+def test_seats_are_described_from_the_seat_to_move(position):
+    seats = named(position.seats.features, feature_list.SEAT)
+    assert seats["me"] == seats["to_play"] == [1, 0, 0]
+    assert seats["leader"] == seats["winning"] == seats["voids"] == seats["next"] == [0, 1, 0]
+    assert (seats["need"], seats["stake"]) == ([1, 1, 1], [1, 2, 1])
+    assert named(position.table, feature_list.TABLE)["pressure"] == [1]
+
+
+@pytest.fixture(scope="module")
+def views():
+    matches = (Match(random_rules(seed), seed=seed) for seed in range(20))
+    return [view for match in matches for view in list(random_play(match))[:150:5]]
+
+
+def test_torch_and_the_engine_agree_on_what_is_legal(views):
+    assert np.array_equal(tokens_of(views).legal, ViewBatch.of(views).legal())
+
+
+def test_a_minibatch_from_the_store_equals_the_features_of_its_views(views):
+    store = TokenStore([tokens_of(views[:100]), tokens_of(views[100:])])
+    rows = np.random.default_rng(0).permutation(len(views))[:50]
+    torch.testing.assert_close(
+        store.select(torch.from_numpy(rows)), tokens_of([views[row] for row in rows])
+    )
+
+
+def test_looking_ahead_to_the_end_gives_the_real_points_and_changes_no_table():
+    env = BatchEnv({"schedule": [1], "players": 2, "hook": False}, 50, seed=0, skip_forced=True)
+    env.play(np.zeros(50, int))
+    before, rows, moves = list(env.views()), np.arange(50), np.arange(50) % 2
+    outlooks, ended = look_ahead(env, rows, moves, playouts=3)
+    assert list(env.views()) == before
+    assert ended.all()
+    points = outlooks[:, OUTLOOK_FEATURES.index("points")] * 11
+    assert points == pytest.approx(env.play(moves).rewards.ravel())

@@ -1,0 +1,186 @@
+"""A run learns, repeats, resumes, and loses nothing."""
+
+import json
+import os
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from kachuful_agents import Bot, evaluate, load_bot
+from kachuful_train import exploit, export, load_config, run_folder, train
+from kachuful_train.checkpoint import Checkpoint
+from kachuful_train.learner import Learner
+from kachuful_train.optimizer import Soap
+from kachuful_train.team import Team
+from playing import refused
+from training import ROOT, TINY, same_state, tiny
+
+LEAGUE = (
+    "opponents={bots: [heuristic, random], bot_share: 0.3, snapshot_share: 0.3, snapshot_every: 1}",
+    "mix=[{vary: {players: [2, 5], trumps: [none, turn_up]}}]",
+    "checkpoint_every=1",
+)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    train(tiny(*LEAGUE), folder, quiet=True)
+    return folder
+
+
+def on_update(monkeypatch, number, action):
+    """Do something to the learner just before one of its updates."""
+    original = Learner.update
+
+    def update(learner):
+        if learner.standing.updates == number:
+            action(learner)
+        return original(learner)
+
+    monkeypatch.setattr(Learner, "update", update)
+
+
+class AlwaysBidOne(Bot):
+    """Bids 1 where it may, and plays like the heuristic."""
+
+    def act(self, views):
+        moves = load_bot("heuristic").act(views)
+        return np.where(views.bidding & views.legal()[:, 1], 1, moves)
+
+
+def test_a_short_run_learns_to_beat_always_bidding_one(tmp_path):
+    settings = ["decisions=2e5", "ppo.hands=512", "ppo.minibatches=8", "workers=1"]
+    config = load_config("quick", [*settings, "evaluation.deals=2", "evaluation.final_deals=2"])
+    result = evaluate(train(config, tmp_path, quiet=True).bot, AlwaysBidOne(), deals=200)
+    assert result.margin - result.margin_ci95 > 3
+
+
+def test_the_folder_holds_all_that_it_takes_to_repeat_and_judge_the_run(run):
+    assert load_config(run / "config.yaml") == tiny(*LEAGUE)
+    facts = json.loads((run / "run.json").read_text())
+    assert (facts["seed"], facts["libraries"]["numpy"]) == (0, np.__version__)
+    assert (
+        json.loads((run / "result.json").read_text())["evaluations"][0]["opponent"] == "heuristic"
+    )
+    assert (run / "curve.png").read_bytes().startswith(b"\x89PNG")
+    logged = set(EventAccumulator(str(run)).Reload().Tags()["scalars"])
+    assert {"train/entropy", "train/kl", "train/value_loss", "margin/heuristic"} <= logged
+    manual = (ROOT / "docs/training.md").read_text()
+    assert all(f"`{tag}`" in manual for tag in logged if tag.startswith("train/"))
+
+
+def test_a_run_stopped_after_two_updates_resumes_bit_for_bit(run, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        on_update(patch, 2, lambda _: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            train(tiny(*LEAGUE), tmp_path, quiet=True)
+    stopped = Checkpoint.load(tmp_path)
+    assert stopped.standing.updates == 2 <= Checkpoint.load(run).standing.updates - 2
+    assert stopped.part("snapshot1")
+    train(tiny(*LEAGUE), tmp_path, resume=True, quiet=True)
+    assert same_state(run, tmp_path)
+
+
+def test_another_seed_gives_other_weights(run, tmp_path):
+    train(tiny(*LEAGUE, "seed=1"), tmp_path, quiet=True)
+    assert not same_state(run, tmp_path)
+
+
+def test_a_full_disk_keeps_the_last_checkpoint_to_resume_from(run, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        on_update(patch, 2, lambda _: patch.setattr(os, "fsync", full))
+        with refused("checkpoint.safetensors: can't be written: No space left on device"):
+            train(tiny(*LEAGUE), tmp_path, quiet=True)
+    assert not list(tmp_path.glob("*.partial"))
+    train(tiny(*LEAGUE), tmp_path, resume=True, quiet=True)
+    assert same_state(run, tmp_path)
+
+
+@pytest.mark.parametrize("part", ["network", "critic"])
+def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkeypatch, part):
+    def spoil(learner):
+        getattr(learner.model, part).seat.weight.data.fill_(torch.nan)
+
+    on_update(monkeypatch, 2, spoil)
+    with refused("turned NaN or infinite, so the run has stopped, and the last good checkpoint"):
+        train(tiny("checkpoint_every=1"), tmp_path, quiet=True)
+    kept = Checkpoint.load(tmp_path)
+    assert kept.standing.updates == 2
+    assert all(tensor.isfinite().all() for tensor in kept.tensors.values())
+
+
+def test_a_run_is_never_overwritten_or_shared(run):
+    before = (run / "checkpoint.safetensors").read_bytes()
+    with refused("a run is never overwritten"):
+        train(tiny(), run)
+    with refused("the run began with another `seed`"):
+        train(tiny(*LEAGUE, "seed=5"), run, resume=True)
+    with run_folder.claimed(run, resume=True), refused("another process is training there"):
+        train(tiny(*LEAGUE), run, resume=True)
+    assert (run / "checkpoint.safetensors").read_bytes() == before
+
+
+def test_init_starts_a_new_run_on_old_weights(run, tmp_path):
+    config = tiny(f"init={run}", "network.token_width=32", "ppo.learning_rate=0", "decisions=1")
+    train(config, tmp_path, quiet=True)
+    old, new = Checkpoint.load(run), Checkpoint.load(tmp_path)
+    assert torch.equal(
+        old.tensors["model.network.card.weight"], new.tensors["model.network.card.weight"]
+    )
+    assert new.standing.updates == 1
+
+
+def test_a_version_1_run_exports_and_resumes(tmp_path):
+    run = shutil.copytree(ROOT / "tests/samples/run_v1", tmp_path / "run")
+    stored = Checkpoint.load(run).standing
+    export(run, tmp_path / "old.onnx")
+    assert evaluate(tmp_path / "old.onnx", "random", deals=2).matches == 8
+    longer = load_config(run / "config.yaml", [f"decisions={stored.decisions + 1}"])
+    train(longer, run, resume=True, quiet=True)
+    assert Checkpoint.load(run).standing.updates == stored.updates + 1
+
+
+def test_a_damaged_checkpoint_is_refused_by_name(run, tmp_path):
+    cut = tmp_path / "cut.safetensors"
+    cut.write_bytes((run / "checkpoint.safetensors").read_bytes()[:-9])
+    with refused("cut.safetensors: is damaged"):
+        export(cut, tmp_path / "bot.onnx")
+
+
+def test_exploit_gains_against_a_barely_trained_bot(run):
+    settings = ["workers=1", "decisions=3e4", "ppo.hands=512", "ppo.learning_rate=1e-2"]
+    result = exploit(run, deals=100, overrides=[*settings, *TINY[-2:]], quiet=True)
+    assert (result.init, result.start_margin) == (str(run), 0)
+    assert result.gain - result.gain_ci95 > 2
+
+
+def test_soap_is_far_ahead_of_adam_on_correlated_inputs():
+    torch.manual_seed(0)
+    inputs = torch.randn(256, 8) * torch.logspace(-2, 0, 8) @ torch.linalg.qr(torch.randn(8, 8)).Q
+    targets, ours, theirs = inputs @ torch.randn(8, 3), torch.nn.Linear(8, 3), torch.nn.Linear(8, 3)
+    theirs.load_state_dict(ours.state_dict())
+    soap, adam = Soap(ours.named_parameters(), 0), torch.optim.Adam(theirs.parameters(), 0.05)
+    for _ in range(400):
+        losses = [(layer(inputs) - targets).square().mean() for layer in (ours, theirs)]
+        ours.zero_grad()
+        theirs.zero_grad()
+        sum(losses).backward()
+        soap.step(0.05)
+        adam.step()
+    assert losses[0] < losses[1] / 3
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_an_update_on_a_gpu_changes_the_weights():
+    learner = Learner(tiny(*LEAGUE), Team(device=torch.device("cuda")))
+    before = learner.model.network.card.weight.clone()
+    assert np.isfinite(list(learner.update().values())).all()
+    assert not torch.equal(before, learner.model.network.card.weight)

@@ -1,0 +1,53 @@
+"""Tiny training runs, in this process and in others."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import torch
+
+from kachuful_train import load_config
+from kachuful_train.checkpoint import Checkpoint
+
+ROOT = Path(__file__).parents[1]
+TINY = [
+    "workers=1",
+    "device=cpu",
+    "decisions=1500",
+    "network={play_width: 4, token_width: 8, trunk_width: 16, critic_width: 8}",
+    "ppo.hands=32",
+    "ppo.minibatches=2",
+    "evaluation.deals=2",
+    "evaluation.final_deals=2",
+]
+
+
+def tiny(*overrides):
+    return load_config("quick", [*TINY, *overrides])
+
+
+def same_state(first, second):
+    """Whether two runs hold the same weights, optimizer state and snapshots, bit for bit."""
+    a, b = (Checkpoint.load(run).tensors for run in (first, second))
+    return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
+
+
+def start_script(out, *arguments, launcher=()):
+    """Start `python train/ppo.py` on a tiny config, in a process group of its own."""
+    script = [str(ROOT / "train/ppo.py"), "--config", "quick", "--out", str(out)]
+    return subprocess.Popen(
+        [sys.executable, *launcher, *script, *TINY, *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def wait_for(path, process):
+    deadline = time.monotonic() + 300
+    while not path.exists():
+        assert process.poll() is None, process.communicate()[0]
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
