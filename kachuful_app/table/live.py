@@ -1,0 +1,189 @@
+"""A room in motion: its connected pages, its pauses and its bots' moves."""
+
+import asyncio
+import contextlib
+import logging
+import random
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from kachuful_app.table.actions import act
+from kachuful_app.table.bots import Bots
+from kachuful_app.table.limits import Limits, Pace
+from kachuful_app.table.room import Room
+from kachuful_app.table.screens import is_hand_ending, own_screen, shared_screen
+from kachuful_app.table.storage import Storage
+from kachuful_env import KachufulError, Match
+
+_MAX_UNSENT = 32
+
+_log = logging.getLogger("kachuful")
+
+
+@dataclass(frozen=True)
+class House:
+    """What all the rooms of a server share."""
+
+    storage: Storage
+    bots: Bots
+    address: str
+    """Where the QR code sends phones."""
+    lan: bool = False
+    pace: Pace = field(default_factory=Pace)
+    limits: Limits = field(default_factory=Limits)
+
+
+class Client:
+    """One connected page. Its messages are queued, so that a slow phone holds up nobody else."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self.outbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue(_MAX_UNSENT)
+        self._screen: dict[str, Any] = {}
+
+    def send(self, message: dict[str, Any]) -> None:
+        if self.outbox.full():
+            self.outbox.get_nowait()  # Each screen is whole, so an old one can go.
+        self.outbox.put_nowait(message)
+
+    def show(self, screen: dict[str, Any]) -> None:
+        if screen != self._screen:
+            self._screen = screen
+            self.send(screen)
+
+    def refuse(self, reason: str) -> None:
+        """Send the connection's last message."""
+        self.send({"type": "refused", "message": reason})
+
+
+class LiveRoom:
+    def __init__(self, room: Room, house: House) -> None:
+        self.room, self._house = room, house
+        self.clients: list[Client] = []
+        self._lock = asyncio.Lock()
+        self._timer: asyncio.Task[None] | None = None
+        self._awaited: object = None
+        self._stalled: int | None = None
+        self._unsaved = False
+        self._closed = False
+
+    @contextlib.asynccontextmanager
+    async def changing(self) -> AsyncIterator[Room]:
+        """Change the room, save it, and only then show it: what a page has seen is on disk."""
+        async with self._lock:
+            yield self.room
+            if not self._closed:
+                await self._save()
+                self._set_timer()
+                self._show()
+
+    async def connect(self, client: Client) -> None:
+        async with self.changing() as room:
+            self.clients.append(client)
+            room.active = time.time()
+            if (seat := room.seat_of(client.key)) is not None:
+                room.people[seat].replaced = False
+
+    async def disconnect(self, client: Client) -> None:
+        async with self.changing():
+            self.clients = [each for each in self.clients if each is not client]
+
+    async def receive(self, client: Client, message: dict[str, Any]) -> None:
+        if message.get("type") == "hint":
+            await self._hint(client)
+            return
+        async with self.changing() as room:
+            act(room, client.key, message, self._house.bots.levels, self._away())
+            room.active = time.time()
+
+    async def stop(self) -> None:
+        """Make no more moves and write nothing more, once any change under way is saved."""
+        async with self._lock:
+            self._closed = True
+            if self._timer:
+                self._timer.cancel()
+
+    async def _hint(self, client: Client) -> None:
+        async with self._lock:
+            room, seat = self.room, self.room.seat_of(client.key)
+            if not room.hints:
+                raise KachufulError("The host has turned hints off.")
+            if room.match is None or seat is None or seat != room.turn:
+                return
+            step, view = room.step, room.match.view(seat)
+        client.send({"type": "hint", "step": step, "move": await self._house.bots.hint(view)})
+
+    async def _save(self) -> None:
+        try:
+            await asyncio.to_thread(self._house.storage.save, self.room)
+            self._unsaved = False
+        except KachufulError as error:
+            if not self._unsaved:
+                _log.warning("%s", error)
+                warning = "This room can't be saved: play goes on, but a restart would lose it."
+                for client in self.clients:
+                    client.send({"type": "error", "message": warning})
+            self._unsaved = True
+
+    def _away(self) -> set[int]:
+        keys = {client.key for client in self.clients}
+        return {
+            seat
+            for seat, person in enumerate(self.room.people)
+            if person.key not in keys or seat == self._stalled
+        }
+
+    def _show(self) -> None:
+        house = self._house
+        shared = shared_screen(self.room, self._away())
+        shared |= {"levels": house.bots.levels, "address": house.address, "lan": house.lan}
+        for client in self.clients:
+            if self.room.admits(client.key):
+                client.show(shared | own_screen(self.room, client.key))
+            else:
+                client.refuse("You are no longer at that table.")
+
+    def _set_timer(self) -> None:
+        """Start the pause that the room is in, unless it is running. An empty room stands still."""
+        room, match, turn = self.room, self.room.match, self.room.turn
+        awaited = None
+        if match is not None and self.clients and (room.showing_trick or turn is not None):
+            # A changed bid is among these, so that a bot thinks again after one.
+            awaited = room.step, match.view().bids, turn, turn is not None and room.is_bot(turn)
+        if awaited == self._awaited:
+            return
+        if self._timer and self._timer is not asyncio.current_task():
+            self._timer.cancel()
+        self._awaited, self._stalled, self._timer = awaited, None, None
+        if match is None or awaited is None:
+            return
+        if turn is None:
+            self._timer = asyncio.create_task(self._clear_trick())
+        elif room.is_bot(turn):
+            self._timer = asyncio.create_task(self._play_bot(match, turn))
+        elif not room.solo:
+            self._timer = asyncio.create_task(self._notice_stall(turn))
+
+    async def _clear_trick(self) -> None:
+        pace = self._house.pace
+        await asyncio.sleep(pace.hand if is_hand_ending(self.room) else pace.trick)
+        async with self.changing() as room:
+            room.showing_trick = False
+
+    async def _play_bot(self, match: Match, seat: int) -> None:
+        room, pace = self.room, self._house.pace
+        before = (seat - 1) % room.rules.players
+        open_bid = match.can_change_bid(before) and not room.is_bot(before)
+        pause = pace.open_bid if open_bid else pace.bot * random.uniform(0.7, 1.3)
+        move, _ = await asyncio.gather(
+            self._house.bots.move(room.level, match.view(seat)), asyncio.sleep(pause)
+        )
+        async with self.changing():
+            room.move(seat, room.step, move)
+
+    async def _notice_stall(self, seat: int) -> None:
+        await asyncio.sleep(self._house.pace.stalled)
+        async with self.changing():
+            self._stalled = seat

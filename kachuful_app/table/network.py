@@ -1,0 +1,45 @@
+"""Where the table listens, and the address that it gives to phones."""
+
+import ipaddress
+import os
+import socket
+
+import psutil
+
+from kachuful_env import KachufulError
+
+LOOPBACK = "127.0.0.1"
+EVERY_INTERFACE = "0.0.0.0"
+
+_VIRTUAL = (
+    *("docker", "br-", "bridge", "veth", "virbr", "vbox", "virtualbox", "vmnet", "vmware"),
+    *("tun", "tap", "utun", "wg", "tailscale", "zt", "lxc", "lxd"),
+)
+"""How the names of container, VM and VPN interfaces start. Phones are seldom on those."""
+
+
+def lan_addresses() -> list[str]:
+    """This machine's IPv4 addresses, read from its interfaces, the likeliest for phones first."""
+    status, found = psutil.net_if_stats(), []
+    for name, addresses in psutil.net_if_addrs().items():
+        for each in addresses:
+            if each.family != socket.AF_INET or name not in status or not status[name].isup:
+                continue
+            address = ipaddress.IPv4Address(each.address)
+            if not address.is_loopback and not address.is_link_local:
+                virtual, home = name.lower().startswith(_VIRTUAL), address.packed[0] == 192
+                found.append((virtual, not address.is_private, not home, str(address)))
+    if not found:
+        raise KachufulError("--lan: this machine is on no network; connect it to Wi-Fi or a cable")
+    return [address for *_, address in sorted(found)]
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port))
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise KachufulError(f"port {port}: {reason}; choose another with --port") from None
+    # Inherited by each connection: a small message must not wait for the next.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

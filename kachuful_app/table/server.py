@@ -1,0 +1,63 @@
+"""Starting the table's server."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import uvicorn
+
+from kachuful_app.display import console
+from kachuful_app.table.bots import Bots
+from kachuful_app.table.hall import Hall
+from kachuful_app.table.limits import MAX_MESSAGE_BYTES, Pace
+from kachuful_app.table.live import House
+from kachuful_app.table.network import EVERY_INTERFACE, LOOPBACK, lan_addresses, listen
+from kachuful_app.table.storage import Storage
+from kachuful_app.table.web import make_app
+from kachuful_env import Match
+
+_PING_SECONDS = 10
+
+
+def make_server(house: House) -> uvicorn.Server:
+    _compile_engine()
+    config = uvicorn.Config(
+        make_app(Hall(house)),
+        log_level="warning",
+        # Limits go by address, so a visitor must not be able to claim another.
+        proxy_headers=False,
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_ping_interval=_PING_SECONDS,
+        ws_ping_timeout=_PING_SECONDS,
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
+
+
+def run_table(port: int, lan: bool, folder: Path, named_bots: Sequence[str], pace: Pace) -> None:
+    """Serve until interrupted."""
+    hosts = lan_addresses() if lan else [LOOPBACK]
+    with (
+        Bots(named_bots) as bots,
+        listen(EVERY_INTERFACE if lan else LOOPBACK, port) as listener,
+        Storage(folder) as storage,
+    ):
+        address, *others = (f"http://{host}:{listener.getsockname()[1]}" for host in hosts)
+        server = make_server(House(storage, bots, address, lan, pace))
+        lines = [f"The table is open at {address}"]
+        if others:
+            lines.append(f"If phones can't reach that, try {' or '.join(others)}")
+        if not lan:
+            lines.append("Only this computer can reach it; --lan lets phones join.")
+        console().print(*lines, f"Matches are kept in {folder}. Ctrl+C stops the server.", sep="\n")
+        with contextlib.suppress(KeyboardInterrupt):
+            server.run([listener])
+
+
+def _compile_engine() -> None:
+    """Play a hand now, or else the first use of each kernel would freeze every room."""
+    match = Match(players=2, schedule=[1, 1], hook=False, seed=0)
+    match.move(0)
+    match.change_bid(match.view().dealer ^ 1, 1)
+    while not match.over:
+        match.move(match.legal_moves[0])

@@ -1,0 +1,112 @@
+// The line to the server, which mends itself, and the tokens that this browser holds.
+
+/** @import { Message } from "./types.js" */
+
+/** @typedef {{code: string, token: string, name: string | null}} Ticket No name: a host's. */
+
+const KEY = "kachuful.tickets";
+const KEPT_TICKETS = 6;
+const RETRY_MS = 1000;
+
+/**
+ * This tab's tickets and then the browser's, newest first. The tab's come first so that two people
+ * can play in two tabs; the browser's outlive a closed tab.
+ * @returns {Ticket[]}
+ */
+export function tickets() {
+  return stores().flatMap(read);
+}
+
+/** @param {Ticket} ticket */
+export function keep(ticket) {
+  forget(ticket.token);
+  for (const store of stores()) write(store, [ticket, ...read(store)].slice(0, KEPT_TICKETS));
+}
+
+/** @param {string} token */
+export function forget(token) {
+  for (const store of stores()) {
+    const others = read(store).filter((ticket) => ticket.token !== token);
+    write(store, others);
+  }
+}
+
+function stores() {
+  try {
+    return [sessionStorage, localStorage];
+  } catch {
+    return []; // Storage is blocked: play works, but a reload loses the seat.
+  }
+}
+
+/**
+ * @param {Storage} store
+ * @returns {Ticket[]}
+ */
+function read(store) {
+  return JSON.parse(store.getItem(KEY) ?? "[]");
+}
+
+/**
+ * @param {Storage} store
+ * @param {Ticket[]} kept
+ */
+function write(store, kept) {
+  store.setItem(KEY, JSON.stringify(kept));
+}
+
+export class Connection {
+  /**
+   * @param {object} greeting The first message: to host, to join or to resume.
+   * @param {(message: Message) => void} receive
+   * @param {(online: boolean) => void} report
+   */
+  constructor(greeting, receive, report) {
+    this.greeting = greeting;
+    this.receive = receive;
+    this.report = report;
+    this.closed = false;
+    this.socket = this.open();
+  }
+
+  /** @param {object} message */
+  send(message) {
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  }
+
+  /** Start afresh: a phone that has slept may hold a socket that only looks open. */
+  refresh() {
+    if (this.closed) return;
+    this.drop();
+    this.socket = this.open();
+  }
+
+  close() {
+    this.closed = true;
+    this.drop();
+    this.report(true);
+  }
+
+  drop() {
+    clearTimeout(this.retry);
+    this.socket.onclose = this.socket.onmessage = null;
+    this.socket.close();
+  }
+
+  open() {
+    const socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
+    socket.onopen = () => this.send(this.greeting);
+    socket.onmessage = (event) => {
+      /** @type {Message} */
+      const message = JSON.parse(event.data);
+      if (message.type === "welcome") this.greeting = { ...message, type: "resume" };
+      this.report(true);
+      this.receive(message);
+    };
+    socket.onclose = () => {
+      this.report(false);
+      this.retry = setTimeout(() => this.refresh(), RETRY_MS);
+    };
+    return socket;
+  }
+}

@@ -1,0 +1,262 @@
+// The host's two tabs of options: the game, and the deck.
+
+import { EXTRA_SUITS, suitBadge } from "./cards.js";
+import { field, note, oneOf, option, stepper, toggle } from "./controls.js";
+import { button, h } from "./dom.js";
+import { capital, scheduleText, scoringText } from "./words.js";
+
+/** @import { Page, Rules, Screen, Terms } from "./types.js" */
+
+/** @typedef {(rules: Partial<Record<keyof Rules, unknown>>) => void} Change */
+
+/** @type {[string, string][]} */
+const PRESETS = [
+  ["Standard", "standard"],
+  ["Traditional", "traditional"],
+];
+
+/** @type {[string, string][]} */
+const SCHEDULES = [
+  ["Up", "up"],
+  ["Up and down", "up_down"],
+  ["Down", "down"],
+  ["Down and up", "down_up"],
+];
+
+/** @type {[string, string][]} */
+const SCORINGS = [
+  ["11 × bid", "eleven_times_bid"],
+  ["10 + bid", "ten_plus_bid"],
+  ["10 + tricks", "tricks_plus_ten"],
+  ["10 × bid", "ten_times_bid"],
+];
+
+/** @type {[string, keyof Terms][]} */
+const TERMS = [
+  ["Made bid", "made"],
+  ["Plus, per trick bid", "per_bid"],
+  ["Made bid of 0", "zero_bid"],
+  ["Any trick taken", "per_trick"],
+  ["Off, per trick missed", "per_miss"],
+];
+
+/** @type {[string, boolean][]} */
+const SWITCH = [
+  ["On", true],
+  ["Off", false],
+];
+
+/** @param {Page} page */
+export function gameOptions({ screen, send }) {
+  const { rules } = screen;
+  /** @type {Change} */
+  const change = (rules) => send({ type: "rules", rules });
+  const people = screen.seats.filter((seat) => seat.person).length;
+  return [
+    option(
+      "Seats",
+      stepper(rules.players, Math.max(2, people), 16, (players) => change({ players })),
+    ),
+    option(
+      "Bots",
+      screen.levels.map((level) =>
+        toggle(capital(level), level === screen.level, () => send({ type: "level", level })),
+      ),
+    ),
+    option(
+      "Preset",
+      oneOf(PRESETS, rules.preset, (preset) => change({ preset })),
+    ),
+    ...handSizes(screen, change),
+    scoring(screen, change),
+    trumps(screen, change),
+    option(
+      "Screw the dealer",
+      oneOf(SWITCH, rules.hook, (hook) => change({ hook })),
+      h("span.note", {}, "The dealer can't make the bids add up."),
+    ),
+    option(
+      "Target score",
+      toggle("None", !rules.target_score, () => change({ target_score: null })),
+      field("First to", rules.target_score ?? "", (text) => change({ target_score: text || null })),
+    ),
+    option(
+      "Hints",
+      oneOf(SWITCH, screen.hints, (allowed) => send({ type: "hints", allowed })),
+    ),
+  ];
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Change} change
+ */
+function handSizes(screen, change) {
+  const { schedule, max_hand } = screen.rules;
+  const listed = Array.isArray(schedule);
+  const largest = Math.max(...screen.hand_sizes);
+  /** @param {string} text */
+  const list = (text) => change({ schedule: text.split(/[\s,]+/).filter(Boolean) });
+  return [
+    option(
+      "Hand sizes",
+      oneOf(SCHEDULES, schedule, (schedule) => change({ schedule })),
+      toggle("My own", listed, () => change({ schedule: screen.hand_sizes })),
+      note(scheduleText(screen)),
+    ),
+    listed
+      ? option("Cards in each hand", field("In order", schedule.join(", "), list))
+      : option(
+          "Largest hand",
+          stepper(max_hand, 1, 26, (max_hand) => change({ max_hand })),
+          largest < max_hand && h("span.note", {}, `This deck is enough for ${largest} each.`),
+        ),
+  ];
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Change} change
+ */
+function scoring({ rules, terms }, change) {
+  const house = typeof rules.scoring !== "string";
+  /** @param {[string, keyof Terms]} term */
+  const box = ([label, term]) =>
+    field(label, terms[term] ?? "", (text) =>
+      change({ scoring: { ...terms, [term]: text || (term === "zero_bid" ? null : 0) } }),
+    );
+  return option(
+    "A made bid is worth",
+    oneOf(SCORINGS, rules.scoring, (scoring) => change({ scoring })),
+    toggle("House rules", house, () => change({ scoring: terms })),
+    note(scoringText(terms)),
+    house && TERMS.map(box),
+  );
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Change} change
+ */
+function trumps({ rules, deck }, change) {
+  const cycle = Array.isArray(rules.trumps) ? rules.trumps : null;
+  const all = [...deck.suits, "none"];
+  /** @param {string[]} listed */
+  const editor = (listed) => [
+    note([
+      "In turn (tap to drop): ",
+      ...listed.map((suit, index) =>
+        button(suitBadge(suit), () => change({ trumps: listed.filter((_, at) => at !== index) }), {
+          disabled: listed.length === 1,
+        }),
+      ),
+    ]),
+    note([
+      "Add: ",
+      ...all.map((suit) => button(suitBadge(suit), () => change({ trumps: [...listed, suit] }))),
+    ]),
+  ];
+  return option(
+    "Trumps",
+    toggle("Each suit in turn", rules.trumps === null, () => change({ trumps: null })),
+    toggle("Turn up a card", rules.trumps === "turn_up", () => change({ trumps: "turn_up" })),
+    toggle("My own order", cycle !== null, () => change({ trumps: cycle ?? all })),
+    cycle && editor(cycle),
+  );
+}
+
+/** @param {Page} page */
+export function deckOptions(page) {
+  const { rules, deck } = page.screen;
+  /** @type {Change} */
+  const change = (rules) => page.send({ type: "rules", rules });
+  /** @param {string} suit */
+  const extraSuit = (suit) => {
+    const added = rules.extra_suits.includes(suit);
+    return toggle([suitBadge(suit), capital(suit)], added, () =>
+      change(added ? withoutSuit(rules, suit) : { extra_suits: [...rules.extra_suits, suit] }),
+    );
+  };
+  /** @param {number} highest_number */
+  const renumber = (highest_number) =>
+    change({ highest_number, rank_order: reordered(rules, highest_number) });
+  return [
+    option("Extra suits", EXTRA_SUITS.map(extraSuit)),
+    option(
+      "Highest number",
+      stepper(rules.highest_number, 10, 20, renumber),
+      h("span.note", {}, "Added numbers rank between the 10 and the jack."),
+    ),
+    option(
+      "Decks",
+      stepper(rules.decks, 1, 8, (decks) => change({ decks })),
+      h("span.note", {}, "Of two identical cards, the first played wins."),
+    ),
+    rankOrder(page, change),
+    option("In all", h("strong", {}, `${deck.cards} cards`), deck.suits.map(suitBadge)),
+  ];
+}
+
+/**
+ * @param {Rules} rules
+ * @param {string} suit
+ */
+function withoutSuit({ extra_suits, trumps }, suit) {
+  const left = Array.isArray(trumps) ? trumps.filter((each) => each !== suit) : trumps;
+  return {
+    extra_suits: extra_suits.filter((each) => each !== suit),
+    trumps: left?.length ? left : null,
+  };
+}
+
+/** @param {number} highest */
+function numbersTo(highest) {
+  return Array.from({ length: highest - 1 }, (_, index) => String(index + 2));
+}
+
+/**
+ * The host's rank order with the highest number added or taken away.
+ * @param {Rules} rules
+ * @param {number} highest
+ */
+function reordered({ rank_order, highest_number }, highest) {
+  const top = numbersTo(highest).slice(highest_number - 2);
+  return rank_order?.flatMap((rank) => (rank === String(highest_number) ? top : [rank])) ?? null;
+}
+
+/**
+ * @param {Page} page
+ * @param {Change} change
+ */
+function rankOrder({ screen, choices, choose }, change) {
+  const { ranks } = screen.deck;
+  const numbers = numbersTo(screen.rules.highest_number);
+  const at = ranks.indexOf(choices.rank ?? "");
+  /**
+   * @param {string} label
+   * @param {number} to
+   */
+  const mover = (label, to) => {
+    const rank_order = ranks.filter((_, index) => index !== at);
+    rank_order.splice(to, 0, choices.rank ?? "");
+    const disabled = at < 0 || to < 0 || to >= ranks.length;
+    return button(label, () => change({ rank_order }), { disabled });
+  };
+  /** @type {[string, string[]][]} */
+  const usual = [
+    ["Aces high", [...numbers, "J", "Q", "K", "A"]],
+    ["Aces low", ["A", ...numbers, "J", "Q", "K"]],
+  ];
+  return option(
+    "Rank order",
+    oneOf(usual, ranks, (rank_order) => change({ rank_order })),
+    note("Low to high. Tap a rank to move it."),
+    h(
+      ".ranks",
+      {},
+      ranks.map((rank) => toggle(rank, rank === choices.rank, () => choose({ rank }))),
+    ),
+    mover("← Weaker", at - 1),
+    mover("Stronger →", at + 1),
+  );
+}

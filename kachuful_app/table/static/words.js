@@ -1,0 +1,90 @@
+// The rules and the state of play, in players' words.
+
+import { h } from "./dom.js";
+
+/** @import { Board, Screen, Terms } from "./types.js" */
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {string} text */
+export function capital(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** @param {number} points */
+export function signed(points) {
+  return points > 0 ? `+${points}` : String(points).replace("-", "−");
+}
+
+/**
+ * A seat's name, isolated so that a right-to-left one leaves its sentence in order.
+ * @param {Screen} screen
+ * @param {number} seat
+ */
+export function nameOf(screen, seat) {
+  return h("bdi.name", {}, screen.seats[seat]?.name);
+}
+
+/** @param {Terms} terms */
+export function scoringText({ per_trick, made, per_bid, zero_bid, per_miss }) {
+  const worth = [zero_bid ?? made, ...[1, 2, 3].map((bid) => made + bid * (per_bid + per_trick))];
+  const missed = [
+    per_trick && `scores ${per_trick} for each trick taken`,
+    per_miss && `costs ${per_miss} for each trick over or under`,
+  ];
+  const miss = missed.filter(Boolean).join(" and ") || "scores nothing";
+  return `Making a bid of 0, 1, 2 or 3 scores ${worth.join(", ")}. A miss ${miss}.`;
+}
+
+/** @param {Screen} screen */
+export function scheduleText({ hand_sizes: sizes, rules }) {
+  const shown = sizes.length > 20 ? [...sizes.slice(0, 12), "…", ...sizes.slice(-3)] : sizes;
+  const repeat = rules.target_score ? `, repeated until someone has ${rules.target_score}` : "";
+  return `${counted(sizes.length, "hand")}: ${shown.join(", ")}${repeat}.`;
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Board} board
+ */
+export function handText(screen, board) {
+  const target = screen.rules.target_score;
+  const end = target ? `· first to ${target}` : `of ${screen.hand_sizes.length}`;
+  return `Hand ${board.number + 1} ${end}`;
+}
+
+/** @param {Board} board */
+export function totalBid(board) {
+  return board.bids.map(Number).reduce((sum, bid) => sum + bid);
+}
+
+/** @param {Board} board */
+export function bidsText(board) {
+  const over = totalBid(board) - board.size;
+  const tally = `${totalBid(board)} bid for ${counted(board.size, "trick")}`;
+  if (board.bidding || !over) return tally;
+  return `${tally} · ${Math.abs(over)} ${over > 0 ? "over" : "under"}`;
+}
+
+/**
+ * What is happening, in a few words.
+ * @param {Screen} screen
+ * @param {Board} board
+ */
+export function headline(screen, board) {
+  const winner = board.trick_winner;
+  if (winner !== null) {
+    if (winner === screen.seat) return ["You take the trick"];
+    return [nameOf(screen, winner), " takes the trick"];
+  }
+  if (board.turn === null) return [];
+  const verb = board.bidding ? "bid" : board.trick.length ? "play" : "lead";
+  if (board.turn === screen.seat) return [`Your turn to ${verb}`];
+  return [nameOf(screen, board.turn), ` to ${verb}`];
+}

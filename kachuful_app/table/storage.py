@@ -1,0 +1,133 @@
+"""Rooms on disk: each match as a record that can be shared, and who sits where kept apart."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from filelock import FileLock, Timeout
+from pydantic import Field
+
+from kachuful_app.table.people import Person
+from kachuful_app.table.room import Room
+from kachuful_env import KachufulError, Rules
+from kachuful_env.errors import quoted
+from kachuful_env.files import MAX_SETTINGS_BYTES, parse_json, read_text, write_atomically
+from kachuful_env.records import Record, load_records
+from kachuful_env.settings import Settings, check_version
+
+ROOM_VERSION = 1
+
+_log = logging.getLogger("kachuful")
+
+
+class _RoomFile(Settings):
+    version: int
+    host_key: str
+    people: list[Person]
+    rules: Rules
+    level: str
+    hints: bool
+    matches: Annotated[int, Field(ge=0)]
+    playing: bool
+    """Whether the room is at its latest match, rather than in the lobby."""
+
+    @classmethod
+    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        check_version(fields.get("version"), ROOM_VERSION)
+        return fields
+
+
+class Storage:
+    """Keeps `CODE-N.jsonl` for a room's Nth match, and `open/CODE.json` while the room is open."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._open = folder / "open"
+        self._lock = FileLock(self._open / "lock", blocking=False, thread_local=False)
+        self._written: dict[str, dict[Path, int]] = {}
+
+    def __enter__(self) -> Self:
+        try:
+            self._open.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire()
+        except Timeout:
+            raise KachufulError(
+                f"{self.folder}: another table is using it; choose another folder with --rooms"
+            ) from None
+        except OSError as error:
+            raise KachufulError(f"{self.folder}: can't hold rooms: {error.strerror}") from None
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.release()
+
+    def has_used(self, code: str) -> bool:
+        """Whether a new room with this code would overwrite anything."""
+        return self._room_path(code).exists() or any(self.folder.glob(f"{code}-*.jsonl"))
+
+    def save(self, room: Room) -> None:
+        """Write what has changed: the record first, so that no room names one that is missing."""
+        texts = {}
+        if room.match is not None:
+            names = room.names
+            names[len(room.people) :] = (f"{n} ({room.level})" for n in names[len(room.people) :])
+            texts[self._record_path(room)] = Record(room.match, names).to_text()
+        stored = _RoomFile(
+            version=ROOM_VERSION,
+            host_key=room.host_key,
+            people=room.people,
+            rules=room.rules,
+            level=room.level,
+            hints=room.hints,
+            matches=room.matches,
+            playing=room.match is not None,
+        )
+        texts[self._room_path(room.code)] = json.dumps(stored.to_dict(), indent=2) + "\n"
+        written = self._written.setdefault(room.code, {})
+        for path, text in texts.items():
+            if written.get(path) != hash(text):
+                write_atomically(path, text.encode())
+                written[path] = hash(text)
+
+    def close(self, room: Room) -> None:
+        """Forget who sat where. The room's records stay."""
+        self._written.pop(room.code, None)
+        self._room_path(room.code).unlink(missing_ok=True)
+
+    def load(self) -> list[Room]:
+        """Every open room. One that can't be read is reported, and left on disk as it is."""
+        rooms = []
+        for path in sorted(self._open.glob("*.json")):
+            try:
+                rooms.append(self._load(path))
+            except KachufulError as error:
+                _log.warning("room %s stays closed: %s", quoted(path.stem), error)
+        return rooms
+
+    def _load(self, path: Path) -> Room:
+        stored = _RoomFile.parse(parse_json(read_text(path, MAX_SETTINGS_BYTES)), str(path))
+        room = Room(
+            code=path.stem,
+            host_key=stored.host_key,
+            people=stored.people,
+            rules=stored.rules,
+            level=stored.level,
+            hints=stored.hints,
+            matches=stored.matches,
+            active=path.stat().st_mtime,
+        )
+        if stored.playing:
+            record = self._record_path(room)
+            room.match = next(load_records(record)).match
+            room.rules = room.match.rules
+            room.active = max(room.active, record.stat().st_mtime)
+        if len(room.people) > room.rules.players:
+            raise KachufulError(f"{path}: has more people than seats")
+        return room
+
+    def _room_path(self, code: str) -> Path:
+        return self._open / f"{code}.json"
+
+    def _record_path(self, room: Room) -> Path:
+        return self.folder / f"{room.code}-{room.matches}.jsonl"

@@ -1,0 +1,124 @@
+"""Table servers on loopback, and pages that speak to them without a browser."""
+
+import contextlib
+import json
+import threading
+
+from websockets.sync.client import connect
+
+from kachuful_app.table.limits import Limits, Pace
+from kachuful_app.table.live import House
+from kachuful_app.table.network import LOOPBACK, listen
+from kachuful_app.table.server import make_server
+from kachuful_app.table.storage import Storage
+
+PATIENCE = 90
+
+
+class Table:
+    """A server in a thread, which can stop and start again on the same port and folder."""
+
+    def __init__(self, folder, bots, pace=None, **limits):
+        self.folder, self.bots, self.port = folder, bots, 0
+        self.pace, self.limits = pace or Pace(0), Limits(**limits)
+        self.start()
+
+    def start(self):
+        self._running = contextlib.ExitStack()
+        listener = self._running.enter_context(listen(LOOPBACK, self.port))
+        storage = self._running.enter_context(Storage(self.folder))
+        self.port = listener.getsockname()[1]
+        self.address = f"http://{LOOPBACK}:{self.port}"
+        house = House(storage, self.bots, self.address, pace=self.pace, limits=self.limits)
+        server = make_server(house)
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        self._running.callback(thread.join)
+        self._running.callback(setattr, server, "should_exit", True)
+
+    def stop(self):
+        self._running.close()
+
+    def socket(self, **options):
+        url = f"ws://{LOOPBACK}:{self.port}/socket"
+        opening = connect(url, proxy=None, open_timeout=PATIENCE, max_queue=None, **options)
+        return self._running.enter_context(opening)
+
+    def visit(self, kind, **fields):
+        return Visitor(self.socket(), kind, **fields)
+
+    def room(self, *names, start=True, **rules):
+        """A host and a phone for each name; without `players`, no bots."""
+        host = self.visit("host")
+        phones = [self.visit("join", code=host.code, name=name) for name in names]
+        host.send("rules", rules={"players": max(2, len(names)), "schedule": [3]} | rules)
+        if start:
+            host.send("start")
+        host.settle()
+        for phone in phones:
+            phone.settle()
+        return host, *phones
+
+
+class Visitor:
+    def __init__(self, socket, kind, **fields):
+        self.socket, self.screen, self.messages = socket, None, []
+        self.send(kind, **fields)
+        first = self.receive()
+        self.refusal, self.code, self.token = map(first.get, ("message", "code", "token"))
+        if not self.refusal:
+            self.until(lambda screen: True)
+
+    @property
+    def board(self):
+        return self.screen["board"]
+
+    @property
+    def mine(self):
+        return self.screen["mine"]
+
+    def send(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, **fields}))
+
+    def receive(self):
+        message = json.loads(self.socket.recv(PATIENCE))
+        self.messages.append(message)
+        if message["type"] == "screen":
+            self.screen = message
+        return message
+
+    def expect(self, kind):
+        while (message := self.receive())["type"] != kind:
+            pass
+        return message
+
+    def until(self, holds):
+        while self.screen is None or not holds(self.screen):
+            self.receive()
+        return self.screen
+
+    def settle(self):
+        """Wait until all that this page sent has been answered, and return any errors."""
+        self.send("marker")
+        errors = []
+        while "marker" not in (text := self.expect("error")["message"]):
+            errors.append(text)
+        return errors
+
+    def ask(self, kind, **fields):
+        self.send(kind, **fields)
+        return " ".join(self.settle())
+
+    def move(self, move=None):
+        move = self.mine["legal"][0] if move is None else move
+        return self.ask("move", step=self.board["step"], move=move)
+
+
+def to_move(phones):
+    """Bring every phone of a table without bots up to date, and return the one to move."""
+    phones[0].settle()
+    phones[0].until(lambda screen: screen["board"]["trick_winner"] is None)
+    for phone in phones:
+        phone.settle()
+    turn = phones[0].board["turn"]
+    return None if turn is None else phones[turn]
