@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from kachuful_env.engine import fill_view
@@ -19,6 +20,7 @@ from kachuful_env.observation import (
     fill_observation,
     move_of_action,
 )
+from kachuful_env.picture import render_picture
 from kachuful_env.rewards import add_rewards, read_reward
 from kachuful_env.rules import RulesLike, load_rules
 from kachuful_env.settings import as_integer, choice
@@ -33,12 +35,13 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
     Args:
         rules: A preset's name, a file, a mapping or `Rules`; keyword `fields` override it.
         reward: `points`, `margin` or `win`.
-        render_mode: `ansi` to have `render()` return text, `human` to print it after every move.
+        render_mode: `ansi` to have `render()` return text, `rgb_array` a picture, and `human` to
+            print the text after every move.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "kachuful_v0",
-        "render_modes": ["human", "ansi"],
+        "render_modes": ["human", "ansi", "rgb_array"],
         "is_parallelizable": False,
         "render_fps": 2,
     }
@@ -153,10 +156,12 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         """The action that makes a bid or plays a named card in this hand."""
         return self.encoding.action_of(move, self.match.view())
 
-    def render(self) -> str | None:
+    def render(self) -> str | NDArray[np.uint8] | None:
         if self.render_mode is None:
             gymnasium.logger.warn("render() draws nothing unless the env is given a render_mode")
             return None
+        if self.render_mode == "rgb_array":
+            return render_picture(self.match)
         text = render_text(self.match)
         if self.render_mode == "ansi":
             return text

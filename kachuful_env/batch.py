@@ -111,6 +111,11 @@ class BatchEnv:
         return self._tables["turn"].astype(np.int64)
 
     @property
+    def dealer(self) -> Ints:
+        """`[tables]`: the seat that dealt the hand in play."""
+        return self._tables["dealer"].astype(np.int64)
+
+    @property
     def players(self) -> Ints:
         """`[tables]`: how many seats each has."""
         return self._tables["players"].astype(np.int64)

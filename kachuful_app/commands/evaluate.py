@@ -1,6 +1,7 @@
 """`kachuful evaluate`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,6 +21,7 @@ def evaluate(
     deals: Deals = 1000,
     seed: Seed = 0,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    record: Annotated[Path | None, typer.Option(help="Save every match in this new file.")] = None,
     as_json: Json = False,
 ) -> None:
     """Measure one bot against copies of another, on duplicate deals."""
@@ -29,7 +31,7 @@ def evaluate(
         progress_bar("playing") as progress,
     ):
         result = kachuful_agents.evaluate(
-            first, second, rules, deals=deals, seed=seed, progress=progress
+            first, second, rules, deals=deals, seed=seed, progress=progress, record=record
         )
     if as_json:
         print(json.dumps(result.to_dict()))
