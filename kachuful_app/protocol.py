@@ -19,7 +19,7 @@ def serve_lines(bot: Bot, requests: IO[bytes], replies: IO[bytes]) -> None:
 
 
 def _reply(bot: Bot, line: bytes) -> dict[str, Any]:
-    if len(line) > MAX_LINE_BYTES:
+    if _is_too_long(line):
         return {"error": f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes"}
     try:
         return bot.move(parse_json(line)).to_dict()
@@ -33,5 +33,9 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
         rest = line
         while rest and not rest.endswith(b"\n"):
             rest = stream.readline(MAX_LINE_BYTES)
-        if line.strip():
+        if line.strip() or _is_too_long(line):
             yield line
+
+
+def _is_too_long(line: bytes) -> bool:
+    return len(line.removesuffix(b"\n")) > MAX_LINE_BYTES

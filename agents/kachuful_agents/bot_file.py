@@ -59,7 +59,10 @@ class Metadata:
         check_version(properties["kachuful.format"], FORMAT_VERSION)
         parts = {}
         for name in ("trained_on", "requires", "origin"):
-            part = parts[name] = parse_json(properties.get(f"kachuful.{name}", "{}"))
+            try:
+                part = parts[name] = parse_json(properties.get(f"kachuful.{name}", "{}"))
+            except KachufulError as error:
+                raise KachufulError(f"is damaged: kachuful.{name}: {error}") from None
             lists = name != "origin"
             if not isinstance(part, dict) or (lists and set(map(type, part.values())) - {list}):
                 raise KachufulError(f"is damaged: kachuful.{name} has the wrong form")

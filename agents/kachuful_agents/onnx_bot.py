@@ -16,8 +16,18 @@ from kachuful_env.view_batch import ARRAY_AXES
 _CHUNK = 512
 """Views per run of the graph: enough to spread its overhead, few enough to stay in cache."""
 
-
 _log = logging.getLogger("kachuful")
+
+
+class UnplayableError(BotError):
+    """A view whose rules are outside those that a bot file requires."""
+
+    def __init__(self, bot: str, problem: str) -> None:
+        super().__init__(bot, problem)
+        self.bot, self.problem = bot, problem
+
+    def __str__(self) -> str:
+        return f"{self.bot}: {self.problem}"
 
 
 class OnnxBot(Bot):
@@ -33,6 +43,10 @@ class OnnxBot(Bot):
             for name in self._inputs:
                 if name not in ARRAY_AXES:
                     raise KachufulError(f'needs an input "{name}" that this release lacks')
+            for name in set(OUTPUTS) - {each.name for each in self._session.get_outputs()}:
+                raise KachufulError(f'is damaged: it has no output "{name}"')
+        except UnicodeDecodeError:
+            raise BotError(f"{path}: is damaged: it holds text that is not UTF-8") from None
         except KachufulError as error:
             raise BotError(f"{path}: {error}") from None
         self._checked: set[int] = set()
@@ -64,8 +78,8 @@ class OnnxBot(Bot):
                 probabilities[:, : output.shape[1]] += output
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise BotError(f"{self.name}: is damaged: {str(error)[:200]}") from None
-        if not np.isfinite(probabilities).all():
-            raise BotError(f"{self.name}: is damaged: its probabilities are not numbers")
+        if not (abs(probabilities.sum(axis=1) - 1) < 0.01).all():
+            raise BotError(f"{self.name}: is damaged: its probabilities do not add up to 1")
 
     def _check_rules(self, views: ViewBatch) -> None:
         """Refuse rules that the file can't play, and say once if it wasn't trained on these."""
@@ -75,7 +89,7 @@ class OnnxBot(Bot):
         for key in set(keys.tolist()) - self._checked:
             view = views[int((keys == key).argmax())]
             if refused := outside(self.metadata.requires, view):
-                raise BotError(f"{self.name}: can't play with {'; '.join(refused)}")
+                raise UnplayableError(self.name, f"can't play with {'; '.join(refused)}")
             if not self._warned and (new := outside(self.metadata.trained_on, view)):
                 _log.warning("%s was not trained with %s", self.name, "; ".join(new))
                 self._warned = True
@@ -99,4 +113,17 @@ def _open(path: Path) -> Any:
     try:
         return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception:  # onnxruntime's errors share no narrower base
+        _refuse_by_metadata(content)
         raise KachufulError("is damaged, or is not an ONNX file") from None
+
+
+def _refuse_by_metadata(content: bytes) -> None:
+    """A newer format may hold a graph that this onnxruntime can't open, and is not damaged."""
+    import onnx
+
+    try:
+        model = onnx.load_from_string(content)
+    except Exception:  # protobuf's errors depend on its backend
+        return
+    if model.metadata_props:
+        Metadata.from_properties({each.key: each.value for each in model.metadata_props})

@@ -1,6 +1,7 @@
 """`kachuful serve`."""
 
 import sys
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -8,6 +9,9 @@ import typer
 from kachuful_agents import load_bot
 from kachuful_app.options import BotArgument
 from kachuful_app.protocol import serve_lines
+from kachuful_env import KachufulError
+
+_LOOPBACK = "127.0.0.1"
 
 
 def serve(
@@ -16,7 +20,32 @@ def serve(
     temperature: Annotated[
         float, typer.Option(help="Above 0, a trained bot draws its moves from its probabilities.")
     ] = 0.0,
+    http: Annotated[
+        int | None,
+        typer.Option(
+            metavar="PORT", min=0, max=65535, help="Serve POST /move instead; 0 takes a free port."
+        ),
+    ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="With --http: 0.0.0.0 opens it to the network.")
+    ] = _LOOPBACK,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ORIGIN", help="With --http: a site whose pages may call it. May be repeated."
+        ),
+    ] = None,
 ) -> None:
-    """Answer views with moves: one JSON view a line on stdin, one JSON reply a line on stdout."""
+    """Answer views with moves: a JSON line each on stdin and stdout, or over HTTP."""
+    if http is None and (allow_origin or host != _LOOPBACK):
+        raise KachufulError("--host and --allow-origin need --http PORT")
+    if http is not None and not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise KachufulError('--http needs the web extra: run pip install ".[web]" in a clone')
     with load_bot(bot, seed=seed, temperature=temperature) as player:
-        serve_lines(player, sys.stdin.buffer, sys.stdout.buffer)
+        if http is None:
+            serve_lines(player, sys.stdin.buffer, sys.stdout.buffer)
+        else:
+            from kachuful_app.http_api import create_app
+            from kachuful_app.http_server import run_server
+
+            run_server(create_app(player, allow_origin or ()), host, http)

@@ -1,0 +1,250 @@
+"""Write the schemas and the test vectors beside this file: `python docs/contract/make.py`.
+
+Ports rely on the vectors, so add cases but change none, and never replace `sample.onnx`.
+"""
+
+import json
+import random
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from kachuful_agents import load_bot
+from kachuful_agents.bot_file import FORMAT_VERSION, OUTPUTS
+from kachuful_app import schemas
+from kachuful_env import Match, View, ViewBatch
+
+Json = dict[str, Any]
+
+HERE = Path(__file__).parent
+SAMPLE = HERE / "sample.onnx"
+BOT, SESSION = load_bot(SAMPLE), onnxruntime.InferenceSession(SAMPLE)
+EXAMPLE: Json = schemas.VIEW["examples"][0]
+TEN_HIGH = ["2", "3", "4", "5", "6", "7", "8", "9", "J", "Q", "K", "10", "A"]
+HOUSE = {"per_trick": 1, "made": 5, "per_bid": 3, "zero_bid": 7, "per_miss": 2}
+
+
+def bidding(view: View) -> bool:
+    return view.bidding and any(view.bids)
+
+
+def dealer_under(view: View) -> bool:
+    total = sum(bid or 0 for bid in view.bids)
+    return view.bidding and view.seat == view.dealer and total <= view.hand_size
+
+
+def dealer_over(view: View) -> bool:
+    return view.bidding and view.seat == view.dealer and not dealer_under(view)
+
+
+def late(view: View) -> bool:
+    return sum(view.tricks) >= 2 and bool(view.trick)
+
+
+def must_follow(view: View) -> bool:
+    return late(view) and len(view.legal_moves) < len(view.hand)
+
+
+def void(view: View) -> bool:
+    return late(view) and all(card[-1] != view.trick[0][1][-1] for card in view.hand)
+
+
+def after_a_ruff(view: View) -> bool:
+    suits = [view.rules.deck.split(card)[1] for card in view.plays[: view.rules.players]]
+    return late(view) and suits[0] != view.trump and view.trump in suits
+
+
+def holds_a_pair(view: View) -> bool:
+    return not view.bidding and any(view.hand.count(card) > 1 for card in view.move_numbers)
+
+
+def after_a_tie(view: View) -> bool:
+    return late(view) and view.plays[0] == view.plays[1]
+
+
+def after_a_ten_beat_a_king(view: View) -> bool:
+    first, second = (*view.plays, "", "")[:2]
+    return late(view) and first.startswith("K") and second == "10" + first[1:]
+
+
+PLAYED: dict[str, tuple[Json, Callable[[View], bool]]] = {
+    "the first bid of a one-card hand": ({"schedule": [1]}, lambda view: view.bidding),
+    "the hook bars a bid": ({}, dealer_under),
+    "the hook bars nothing once the others are over": ({}, dealer_over),
+    "no hook": ({"hook": False}, dealer_under),
+    "the first lead": ({}, lambda view: not view.bidding and not view.plays),
+    "following suit": ({}, must_follow),
+    "void in the led suit": ({}, void),
+    "after a trump won a trick": ({"players": 3}, after_a_ruff),
+    "totals from earlier hands": ({"schedule": [1, 1, 4, 2]}, lambda v: late(v) and any(v.scores)),
+    "no trumps, bidding": ({"trumps": ["none"], "players": 5}, bidding),
+    "no trumps, in play": ({"trumps": ["none"], "players": 5}, late),
+    "a turn-up, bidding": ({"trumps": "turn_up"}, bidding),
+    "a turn-up, in play": ({"trumps": "turn_up", "players": 6}, late),
+    "holding identical cards": ({"decks": 4, "players": 3}, holds_a_pair),
+    "after identical cards met": ({"decks": 8, "players": 2}, after_a_tie),
+    "reordered ranks": (
+        {"rank_order": TEN_HIGH, "players": 2, "schedule": [8]},
+        after_a_ten_beat_a_king,
+    ),
+    "added numbers": ({"highest_number": 15, "players": 7}, late),
+    "extra suits, one of them trump": (
+        {"extra_suits": ["towers", "moons"], "trumps": ["towers"]},
+        late,
+    ),
+    "the traditional preset": ({"preset": "traditional"}, bidding),
+    "ten_plus_bid": ({"scoring": "ten_plus_bid"}, bidding),
+    "ten_times_bid": ({"scoring": "ten_times_bid"}, bidding),
+    "house scoring with every term": ({"scoring": HOUSE}, bidding),
+    "house scoring that leaves terms out": ({"scoring": {"made": 4, "per_miss": 1}}, late),
+    "a target score": ({"target_score": 100}, bidding),
+    "sixteen players": ({"players": 16, "schedule": [3]}, lambda view: len(view.plays) > 20),
+    "the largest table, deck and hand": (
+        {
+            "players": 16,
+            "schedule": [26],
+            "decks": 8,
+            "highest_number": 20,
+            "extra_suits": ["stars", "moons", "crowns", "towers"],
+        },
+        late,
+    ),
+}
+
+WRITTEN: dict[str, Json] = {
+    "no optional field": EXAMPLE,
+    "a forced move": EXAMPLE | {"hand": ["QS", "4C", "AH"]},
+    "a plan of the match that this hand does not fit": EXAMPLE
+    | {"rules": {"max_hand": 1, "trumps": ["hearts"]}},
+}
+
+LOOSE: dict[str, Json] = {
+    "loose spelling": EXAMPLE
+    | {
+        "rules": {"Scoring": "Ten Plus Bid", "extra-suits": ["Towers"]},
+        "trump": " Spades",
+        "hand": ["a♥", "tto", " th "],
+        "plays": ["9h"],
+    }
+}
+
+REFUSED: dict[str, tuple[str, Json]] = {
+    "an unknown field": ("tricks", {"tricks": [0, 0, 0, 0]}),
+    "an unknown rule": ("rules", {"rules": {"jokers": 2}}),
+    "too many players": ("rules", {"rules": {"players": 17}}),
+    "an unknown scoring": ("rules", {"rules": {"scoring": "ten_plus"}}),
+    "an unknown term of house scoring": ("rules", {"rules": {"scoring": {"bonus": 10}}}),
+    "a rank order that lacks a rank": ("rules", {"rules": {"rank_order": TEN_HIGH[1:]}}),
+    "an extra suit listed twice": ("rules", {"rules": {"extra_suits": ["stars", "stars"]}}),
+    "a seat that is not at the table": ("seat", {"seat": 4}),
+    "not this seat's turn": ("seat", {"seat": 3}),
+    "a dealer who is not at the table": ("dealer", {"dealer": -1}),
+    "more cards than the deck can deal": ("hand_size", {"hand_size": 14}),
+    "no card left to turn up": ("hand_size", {"hand_size": 13, "turned_up": "2S"}),
+    "a trump that the deck lacks": ("trump", {"trump": "stars"}),
+    "a turn-up that is not a trump": ("turned_up", {"turned_up": "2D"}),
+    "a hand that is not a list": ("hand", {"hand": "QS 4H AH"}),
+    "a card that the deck lacks": ("hand", {"hand": ["QS", "4H", "11H"]}),
+    "a card held twice": ("hand", {"hand": ["QS", "AH", "AH"]}),
+    "a card both held and played": ("hand", {"plays": ["AH"]}),
+    "a card both held and turned up": ("hand", {"turned_up": "QS"}),
+    "too few cards held": ("hand", {"hand": ["QS", "AH"]}),
+    "a revoke by this seat": (
+        "hand",
+        {"hand": ["4H", "AH"], "plays": ["9H", "2C", "2H", "3H", "5D"]},
+    ),
+    "bids for too few seats": ("bids", {"bids": [2, 1, 1]}),
+    "a bid above the hand size": ("bids", {"bids": [4, 1, 1, 0]}),
+    "a bid that is no whole number": ("bids", {"bids": [2, 1.5, 1, 0]}),
+    "a bid against the hook": ("bids", {"bids": [1, 1, 1, 0]}),
+    "a bid out of turn": ("bids", {"bids": [None, 1, None, 0], "plays": []}),
+    "a play before the last bid": ("plays", {"bids": [None, 1, 1, 0]}),
+    "a card played twice": ("plays", {"plays": ["9H", "9H"]}),
+    "a revoke by another seat": (
+        "plays",
+        {"hand": ["QS"], "plays": ["9H", "2H", "2C", "3H", "5H", "6H", "7H"]},
+    ),
+    "a hand that is over": (
+        "plays",
+        {"hand_size": 1, "hand": [], "bids": [0, 0, 0, 0], "plays": ["2D", "3D", "4D", "5D"]},
+    ),
+    "totals for too many seats": ("scores", {"scores": [0, 0, 0, 0, 0]}),
+    "fewer than no hands left": ("hands_left", {"hands_left": -1}),
+}
+
+
+def is_clear(view: View) -> bool:
+    """Whether there is a choice, and no rounding could change the move."""
+    chances = sorted((BOT.move(view).probabilities or {}).values())
+    return len(chances) > 1 and chances[-1] - chances[-2] > 1e-3
+
+
+def find(rules: Json, wanted: Callable[[View], bool]) -> Json:
+    """The first position of random play that is `wanted`, with its cards out of order."""
+    for seed in range(10_000):
+        match, rng = Match({"schedule": [6]} | rules, seed=seed), random.Random(seed)
+        while not match.over:
+            view = match.view()
+            if wanted(view) and is_clear(view):
+                shown = {name: value for name, value in rules.items() if name != "schedule"}
+                hand = rng.sample(view.hand, len(view.hand))
+                return view.to_dict() | {"rules": shown, "hand": hand}
+            match.move(rng.choice(view.legal_moves))
+    raise LookupError(f"no such position under {rules}")
+
+
+def run(views: list[Json]) -> Json:
+    arrays = ViewBatch.of([View.from_dict(view) for view in views]).arrays()
+    outputs = SESSION.run(OUTPUTS, {each.name: arrays[each.name] for each in SESSION.get_inputs()})
+    rounded = [output.astype(float).round(6).tolist() for output in outputs]
+    return {
+        "arrays": {name: array.tolist() for name, array in arrays.items()},
+        "outputs": dict(zip(OUTPUTS, rounded, strict=True)),
+    }
+
+
+def vectors() -> Json:
+    views = {name: find(*search) for name, search in PLAYED.items()} | WRITTEN | LOOSE
+    mixed = [views[name] for name in ("no optional field", "no trumps, bidding", "added numbers")]
+    missing = {name: value for name, value in EXAMPLE.items() if name != "trump"}
+    return {
+        "version": FORMAT_VERSION,
+        "bot": SAMPLE.name,
+        "tolerance": 1e-4,
+        "metadata": dict(sorted(SESSION.get_modelmeta().custom_metadata_map.items())),
+        "cases": [
+            {"name": name, "view": view, **run([view]), "reply": BOT.move(view).to_dict()}
+            for name, view in views.items()
+        ],
+        "batch": {"views": mixed, **run(mixed)},
+        "refused": [
+            {"name": "a missing field", "field": "trump", "view": missing},
+            *(
+                {"name": name, "field": field, "view": EXAMPLE | change}
+                for name, (field, change) in REFUSED.items()
+            ),
+        ],
+    }
+
+
+def layout(data: Any, indent: str = "") -> str:
+    """JSON with each short object, and each array of numbers or cards, on one line."""
+    flat, inner = json.dumps(data, ensure_ascii=False), indent + "  "
+    if len(flat) > 80 and isinstance(data, dict):
+        rows = [f"{inner}{json.dumps(key)}: {layout(value, inner)}" for key, value in data.items()]
+        return "{\n" + ",\n".join(rows) + f"\n{indent}}}"
+    if len(flat) > 80 and isinstance(data, list) and isinstance(data[0], dict):
+        return "[\n" + ",\n".join(inner + layout(item, inner) for item in data) + f"\n{indent}]"
+    return flat
+
+
+if __name__ == "__main__":
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    for file, content in {
+        "view.schema.json": dialect | schemas.VIEW,
+        "reply.schema.json": dialect | schemas.REPLY,
+        "vectors.json": vectors(),
+    }.items():
+        (HERE / file).write_text(layout(content) + "\n", encoding="utf-8")

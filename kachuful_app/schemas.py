@@ -1,0 +1,131 @@
+"""The bot protocol as JSON Schemas, for the HTTP server's OpenAPI page and for `docs/contract/`."""
+
+from typing import Any
+
+from kachuful_env.cards import EXTRA_SUITS, SUIT_LETTERS
+from kachuful_env.layout import MAX_HAND, MAX_PLAYERS
+from kachuful_env.rules import PRESETS
+from kachuful_env.scoring import SCORINGS, Scoring
+from kachuful_env.view_reader import REQUIRED
+
+Schema = dict[str, Any]
+
+
+def _whole(low: int, high: int, *, null: bool = False) -> Schema:
+    return {"type": ["integer", "null"] if null else "integer", "minimum": low, "maximum": high}
+
+
+def _by_seat(item: Schema) -> Schema:
+    return {"type": "array", "items": item, "minItems": 2, "maxItems": MAX_PLAYERS}
+
+
+def _or_null(schema: Schema) -> Schema:
+    return schema | {"type": [schema["type"], "null"]}
+
+
+def _about(text: str, schema: Schema) -> Schema:
+    return {"description": text} | schema
+
+
+def _fields(properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+_RANK = "([2-9]|1[0-9]|20|[JQKA])"
+_CARD = {"type": "string", "pattern": f"^{_RANK}({'|'.join(SUIT_LETTERS.values())})$"}
+_SEAT = _whole(0, MAX_PLAYERS - 1)
+_RANKS = {"type": "array", "items": {"type": "string", "pattern": f"^{_RANK}$"}}
+_TERMS = {name: _whole(-10_000, 10_000, null=name == "zero_bid") for name in Scoring.model_fields}
+_UNUSED = {"description": "Part of the match's plan, which has no bearing on a view."}
+
+_RULES = _fields(
+    {
+        "preset": {"enum": list(PRESETS), "default": "standard"},
+        "players": _whole(2, MAX_PLAYERS) | {"default": 4},
+        "scoring": _about(
+            "A name or house terms. By default eleven_times_bid, "
+            "or tricks_plus_ten under the traditional preset.",
+            {"oneOf": [{"enum": list(SCORINGS)}, _fields(_TERMS)]},
+        ),
+        "hook": {"type": "boolean", "default": True},
+        "extra_suits": {"type": "array", "items": {"enum": list(EXTRA_SUITS)}, "uniqueItems": True},
+        "highest_number": _whole(10, 20) | {"default": 10},
+        "decks": _whole(1, 8) | {"default": 1},
+        "rank_order": _about("Every rank, low to high.", _or_null(_RANKS) | {"uniqueItems": True}),
+        "target_score": _whole(1, 1_000_000, null=True),
+        "schedule": _UNUSED,
+        "max_hand": _UNUSED,
+        "trumps": _UNUSED,
+    }
+)
+
+VIEW: Schema = {
+    "title": "View",
+    "description": "All that the seat to move knows.",
+    **_fields(
+        {
+            "rules": _about("The rule options that differ from the defaults.", _RULES),
+            "seat": _about("The seat to move, counted from 0 in the order of play.", _SEAT),
+            "dealer": _about("The dealer's seat.", _SEAT),
+            "hand_size": _about("The cards dealt to each seat.", _whole(1, MAX_HAND)),
+            "trump": _about("Null for no trumps.", {"enum": [*SUIT_LETTERS, None]}),
+            "hand": _about(
+                "The cards that the seat still holds, in any order.",
+                {"type": "array", "items": _CARD, "minItems": 1, "maxItems": MAX_HAND},
+            ),
+            "bids": _about(
+                "By seat; null for a bid still to come.", _by_seat(_whole(0, MAX_HAND, null=True))
+            ),
+            "plays": _about(
+                "Every card of this hand so far, in the order played.",
+                {"type": "array", "items": _CARD, "maxItems": MAX_PLAYERS * MAX_HAND},
+            ),
+            "turned_up": _about("The card shown to decide the trump.", _or_null(_CARD)),
+            "scores": _about("Totals by seat.", _or_null(_by_seat(_whole(-(10**9), 10**9)))),
+            "hands_left": _about("The hands after this one.", _whole(0, 10**6, null=True)),
+        }
+    ),
+    "required": list(REQUIRED),
+    "examples": [
+        {
+            "rules": {"players": 4, "scoring": "ten_plus_bid"},
+            "seat": 2,
+            "dealer": 0,
+            "hand_size": 3,
+            "trump": "spades",
+            "hand": ["QS", "4H", "AH"],
+            "bids": [2, 1, 1, 0],
+            "plays": ["9H"],
+        }
+    ],
+}
+
+MOVE: Schema = {
+    "title": "Move",
+    "description": "A bid while the bidding goes on, and then a card.",
+    "type": "object",
+    "properties": {
+        "bid": _whole(0, MAX_HAND),
+        "card": _CARD,
+        "probabilities": {
+            "description": "By legal move, from a bot that has them.",
+            "type": "object",
+            "additionalProperties": {"type": "number", "minimum": 0, "maximum": 1},
+        },
+    },
+    "oneOf": [{"required": ["bid"]}, {"required": ["card"]}],
+    "examples": [{"card": "AH", "probabilities": {"4H": 0.25, "AH": 0.75}}],
+}
+
+ERROR: Schema = {
+    "title": "Error",
+    "type": "object",
+    "properties": {
+        "error": _about("What is wrong, naming the field at fault.", {"type": "string"}),
+        "index": _about("Over HTTP, which view of a list it is in.", {"type": "integer"}),
+    },
+    "required": ["error"],
+    "examples": [{"error": "seat: it is not seat 3's turn, but seat 2's"}],
+}
+
+REPLY: Schema = {"title": "Reply", "oneOf": [MOVE, ERROR]}

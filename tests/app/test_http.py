@@ -1,0 +1,234 @@
+"""`kachuful serve --http`."""
+
+import asyncio
+import http.client
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import psutil
+import pytest
+from fastapi.testclient import TestClient
+from jsonschema import validate
+
+from contract import CASES, SAMPLE, VECTORS, VIEW, each, reply_of, sample_with
+from kachuful_agents import BotError, SimpleBot, load_bot
+from kachuful_app import http_api
+from kachuful_app.cli import main
+from kachuful_app.http_api import MAX_BATCH, MAX_BODY_BYTES, create_app
+
+SITE = "https://my-game.example"
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "kachuful_app", "serve", *arguments, "--http", "0"]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    process.port = int(re.search(r":(\d+)/move", process.stderr.readline())[1])
+    return process
+
+
+@pytest.fixture(scope="module")
+def server():
+    with start(str(SAMPLE), "--allow-origin", SITE) as process:
+        yield process
+        process.kill()
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    url = f"http://127.0.0.1:{server.port}"
+    with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+        yield client
+
+
+def connect(server):
+    return http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
+
+
+def test_the_server_listens_on_loopback_alone(server):
+    sockets = psutil.Process(server.pid).net_connections()
+    assert [one.laddr for one in sockets if one.status == "LISTEN"] == [("127.0.0.1", server.port)]
+
+
+def test_a_list_of_views_gets_its_moves_in_order(client):
+    moves = client.post("/move", json=[case["view"] for case in CASES.values()]).json()
+    assert moves == [reply_of(case) for case in CASES.values()]
+    assert client.post("/move", json=[]).json() == []
+
+
+def test_fifty_clients_at_once_each_get_their_own_moves(server):
+    cases, together = list(CASES.values()), threading.Barrier(50)
+
+    def play(number):
+        link, replies = connect(server), []
+        together.wait()
+        for step in range(4):
+            link.request("POST", "/move", json.dumps(cases[(number + step) % len(cases)]["view"]))
+            replies.append(json.load(link.getresponse()))
+        link.close()
+        return replies
+
+    with ThreadPoolExecutor(50) as pool:
+        for number, replies in enumerate(pool.map(play, range(50))):
+            assert replies == [reply_of(cases[(number + step) % len(cases)]) for step in range(4)]
+
+
+@each(VECTORS["refused"])
+def test_a_bad_view_gets_422_with_its_field(case, client):
+    response = client.post("/move", json=case["view"])
+    assert response.status_code == 422
+    assert case["field"] in response.json()["error"]
+
+
+def test_a_bad_view_in_a_list_is_named_by_its_index(client):
+    response = client.post("/move", json=[VIEW, VIEW | {"seat": 3}])
+    assert response.status_code == 422
+    assert response.json() == {"error": "seat: it is not seat 3's turn, but seat 2's", "index": 1}
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "problem"),
+    [
+        (b"", 400, "not valid JSON"),
+        (b"\xff\xfd\xfc\xfb", 400, "not valid JSON"),
+        (b"[" * 100_000, 400, "nested too deeply"),
+        (b"null", 422, "a view must be a JSON object"),
+        (b'{"\\ud800": 1}', 422, "is unknown"),
+        (json.dumps([VIEW] * (MAX_BATCH + 1)), 413, "257 views, and the limit is 256"),
+        (b" " * (MAX_BODY_BYTES + 1), 413, "limit of 1,048,576 bytes"),
+        ([b" " * 65536] * 17, 413, "limit of 1,048,576 bytes"),
+    ],
+    ids=["empty", "binary", "deep", "null", "surrogate", "long", "large", "chunked"],
+)
+def test_a_bad_body_is_refused_with_its_fault(client, body, status, problem):
+    response = client.post("/move", content=body)
+    assert response.status_code == status
+    assert problem in response.json()["error"]
+
+
+def test_a_request_may_fill_both_limits(client):
+    body = json.dumps([VIEW] * MAX_BATCH).ljust(MAX_BODY_BYTES)
+    assert len(client.post("/move", content=body).json()) == MAX_BATCH
+
+
+def test_a_body_declared_too_large_is_refused_before_it_is_sent(server):
+    link = connect(server)
+    link.request("POST", "/move", headers={"Content-Length": str(10**10)})
+    assert link.getresponse().status == 413
+    link.close()
+
+
+def test_a_body_that_stalls_gets_408(monkeypatch):
+    monkeypatch.setattr(http_api, "BODY_SECONDS", 0.01)
+
+    async def stalling():
+        yield b"{"
+        await asyncio.Event().wait()
+
+    async def post():
+        transport = httpx.ASGITransport(create_app(load_bot("random")))
+        async with httpx.AsyncClient(transport=transport, base_url="http://testserver") as client:
+            return await client.post("/move", content=stalling())
+
+    assert asyncio.run(post()).status_code == 408
+
+
+def test_health_and_docs_are_served_and_other_routes_point_to_them(client):
+    assert client.get("/health").json() == {"status": "ok"}
+    assert "/openapi.json" in client.get("/docs").text
+    for path, status in {"/": 404, "/move": 405}.items():
+        response = client.get(path)
+        assert (response.status_code, "see /docs" in response.json()["error"]) == (status, True)
+
+
+def test_the_openapi_example_gets_a_reply_that_fits_its_description(client):
+    operation = client.get("/openapi.json").json()["paths"]["/move"]["post"]
+    request = operation["requestBody"]["content"]["application/json"]["schema"]
+    view = request["oneOf"][0]["examples"][0]
+    for body, status in ((view, 200), ([view], 200), (view | {"seat": 3}, 422)):
+        validate(body, request)
+        response = client.post("/move", json=body)
+        assert response.status_code == status
+        described = operation["responses"][str(status)]["content"]["application/json"]["schema"]
+        validate(response.json(), described)
+
+
+def allowed(client, origin):
+    asking = {
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Headers": "content-type",
+    }
+    response = client.options("/move", headers={"Origin": origin} | asking)
+    return response.status_code == 200 and "access-control-allow-origin" in response.headers
+
+
+def test_only_the_given_origins_are_allowed(client):
+    assert allowed(client, SITE)
+    assert not allowed(client, "https://other.example")
+    refusal = client.post("/move", json={}, headers={"Origin": SITE})
+    assert refusal.headers["access-control-allow-origin"] == SITE
+    assert not allowed(TestClient(create_app(load_bot("random"))), SITE)
+
+
+@pytest.mark.parametrize("spelling", ["*", " HTTPS://My-Game.example/", f"{SITE}:443"])
+def test_an_origin_is_read_as_people_write_it(spelling):
+    assert allowed(TestClient(create_app(load_bot("random"), [spelling])), SITE)
+
+
+def test_rules_that_the_bot_cannot_play_get_422(tmp_path):
+    (path := tmp_path / "mine.onnx").write_bytes(sample_with(requires='{"players": [3]}'))
+    response = TestClient(create_app(load_bot(path))).post("/move", json=VIEW)
+    assert response.status_code == 422
+    assert response.json() == {"error": "rules: this bot can't play with players 4 (it knows 3)"}
+
+
+def test_a_failing_bot_gets_500_and_its_reason_stays_in_the_log(caplog):
+    class Failing(SimpleBot):
+        def choose(self, view):
+            raise BotError("private reason")
+
+    response = TestClient(create_app(Failing())).post("/move", json=VIEW)
+    assert (response.status_code, "private" in response.text) == (500, False)
+    assert caplog.messages == ["private reason"]
+
+
+def test_ctrl_c_stops_the_server_quietly():
+    with start("random") as process:
+        link = connect(process)
+        link.request("GET", "/health")
+        assert link.getresponse().status == 200
+        link.close()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        (["--allow-origin", SITE], "need --http PORT"),
+        (["--http", "0", "--allow-origin", "my-game.example"], "is not an origin"),
+        (["--http", "0", "--host", ""], "--host is empty"),
+    ],
+)
+def test_bad_options_are_explained(arguments, problem):
+    with pytest.raises(SystemExit, match=problem):
+        main(["serve", "random", *arguments])
+
+
+def test_a_port_in_use_is_explained():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(SystemExit, match=f"port {port}: Address already in use$"):
+            main(["serve", "random", "--http", str(port)])
+
+
+def test_a_missing_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    with pytest.raises(SystemExit, match=re.escape('pip install ".[web]"')):
+        main(["serve", "random", "--http", "0"])
