@@ -14,7 +14,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import psutil
 import pytest
-from fastapi.testclient import TestClient
 from jsonschema import validate
 
 from contract import CASES, SAMPLE, VECTORS, VIEW, each, reply_of, sample_with
@@ -45,6 +44,17 @@ def client(server):
     url = f"http://127.0.0.1:{server.port}"
     with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
         yield client
+
+
+class InProcess:
+    """A client of an app that needs no server."""
+
+    def __init__(self, bot, origins=()):
+        self.transport = httpx.ASGITransport(create_app(load_bot(bot), origins))
+
+    def request(self, method, path, **content):
+        client = httpx.AsyncClient(transport=self.transport, base_url="http://127.0.0.1")
+        return asyncio.run(client.request(method, path, **content))
 
 
 def connect(server):
@@ -131,12 +141,7 @@ def test_a_body_that_stalls_gets_408(monkeypatch):
         yield b"{"
         await asyncio.Event().wait()
 
-    async def post():
-        transport = httpx.ASGITransport(create_app(load_bot("random")))
-        async with httpx.AsyncClient(transport=transport, base_url="http://testserver") as client:
-            return await client.post("/move", content=stalling())
-
-    assert asyncio.run(post()).status_code == 408
+    assert InProcess("random").request("POST", "/move", content=stalling()).status_code == 408
 
 
 def test_health_and_docs_are_served_and_other_routes_point_to_them(client):
@@ -164,7 +169,7 @@ def allowed(client, origin):
         "Access-Control-Request-Method": "POST",
         "Access-Control-Request-Headers": "content-type",
     }
-    response = client.options("/move", headers={"Origin": origin} | asking)
+    response = client.request("OPTIONS", "/move", headers={"Origin": origin} | asking)
     return response.status_code == 200 and "access-control-allow-origin" in response.headers
 
 
@@ -173,17 +178,17 @@ def test_only_the_given_origins_are_allowed(client):
     assert not allowed(client, "https://other.example")
     refusal = client.post("/move", json={}, headers={"Origin": SITE})
     assert refusal.headers["access-control-allow-origin"] == SITE
-    assert not allowed(TestClient(create_app(load_bot("random"))), SITE)
+    assert not allowed(InProcess("random"), SITE)
 
 
 @pytest.mark.parametrize("spelling", ["*", " HTTPS://My-Game.example/", f"{SITE}:443"])
 def test_an_origin_is_read_as_people_write_it(spelling):
-    assert allowed(TestClient(create_app(load_bot("random"), [spelling])), SITE)
+    assert allowed(InProcess("random", [spelling]), SITE)
 
 
 def test_rules_that_the_bot_cannot_play_get_422(tmp_path):
     (path := tmp_path / "mine.onnx").write_bytes(sample_with(requires='{"players": [3]}'))
-    response = TestClient(create_app(load_bot(path))).post("/move", json=VIEW)
+    response = InProcess(path).request("POST", "/move", json=VIEW)
     assert response.status_code == 422
     assert response.json() == {"error": "rules: this bot can't play with players 4 (it knows 3)"}
 
@@ -193,7 +198,7 @@ def test_a_failing_bot_gets_500_and_its_reason_stays_in_the_log(caplog):
         def choose(self, view):
             raise BotError("private reason")
 
-    response = TestClient(create_app(Failing())).post("/move", json=VIEW)
+    response = InProcess(Failing()).request("POST", "/move", json=VIEW)
     assert (response.status_code, "private" in response.text) == (500, False)
     assert caplog.messages == ["private reason"]
 

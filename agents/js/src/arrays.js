@@ -1,0 +1,57 @@
+// The integer arrays that a bot file takes.
+
+import { NONE } from "./position.js";
+import { points } from "./rules.js";
+import { range } from "./values.js";
+
+/** @import { Card } from "./deck.js" */
+/** @import { Position } from "./position.js" */
+/** @typedef {number | number[] | number[][]} Row */
+
+/** @param {Card} card */
+const pair = (card) => [card.suit, card.strength];
+
+/**
+ * Each input's row for one view.
+ * @type {Record<string, (position: Position) => Row>}
+ */
+export const INPUTS = {
+  hand: ({ hand }) => hand.map(pair),
+  // No axis may be empty.
+  plays: ({ plays }) =>
+    plays.length > 0 ? plays.map(({ seat, card }) => [seat, ...pair(card)]) : [[NONE, NONE, NONE]],
+  bids: ({ bids }) => bids,
+  tricks: ({ tricks }) => tricks,
+  players: ({ rules }) => rules.players,
+  seat: ({ seat }) => seat,
+  dealer: ({ dealer }) => dealer,
+  hand_size: ({ handSize }) => handSize,
+  trump: ({ trump }) => trump,
+  turned_up: ({ turnedUp }) => (turnedUp ? pair(turnedUp) : [NONE, NONE]),
+  hook: ({ rules }) => Number(rules.hook),
+  deck: ({ rules: { deck } }) => [deck.suits.length, deck.ranks.length, deck.copies],
+  payoff: ({ rules, handSize }) => {
+    const counts = range(handSize + 1);
+    return counts.map((bid) => counts.map((tricks) => points(rules.scoring, bid, tricks)));
+  },
+  scores: ({ scores }) => scores,
+  hands_left: ({ handsLeft }) => handsLeft,
+};
+
+/**
+ * One input as a batch of one view.
+ * @param {string} name
+ * @param {Position} position
+ */
+export function inputArray(name, position) {
+  const batch = [INPUTS[name](position)];
+  return { data: Int32Array.from(batch.flat(2)), shape: shapeOf(batch) };
+}
+
+/**
+ * @param {unknown} value
+ * @returns {number[]}
+ */
+function shapeOf(value) {
+  return Array.isArray(value) ? [value.length, ...shapeOf(value[0])] : [];
+}

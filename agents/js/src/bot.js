@@ -1,0 +1,148 @@
+// A trained bot: one ONNX file, run by onnxruntime-web.
+
+import { InferenceSession, Tensor } from "#runtime";
+import { INPUTS, inputArray } from "./arrays.js";
+import { BotError } from "./errors.js";
+import { outside, readMetadata } from "./metadata.js";
+import { legalMoves, NONE, readPosition } from "./position.js";
+import { readProperties } from "./properties.js";
+
+/** @import { Position } from "./position.js" */
+/** @import { Bot, LoadOptions, Move } from "./types.js" */
+/** @typedef {string | URL | Blob | ArrayBuffer | Uint8Array} Source */
+
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
+const [BIDS, CARDS] = ["bid_probabilities", "card_probabilities"];
+const UNREADABLE = "is damaged, or is not an ONNX file";
+
+/**
+ * Load a bot file. Rejects a damaged, foreign or newer one with a `BotError` that names it.
+ * @param {Source} source A URL to fetch, or the file's content.
+ * @param {LoadOptions} [options]
+ * @returns {Promise<Bot>}
+ */
+export async function loadBot(source, { name = nameOf(source), onWarning = console.warn } = {}) {
+  const { metadata, session } = await naming(name, async () => open(await read(source)));
+  let warned = false;
+  let closed = false;
+  return {
+    metadata,
+    move: (view) =>
+      naming(name, async () => {
+        if (closed) throw new BotError("has been closed");
+        const position = readPosition(view);
+        const refused = outside(metadata.requires, position);
+        if (refused.length > 0) throw new BotError(`can't play with ${refused.join("; ")}`);
+        const untried = warned ? [] : outside(metadata.trained_on, position);
+        if (untried.length > 0) {
+          warned = true;
+          onWarning(`${name} was not trained with ${untried.join("; ")}`);
+        }
+        return choose(position, await run(session, position));
+      }),
+    async close() {
+      if (closed) return;
+      closed = true;
+      await session.release();
+    },
+  };
+}
+
+/** @param {Source} source */
+function nameOf(source) {
+  if (typeof source === "string" || source instanceof URL) return String(source);
+  return source instanceof File ? source.name : "the bot file";
+}
+
+/**
+ * Put the file's name in front of any `BotError` that `work` throws.
+ * @template T
+ * @param {string} name
+ * @param {() => Promise<T>} work
+ */
+async function naming(name, work) {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof BotError)) throw error;
+    throw new BotError(`${name}: ${error.message}`, { cause: error.cause });
+  }
+}
+
+/** @param {Source} source */
+async function read(source) {
+  const file = typeof source === "string" || source instanceof URL ? await get(source) : source;
+  if (!(file instanceof Blob || file instanceof ArrayBuffer || file instanceof Uint8Array)) {
+    throw new BotError("must be a URL, a Blob, an ArrayBuffer or a Uint8Array");
+  }
+  if ((file instanceof Blob ? file.size : file.byteLength) > MAX_FILE_BYTES) {
+    throw new BotError(`is larger than the limit of ${MAX_FILE_BYTES.toLocaleString("en")} bytes`);
+  }
+  return new Uint8Array(file instanceof Blob ? await file.arrayBuffer() : file);
+}
+
+/** @param {string | URL} url */
+async function get(url) {
+  const response = await fetch(url).catch((cause) => {
+    throw new BotError("can't be fetched; for a file on disk, pass its content", { cause });
+  });
+  if (!response.ok) throw new BotError(`can't be fetched: status ${response.status}`);
+  return response.blob();
+}
+
+/** @param {Uint8Array} bytes */
+async function open(bytes) {
+  let properties;
+  try {
+    properties = readProperties(bytes);
+  } catch (cause) {
+    throw new BotError(UNREADABLE, { cause });
+  }
+  // Before the graph, which in a newer format this runtime may not be able to read.
+  const metadata = readMetadata(properties);
+  const session = await InferenceSession.create(bytes, { logSeverityLevel: 4 }).catch((cause) => {
+    // A runtime that could not load its own WebAssembly is no fault of the file.
+    throw /no available backend/.test(String(cause)) ? cause : new BotError(UNREADABLE, { cause });
+  });
+  const input = session.inputNames.find((name) => !Object.hasOwn(INPUTS, name));
+  const output = [BIDS, CARDS].find((name) => !session.outputNames.includes(name));
+  if (input === undefined && output === undefined) return { metadata, session };
+  await session.release();
+  if (output) throw new BotError(`is damaged: it has no output "${output}"`);
+  throw new BotError(`needs an input "${input}" that this release lacks`);
+}
+
+/**
+ * The probabilities of the bids while bidding, and else of the hand's slots.
+ * @param {InferenceSession} session
+ * @param {Position} position
+ */
+async function run(session, position) {
+  const inputs = session.inputNames.map((name) => {
+    const { data, shape } = inputArray(name, position);
+    return [name, new Tensor("int32", data, shape)];
+  });
+  const outputs = await session.run(Object.fromEntries(inputs)).catch((cause) => {
+    throw new BotError("is damaged: its graph does not run", { cause });
+  });
+  const output = outputs[position.bids[position.seat] === NONE ? BIDS : CARDS];
+  return /** @type {Float32Array} */ (output.data);
+}
+
+/**
+ * @param {Position} position
+ * @param {Float32Array} chances
+ * @returns {Move}
+ */
+function choose(position, chances) {
+  const moves = [...legalMoves(position)].map(([move, at]) => ({ move, chance: chances[at] }));
+  const total = moves.reduce((sum, { chance }) => sum + chance, 0);
+  if (!(Math.abs(total - 1) < 0.01)) {
+    throw new BotError("is damaged: its probabilities do not add up to 1");
+  }
+  const { move } = moves.reduce((best, each) => (each.chance > best.chance ? each : best));
+  const probabilities = Object.fromEntries(
+    moves.map((each) => [each.move, Number(each.chance.toFixed(6))]),
+  );
+  return typeof move === "number" ? { bid: move, probabilities } : { card: move, probabilities };
+}

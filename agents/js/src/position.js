@@ -1,0 +1,226 @@
+// Reading a JSON view, and checking that a legal game could have produced it.
+
+import { ViewError } from "./errors.js";
+import { readRules } from "./rules.js";
+import { choice, isObject, list, quoted, range, whole } from "./values.js";
+
+/** @import { Card, Deck } from "./deck.js" */
+/** @import { Table } from "./rules.js" */
+
+/**
+ * @typedef {object} Position A checked view, with what follows from it.
+ * @property {Table} rules
+ * @property {number} seat
+ * @property {number} dealer
+ * @property {number} handSize
+ * @property {number} trump
+ * @property {Card | null} turnedUp
+ * @property {Card[]} hand By suit, then low to high.
+ * @property {number[]} bids
+ * @property {{ seat: number, card: Card }[]} plays
+ * @property {number[]} tricks
+ * @property {number[]} scores
+ * @property {number} handsLeft
+ */
+
+/** No trump, no bid yet, or not known. */
+export const NONE = -1;
+
+const REQUIRED = ["rules", "seat", "dealer", "hand_size", "trump", "hand", "bids", "plays"];
+const FIELDS = [...REQUIRED, "turned_up", "scores", "hands_left"];
+
+/**
+ * @param {unknown} data
+ * @returns {Position}
+ */
+export function readPosition(data) {
+  const view = readFields(data);
+  const rules = readRules(view.rules);
+  const { deck, players } = rules;
+  const turnedUp = view.turned_up == null ? null : deck.card("turned_up", view.turned_up);
+  const largest = Math.min(26, Math.floor((deck.size - (turnedUp ? 1 : 0)) / players));
+  const handSize = whole("hand_size", view.hand_size, 1, largest);
+  const seat = whole("seat", view.seat, 0, players - 1);
+  const dealer = whole("dealer", view.dealer, 0, players - 1);
+  const trump = deck.suits.indexOf(choice("trump", view.trump ?? "none", [...deck.suits, "none"]));
+  if (turnedUp && turnedUp.suit !== trump) {
+    throw new ViewError("turned_up", `${turnedUp.name} is not of the trump suit`);
+  }
+  const bids = bySeat("bids", view.bids, players).map((bid) =>
+    bid === null ? NONE : whole("bids", bid, 0, handSize, "a bid"),
+  );
+  const bidder = nextBidder(bids, dealer, rules.hook ? handSize : NONE);
+  const hand = readCards("hand", view.hand, deck, handSize);
+  hand.sort((a, b) => a.suit - b.suit || a.strength - b.strength);
+  const cards = readCards("plays", view.plays, deck, players * handSize);
+  if (cards.length > 0 && bidder !== NONE) {
+    throw new ViewError("plays", "a card was played before every seat had bid");
+  }
+  checkCopies(hand, turnedUp ? [...cards, turnedUp] : cards, deck);
+
+  const { plays, tricks, voids, turn } = replay(cards, rules, dealer, trump);
+  if (plays.length === players * handSize) {
+    throw new ViewError("plays", "the hand is over, so it is nobody's turn");
+  }
+  const mover = bidder === NONE ? turn : bidder;
+  if (seat !== mover) {
+    throw new ViewError("seat", `it is not seat ${seat}'s turn, but seat ${mover}'s`);
+  }
+  checkHand(hand, handSize - Math.floor(plays.length / players), voids[seat], deck);
+
+  const scores = bySeat("scores", view.scores ?? Array(players).fill(0), players).map((total) =>
+    whole("scores", total, -1e9, 1e9, "a total"),
+  );
+  const handsLeft = view.hands_left == null ? NONE : whole("hands_left", view.hands_left, 0, 1e6);
+  const known = { hand, bids, plays, tricks, scores, handsLeft };
+  return { rules, seat, dealer, handSize, trump, turnedUp, ...known };
+}
+
+/**
+ * Each legal move with its column in the bot's outputs: the bid itself, or the card's slot.
+ * @param {Position} position
+ * @returns {Map<number | string, number>}
+ */
+export function legalMoves({ rules, seat, dealer, handSize, hand, bids, plays }) {
+  if (bids[seat] === NONE) {
+    const barred = rules.hook && seat === dealer ? handSize - total(bids) : NONE;
+    const open = range(handSize + 1).filter((bid) => bid !== barred);
+    return new Map(open.map((bid) => [bid, bid]));
+  }
+  const led = plays[plays.length - (plays.length % rules.players)]?.card.suit;
+  const following = hand.filter((card) => card.suit === led);
+  const open = following.length > 0 ? following : hand;
+  return new Map(open.map((card) => [card.name, hand.indexOf(card)]));
+}
+
+/** @param {unknown} data */
+function readFields(data) {
+  if (!isObject(data)) throw new ViewError("view", `must be an object, not ${quoted(data)}`);
+  const unknown = Object.keys(data).find((name) => !FIELDS.includes(name));
+  if (unknown !== undefined) {
+    throw new ViewError(unknown, `is not a field of a view; choose from ${FIELDS.join(", ")}`);
+  }
+  const missing = REQUIRED.find((name) => data[name] === undefined);
+  if (missing) throw new ViewError(missing, "is missing");
+  return data;
+}
+
+/**
+ * @param {string} field
+ * @param {unknown} value
+ * @param {number} players
+ */
+function bySeat(field, value, players) {
+  const values = list(field, value);
+  if (values.length === players) return values;
+  throw new ViewError(field, `must have ${players} entries, one a seat, not ${values.length}`);
+}
+
+/**
+ * @param {string} field
+ * @param {unknown} value
+ * @param {Deck} deck
+ * @param {number} dealt
+ */
+function readCards(field, value, deck, dealt) {
+  const names = list(field, value);
+  if (names.length <= dealt) return names.map((name) => deck.card(field, name));
+  throw new ViewError(field, `lists ${names.length} cards, more than the ${dealt} dealt`);
+}
+
+/** @param {number[]} bids */
+function total(bids) {
+  return bids.reduce((sum, bid) => sum + Math.max(bid, 0), 0);
+}
+
+/**
+ * The seat that bids next, or `NONE` once all have.
+ * @param {number[]} bids
+ * @param {number} dealer
+ * @param {number} barredTotal
+ */
+function nextBidder(bids, dealer, barredTotal) {
+  const order = range(bids.length).map((step) => (dealer + 1 + step) % bids.length);
+  const next = order.find((seat) => bids[seat] === NONE);
+  if (next === undefined) {
+    if (total(bids) !== barredTotal) return NONE;
+    throw new ViewError("bids", "they add up to the hand size, which the hook bars");
+  }
+  if (order.slice(order.indexOf(next)).every((seat) => bids[seat] === NONE)) return next;
+  throw new ViewError("bids", `a later seat has bid out of turn, before seat ${next}`);
+}
+
+/**
+ * @param {Card[]} hand
+ * @param {Card[]} shown
+ * @param {Deck} deck
+ */
+function checkCopies(hand, shown, deck) {
+  const seen = [...hand, ...shown];
+  for (const card of new Set(seen)) {
+    const count = seen.filter((other) => other === card).length;
+    if (count > deck.copies) {
+      throw new ViewError(
+        hand.includes(card) ? "hand" : "plays",
+        `${card.name} appears ${count} times in this view, but the deck has only ${deck.copies}`,
+      );
+    }
+  }
+}
+
+/**
+ * @param {Card[]} hand
+ * @param {number} held
+ * @param {Set<number>} voids
+ * @param {Deck} deck
+ */
+function checkHand(hand, held, voids, deck) {
+  if (hand.length !== held) {
+    throw new ViewError("hand", `should hold ${held} by now, not ${hand.length}`);
+  }
+  const card = hand.find(({ suit }) => voids.has(suit));
+  if (card) {
+    const problem = `it holds ${card.name} but failed to follow ${deck.suits[card.suit]}`;
+    throw new ViewError("hand", `this seat revoked: ${problem}`);
+  }
+}
+
+/**
+ * Work out who played each card, who took each trick, and who has shown void in what.
+ * @param {Card[]} cards
+ * @param {Table} rules
+ * @param {number} dealer
+ * @param {number} trump
+ */
+function replay(cards, { players, deck }, dealer, trump) {
+  /** @type {Position["plays"]} */
+  const plays = [];
+  /** @type {Set<number>[]} */
+  const voids = range(players).map(() => new Set());
+  const tricks = range(players).fill(0);
+  let turn = (dealer + 1) % players;
+  for (const [index, card] of cards.entries()) {
+    if (voids[turn].has(card.suit)) {
+      const problem = `it played ${card.name} after failing to follow ${deck.suits[card.suit]}`;
+      throw new ViewError("plays", `seat ${turn} revoked: ${problem}`);
+    }
+    plays.push({ seat: turn, card });
+    const trick = plays.slice(index - (index % players));
+    if (card.suit !== trick[0].card.suit) voids[turn].add(trick[0].card.suit);
+    turn = (turn + 1) % players;
+    if (trick.length === players) {
+      turn = trick.reduce((best, play) => (beats(play.card, best.card, trump) ? play : best)).seat;
+      tricks[turn] += 1;
+    }
+  }
+  return { plays, tricks, voids, turn };
+}
+
+/**
+ * @param {Card} card
+ * @param {Card} best
+ * @param {number} trump
+ */
+function beats(card, best, trump) {
+  return card.suit === best.suit ? card.strength > best.strength : card.suit === trump;
+}

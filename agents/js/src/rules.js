@@ -1,0 +1,123 @@
+// The rules of a view: the table's size, the deck, the hook and the scoring.
+
+import { Deck, SUIT_LETTERS } from "./deck.js";
+import { ViewError } from "./errors.js";
+import { choice, isObject, quoted, range, whole } from "./values.js";
+
+/**
+ * @typedef {{ per_trick: number, made: number, per_bid: number, zero_bid: number | null,
+ *   per_miss: number }} Terms
+ * @typedef {{ players: number, deck: Deck, hook: boolean, scoring: string | Terms }} Table
+ */
+
+const SUITS = Object.keys(SUIT_LETTERS);
+const OPTIONS = [
+  ...["preset", "players", "scoring", "hook", "extra_suits", "highest_number", "decks"],
+  ...["rank_order", "target_score", "schedule", "max_hand", "trumps"],
+];
+
+/** @type {Terms} */
+const NO_TERMS = { per_trick: 0, made: 0, per_bid: 0, zero_bid: null, per_miss: 0 };
+
+/** @type {Record<string, Terms>} */
+const SCORINGS = {
+  eleven_times_bid: { ...NO_TERMS, per_bid: 11, zero_bid: 10 },
+  ten_plus_bid: { ...NO_TERMS, made: 10, per_bid: 1 },
+  tricks_plus_ten: { ...NO_TERMS, per_trick: 1, made: 10 },
+  ten_times_bid: { ...NO_TERMS, per_bid: 10, zero_bid: 10 },
+};
+
+/**
+ * @param {unknown} data
+ * @returns {Table}
+ */
+export function readRules(data) {
+  const options = readOptions(data, OPTIONS);
+  const { preset = "standard", players = 4, hook = true, decks = 1 } = options;
+  const traditional = choice("rules", preset, ["standard", "traditional"]) === "traditional";
+  const { scoring = traditional ? "tricks_plus_ten" : "eleven_times_bid" } = options;
+  if (typeof hook !== "boolean") {
+    throw new ViewError("rules", `hook must be true or false, not ${quoted(hook)}`);
+  }
+  const { extra_suits, highest_number = 10, rank_order } = options;
+  const ranks = readRanks(whole("rules", highest_number, 10, 20, "highest_number"), rank_order);
+  return {
+    players: whole("rules", players, 2, 16, "players"),
+    deck: new Deck(readSuits(extra_suits), ranks, whole("rules", decks, 1, 8, "decks")),
+    hook,
+    scoring: readScoring(scoring),
+  };
+}
+
+/**
+ * What a hand is worth to a seat.
+ * @param {string | Terms} scoring
+ * @param {number} bid
+ * @param {number} tricks
+ */
+export function points(scoring, bid, tricks) {
+  const terms = typeof scoring === "string" ? SCORINGS[scoring] : scoring;
+  const base = terms.per_trick * tricks;
+  if (bid !== tricks) return base - terms.per_miss * Math.abs(bid - tricks);
+  return base + (bid === 0 ? (terms.zero_bid ?? terms.made) : terms.made + terms.per_bid * bid);
+}
+
+/**
+ * @param {unknown} data
+ * @param {string[]} names
+ */
+function readOptions(data, names) {
+  if (!isObject(data)) throw new ViewError("rules", `must be an object, not ${quoted(data)}`);
+  /** @type {Record<string, unknown>} */
+  const options = {};
+  for (const [key, value] of Object.entries(data)) {
+    const name = choice("rules", key, names);
+    if (name in options) throw new ViewError("rules", `"${name}" is given twice`);
+    if (value !== undefined) options[name] = value;
+  }
+  return options;
+}
+
+/**
+ * @param {unknown} value
+ * @returns {string | Terms}
+ */
+function readScoring(value) {
+  if (!isObject(value)) return choice("rules", value, Object.keys(SCORINGS));
+  const terms = Object.entries(readOptions(value, Object.keys(NO_TERMS)))
+    .filter(([name, term]) => name !== "zero_bid" || term !== null)
+    .map(([name, term]) => [name, whole("rules", term, -10_000, 10_000, name)]);
+  return { ...NO_TERMS, ...Object.fromEntries(terms) };
+}
+
+/** @param {unknown} value */
+function readSuits(value) {
+  const extra = items(value).map((suit) => choice("rules", suit, SUITS.slice(4)));
+  if (new Set(extra).size < extra.length) {
+    throw new ViewError("rules", "extra_suits lists a suit twice");
+  }
+  return SUITS.filter((suit, index) => index < 4 || extra.includes(suit));
+}
+
+/**
+ * @param {number} highest
+ * @param {unknown} order
+ */
+function readRanks(highest, order) {
+  const usual = [...range(highest - 1).map((index) => String(index + 2)), "J", "Q", "K", "A"];
+  if (order === undefined || order === null) return usual;
+  const ranks = items(order).map((rank) => String(rank).trim().toUpperCase().replace(/^T$/, "10"));
+  if (ranks.length !== usual.length || !usual.every((rank) => ranks.includes(rank))) {
+    throw new ViewError("rules", `rank_order must list ${usual.join(", ")} once each`);
+  }
+  return ranks;
+}
+
+/**
+ * A list, or the words of a text.
+ * @param {unknown} value
+ * @returns {unknown[]}
+ */
+function items(value) {
+  return typeof value === "string" ? (value.match(/[^\s,]+/g) ?? []) : [value ?? []].flat();
+}

@@ -1,0 +1,76 @@
+// The types of the public interface.
+
+/**
+ * @typedef {"stars" | "moons" | "crowns" | "towers"} ExtraSuit
+ * @typedef {"spades" | "diamonds" | "clubs" | "hearts" | ExtraSuit} Suit
+ * @typedef {"eleven_times_bid" | "ten_plus_bid" | "tricks_plus_ten" | "ten_times_bid"} ScoringName
+ */
+
+/**
+ * @typedef {object} HouseScoring Whole numbers, each 0 if left out.
+ * @property {number} [per_trick] For each trick taken, whatever was bid.
+ * @property {number} [made] For a made bid.
+ * @property {number} [per_bid] Times the bid, for a made bid.
+ * @property {number | null} [zero_bid] For a made bid of 0, in place of `made`.
+ * @property {number} [per_miss] Taken off for each trick between a missed bid and the tricks taken.
+ */
+
+/**
+ * @typedef {object} Rules The options that differ from the defaults.
+ * @property {"standard" | "traditional"} [preset]
+ * @property {number} [players] 2 to 16; 4 by default.
+ * @property {ScoringName | HouseScoring} [scoring]
+ * @property {boolean} [hook] Whether the dealer is barred from making the bids add up; true by default.
+ * @property {ExtraSuit[]} [extra_suits]
+ * @property {number} [highest_number] 10 to 20.
+ * @property {number} [decks] 1 to 8.
+ * @property {string[] | null} [rank_order] Every rank once, low to high.
+ * @property {number | null} [target_score] Not used.
+ * @property {string | number[]} [schedule] Not used.
+ * @property {number} [max_hand] Not used.
+ * @property {string | string[] | null} [trumps] Not used.
+ */
+
+/**
+ * @typedef {object} View All that the seat to move knows. A card is written `AS`, `10D`, `KSt`.
+ * @property {Rules} rules
+ * @property {number} seat Counted from 0 in the order of play.
+ * @property {number} dealer
+ * @property {number} hand_size The cards dealt to each seat.
+ * @property {Suit | null} trump
+ * @property {string[]} hand The cards that the seat still holds, in any order.
+ * @property {(number | null)[]} bids By seat; null for a bid still to come.
+ * @property {string[]} plays Every card of this hand so far, in the order played.
+ * @property {string | null} [turned_up]
+ * @property {number[] | null} [scores] Totals by seat.
+ * @property {number | null} [hands_left] The hands after this one.
+ */
+
+/**
+ * @typedef {{ bid: number, card?: undefined, probabilities: Record<string, number> }
+ *   | { card: string, bid?: undefined, probabilities: Record<string, number> }} Move
+ * The likeliest bid or card, with the probability of each legal move.
+ */
+
+/**
+ * @typedef {object} Metadata What a bot file says of itself.
+ * @property {Record<string, unknown[]>} trained_on Outside these the bot plays, with a warning.
+ * @property {Record<string, unknown[]>} requires Outside these it can't play.
+ * @property {Record<string, unknown>} origin What made it; for people, and free in form.
+ */
+
+/**
+ * @typedef {object} Bot
+ * @property {Metadata} metadata
+ * @property {(view: View) => Promise<Move>} move Rejects an impossible view with a `ViewError`.
+ * @property {() => Promise<void>} close Frees the model's memory.
+ */
+
+/**
+ * @typedef {object} LoadOptions
+ * @property {string} [name] What errors call the file; by default its URL or its own name.
+ * @property {(message: string) => void} [onWarning] Called at the first view whose rules the bot
+ *   was not trained on; `console.warn` by default.
+ */
+
+export {};

@@ -1,0 +1,120 @@
+// The package under Node.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { INPUTS } from "../src/arrays.js";
+import { BotError, loadBot, ViewError } from "../src/index.js";
+import { readPosition } from "../src/position.js";
+import { readProperties } from "../src/properties.js";
+import { assertSameMove, SAMPLE, VECTORS } from "./contract.js";
+
+const bot = await loadBot(SAMPLE, { onWarning() {} });
+
+/** @param {string} name */
+function viewOf(name) {
+  const found = VECTORS.cases.find((each) => each.name === name);
+  assert.ok(found, name);
+  return found.view;
+}
+
+/**
+ * The sample with every `before` turned into an `after` of the same length.
+ * @param {string} before
+ * @param {string} after
+ */
+function edited(before, after) {
+  return Buffer.from(SAMPLE.toString("latin1").replaceAll(before, after), "latin1");
+}
+
+for (const { name, view, arrays, reply } of VECTORS.cases) {
+  test(`a view gives the vectors' arrays and move: ${name}`, async () => {
+    const position = readPosition(view);
+    const made = Object.entries(INPUTS).map(([input, row]) => [input, [row(position)]]);
+    assert.equal(JSON.stringify(Object.fromEntries(made)), JSON.stringify(arrays));
+    assertSameMove(await bot.move(view), reply, name);
+  });
+}
+
+for (const { name, view, field } of VECTORS.refused) {
+  test(`an impossible view is refused by its field: ${name}`, async () => {
+    await assert.rejects(bot.move(view), { name: "ViewError", field });
+  });
+}
+
+test("a value of the wrong type in any field is a ViewError", async () => {
+  const view = { ...viewOf("a turn-up, in play") };
+  for (const field of Object.keys(view)) {
+    for (const junk of [true, 1.5, Number.NaN, "x", [[]], { constructor: 1 }]) {
+      await assert.rejects(bot.move({ ...view, [field]: junk }), { name: "ViewError", field });
+    }
+  }
+  await assert.rejects(bot.move(JSON.parse("null")), ViewError);
+});
+
+test("moves asked for at once get their own answers", async () => {
+  const moves = await Promise.all(VECTORS.cases.map(({ view }) => bot.move(view)));
+  for (const [index, { name, reply }] of VECTORS.cases.entries()) {
+    assertSameMove(moves[index], reply, name);
+  }
+});
+
+test("the file's metadata is read", () => {
+  assert.deepEqual(Object.fromEntries(readProperties(SAMPLE)), VECTORS.metadata);
+  assert.deepEqual(bot.metadata.trained_on.players, [4]);
+});
+
+test("a bot loads from a File or an ArrayBuffer", async () => {
+  const [{ name, view, reply }] = VECTORS.cases;
+  const bytes = new Uint8Array(SAMPLE);
+  for (const source of [new File([bytes], "sample.onnx"), bytes.buffer]) {
+    assertSameMove(await (await loadBot(source)).move(view), reply, name);
+  }
+});
+
+/** @type {[string, Uint8Array, RegExp][]} */
+const BAD_FILES = [
+  ["empty", new Uint8Array(), /is damaged, or is not an ONNX file/],
+  ["cut-short", SAMPLE.subarray(0, 100_000), /is damaged, or is not an ONNX file/],
+  ["HTML", Buffer.from("<!doctype html>"), /is damaged, or is not an ONNX file/],
+  ["broken-graph", edited("Softmax", "Saftmux"), /is damaged, or is not an ONNX file/],
+  ["foreign", edited("kachuful.format", "somebody.format"), /not a Kachuful bot/],
+  ["newer", edited("format\x12\x011", "format\x12\x012"), /format version 2 is newer/],
+  ["bad-metadata", edited('{"players"', '["players"'), /kachuful.trained_on has the wrong form/],
+  ["unknown-input", edited("payoff", "wagers"), /needs an input "wagers"/],
+  ["missing-output", edited("bid_probabilities", "bet_probabilities"), /no output "bid_/],
+];
+for (const [kind, bytes, problem] of BAD_FILES) {
+  test(`a bad file is refused by name: ${kind}`, async () => {
+    const message = new RegExp(`^mine.onnx: .*${problem.source}`);
+    await assert.rejects(loadBot(bytes, { name: "mine.onnx" }), { name: "BotError", message });
+  });
+}
+
+test("a path in place of a URL is explained", async () => {
+  await assert.rejects(loadBot("bot.onnx"), /bot.onnx: can't be fetched; .* pass its content/);
+});
+
+test("rules that the bot was not trained on give one warning", async () => {
+  /** @type {string[]} */
+  const warnings = [];
+  const wary = await loadBot(SAMPLE, { onWarning: (message) => warnings.push(message) });
+  for (const name of ["following suit", "no hook", "sixteen players"]) {
+    await wary.move(viewOf(name));
+  }
+  assert.deepEqual(warnings, ["the bot file was not trained with hook false (it knows true)"]);
+});
+
+test("rules outside those that a file requires are refused", async () => {
+  const [key, value] = ["kachuful.requires", '{"players": [4]}'];
+  const entry = `\x0a${String.fromCharCode(key.length)}${key}\x12\x10${value}`;
+  const property = Buffer.from(`\x72${String.fromCharCode(entry.length)}${entry}`);
+  const strict = await loadBot(Buffer.concat([SAMPLE, property]));
+  assert.ok((await strict.move(viewOf("following suit"))).card);
+  await assert.rejects(strict.move(viewOf("sixteen players")), /can't play with players 16/);
+});
+
+test("a closed bot refuses to move", async () => {
+  const brief = await loadBot(SAMPLE);
+  await brief.close();
+  await assert.rejects(brief.move(viewOf("following suit")), BotError);
+});
