@@ -20,6 +20,9 @@ _ROW_HEIGHT = 146
 _HEADING = 48
 """The part of a seat's plate above its cards."""
 
+_ROOMY = 8
+"""Up to this many players, each side of the table has one seat, and played cards are large."""
+
 _PALE, _RED = "#b9dcc6", "#ff9f8f"
 
 
@@ -65,7 +68,7 @@ def _places(players: int, largest_hand: int) -> list[_Place]:
     per_side = 0 if players == 2 else max(1, (players - 1) // 4)
     bottom = max(1, (players - 2 * per_side) // 2)
     top = players - 2 * per_side - bottom
-    roomy = players <= 8
+    roomy = players <= _ROOMY
     row_width = min((WIDTH - 2 * _RIM) // max(bottom, top) - _GAP, max(240, 62 * largest_hand + 14))
     side_width = min(row_width, 330 if roomy else 240)
     side_span = HEIGHT - 2 * (_RIM + _ROW_HEIGHT) - _GAP
@@ -86,6 +89,10 @@ def _places(players: int, largest_hand: int) -> list[_Place]:
 
     ring = [*row(bottom, 1), *side(-1), *row(top, -1), *side(1)]
     return ring[bottom // 2 :] + ring[: bottom // 2]
+
+
+def _played_width(players: int) -> int:
+    return 76 if players <= _ROOMY else 60
 
 
 def _grid(place: _Place, cards: int) -> tuple[int, int]:
@@ -141,7 +148,7 @@ class _Picture:
             if not hand.tricks:
                 return
             plays, winner = list(hand.tricks[-1].plays), hand.tricks[-1].winner
-        width = 76 if match.rules.players <= 8 else 60
+        width = _played_width(match.rules.players)
         for seat, card in plays:
             x, y = self.places[seat].card_x, self.places[seat].card_y
             if seat == winner:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,14 +74,17 @@ def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
     if found is None:
         raise KachufulError(f"{path}: there is no such file")
     reader, matches = None, 0
-    for number, text in read_lines(found, MAX_LINE_LENGTH):
+    lines = read_lines(found, MAX_LINE_LENGTH)
+    for number, text in lines:
         try:
             line = _parse(text)
         except KachufulError as error:
-            # Every line is written with its newline, so a broken one without it was cut.
-            if matches and not text.endswith("\n"):
-                break
-            raise KachufulError(f"{path}: line {number}: {error}") from None
+            if not _breaks_off(text) or next(lines, None):
+                raise KachufulError(f"{path}: line {number}: {error}") from None
+            if not matches:
+                raise KachufulError(f"{path}: is cut short in its first line") from None
+            logging.getLogger("kachuful").warning("%s: is cut short in line %d", path, number)
+            break
         if "format" in line and reader:
             yield reader.record
         try:
@@ -137,6 +141,11 @@ def _parse(text: str) -> dict[str, Any]:
     if not isinstance(line, dict):
         raise KachufulError(f"must be a JSON object, not {quoted(line)}")
     return tidy_keys(line)
+
+
+def _breaks_off(text: str) -> bool:
+    """Whether a line that can't be read begins like a whole one, but doesn't end like one."""
+    return text.lstrip().startswith("{") and not (text.endswith("\n") and text.rstrip()[-1] == "}")
 
 
 def _is_list(value: object, length: int) -> bool:

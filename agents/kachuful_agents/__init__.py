@@ -8,9 +8,21 @@ import gymnasium
 from kachuful_agents.arena import evaluate
 from kachuful_agents.bot import Bot, BotError, Move, SimpleBot
 from kachuful_agents.loading import load_bot
+from kachuful_agents.round_robin import tournament
+from kachuful_agents.standings import Tournament
 from kachuful_agents.tally import Evaluation
 
-__all__ = ["Bot", "BotError", "Evaluation", "Move", "SimpleBot", "evaluate", "load_bot"]
+__all__ = [
+    "Bot",
+    "BotError",
+    "Evaluation",
+    "Move",
+    "SimpleBot",
+    "Tournament",
+    "evaluate",
+    "load_bot",
+    "tournament",
+]
 
 gymnasium.register(
     "Kachuful-v0",

@@ -1,0 +1,46 @@
+"""`kachuful play`."""
+
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kachuful_agents import load_bot
+from kachuful_agents.command_bot import DEFAULT_TIMEOUT
+from kachuful_app.display import console
+from kachuful_app.options import BOT_HELP, Timeout, with_rule_options
+from kachuful_app.terminal_game import TerminalGame
+from kachuful_env import KachufulError, Match, Record, Rules, save_records
+
+
+@with_rule_options
+def play(
+    rules: Rules,
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(help=f"Seated in turn from your left; by default champion. {BOT_HELP}"),
+    ] = None,
+    hint_bot: Annotated[str, typer.Option(metavar="BOT", help="Who gives hints.")] = "champion",
+    seed: Annotated[int | None, typer.Option(help="Decides the deals; by default fresh.")] = None,
+    record: Annotated[Path | None, typer.Option(help="Save the match in this new file.")] = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+) -> None:
+    """Play a match against bots, in this terminal."""
+    bots = bots or ["champion"]
+    if len(bots) >= rules.players:
+        raise KachufulError(f"you and {len(bots)} bots need --players {len(bots) + 1}")
+    with contextlib.ExitStack() as stack:
+        loaded = {
+            name: stack.enter_context(load_bot(name, timeout=timeout))
+            for name in dict.fromkeys([*bots, hint_bot])
+        }
+        seated = {seat: loaded[bots[(seat - 1) % len(bots)]] for seat in range(1, rules.players)}
+        game = Record(Match(rules, seed=seed), ["you", *(bot.name for bot in seated.values())])
+
+        def save(overwrite: bool = True) -> None:
+            if record is not None:
+                save_records(record, game, overwrite=overwrite)
+
+        save(overwrite=False)
+        TerminalGame(console(), game, seated, loaded[hint_bot]).run(after_move=save)

@@ -1,0 +1,87 @@
+"""`kachuful tournament`."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import kachuful_agents
+from kachuful_agents.command_bot import DEFAULT_TIMEOUT
+from kachuful_app.display import console, progress_bar
+from kachuful_app.options import BOT_HELP, Deals, Json, Seed, Timeout, with_rule_options
+from kachuful_app.run_curves import read_curves
+from kachuful_app.tournament_tables import cross_table_csv, ranking_csv, show_tournament
+from kachuful_env import KachufulError, Rules
+from kachuful_env.files import locate, new_file
+
+_FILES = ("tournament.json", "ranking.csv", "cross_table.csv", "report.html")
+
+
+@with_rule_options
+def tournament(
+    bots: Annotated[list[str], typer.Argument(help=f"Two or more of: {BOT_HELP}")],
+    rule_sets: list[Rules],
+    deals: Deals = 1000,
+    seed: Seed = 0,
+    out: Annotated[
+        Path | None, typer.Option(help=f"A folder in which to write {', '.join(_FILES)}.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="Processes; by default one a core.")] = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    as_json: Json = False,
+) -> None:
+    """Rank bots by playing each against each, on duplicate deals."""
+    folder = None if out is None else _prepared(out.expanduser())
+    with progress_bar("playing") as progress:
+        result = kachuful_agents.tournament(
+            bots,
+            rule_sets,
+            deals=deals,
+            seed=seed,
+            workers=_cores() if workers is None else workers,
+            timeout=timeout,
+            progress=progress,
+        )
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    else:
+        show_tournament(console(), result)
+    if folder is not None:
+        _write(folder, result)
+        console(stderr=True).print(f"wrote {', '.join(_FILES)} in {folder}")
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _prepared(folder: Path) -> Path:
+    """Find out before any play that the results will have somewhere to go."""
+    for name in _FILES:
+        if locate(folder / name):
+            raise KachufulError(f"{folder / name}: already exists; choose another --out")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise KachufulError(f"{folder}: can't be used as a folder: {error.strerror}") from None
+    if not os.access(folder, os.W_OK):
+        raise KachufulError(f"{folder}: can't be written")
+    return folder
+
+
+def _write(folder: Path, result: kachuful_agents.Tournament) -> None:
+    from kachuful_app.tournament_report import html_report
+
+    texts = (
+        json.dumps(result.to_dict(), indent=2) + "\n",
+        ranking_csv(result),
+        cross_table_csv(result),
+        html_report(result, read_curves(result.bots)),
+    )
+    for name, text in zip(_FILES, texts, strict=True):
+        with new_file(folder / name) as file:
+            file.write(text.encode())
