@@ -3,9 +3,24 @@
 The names in `__all__` are the public interface; submodules are not.
 """
 
+from kachuful_train.config import NetworkConfig
 from kachuful_train.config_file import load_config
 from kachuful_train.exploiting import Exploit, exploit
 from kachuful_train.exporting import export
+from kachuful_train.flat_policy import export_policy
+from kachuful_train.sb3_extra import sb3_vec_env
+from kachuful_train.tokens import Tokens
 from kachuful_train.trainer import Result, train
 
-__all__ = ["Exploit", "Result", "exploit", "export", "load_config", "train"]
+__all__ = [
+    "Exploit",
+    "NetworkConfig",
+    "Result",
+    "Tokens",
+    "exploit",
+    "export",
+    "export_policy",
+    "load_config",
+    "sb3_vec_env",
+    "train",
+]

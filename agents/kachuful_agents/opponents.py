@@ -1,0 +1,48 @@
+"""The bots that a learner plays against, and which of them sits where."""
+
+import contextlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from kachuful_agents.bot import Bot, BotError
+from kachuful_agents.loading import BotLike, load_bot
+from kachuful_env.layout import Ints
+
+OpponentsLike = BotLike | Sequence[BotLike]
+
+LEARNER = 0
+"""The learner's seat. The first dealer is random and observations are relative, so any would do."""
+
+
+class Opponents:
+    """A pool of bots. One that is listed twice is loaded once, and drawn twice as often."""
+
+    def __init__(self, bots: OpponentsLike, weights: Sequence[float] | None = None) -> None:
+        listed = bots if isinstance(bots, list | tuple) else [bots]
+        if not listed:
+            raise BotError("opponents: the list is empty")
+        self.bots: list[Bot] = []
+        places: dict[object, int] = {}
+        entries = []
+        with contextlib.ExitStack() as stack:
+            for entry in listed:
+                key = entry if isinstance(entry, str) else id(entry)
+                if key not in places:
+                    places[key] = len(self.bots)
+                    given = isinstance(entry, Bot)
+                    self.bots.append(entry if given else stack.enter_context(load_bot(entry)))
+                entries.append(places[key])
+            stack.pop_all()
+        self._loaded = [bot for bot in self.bots if not any(bot is entry for entry in listed)]
+        totals = np.bincount(entries, weights)
+        self._chances = totals / totals.sum()
+
+    def draw(self, rng: np.random.Generator, *shape: int) -> Ints:
+        """Positions in `bots`, one for each seat."""
+        return rng.choice(len(self.bots), shape, p=self._chances)
+
+    def close(self) -> None:
+        """Close the bots that were loaded here; those given as objects stay their owner's."""
+        for bot in self._loaded:
+            bot.close()

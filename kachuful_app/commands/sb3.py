@@ -1,0 +1,30 @@
+"""`kachuful sb3`, which is also `python train/sb3.py`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kachuful_app.display import console, verdict
+from kachuful_app.options import Overrides
+
+
+def sb3(
+    overrides: Overrides = None,
+    config: Annotated[str, typer.Option(help="A YAML file, or the shipped config.")] = "sb3",
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder; by default a new one under runs/.")
+    ] = None,
+) -> None:
+    """Train a bot with Stable-Baselines3's MaskablePPO. The run's folder gets bot.onnx."""
+    from kachuful_train.run_folder import default_folder
+    from kachuful_train.sb3_config import load_sb3_config
+    from kachuful_train.sb3_trainer import train_sb3
+
+    settings = load_sb3_config(config, overrides or [])
+    folder = out or default_folder(Path(config).stem, resume=False)
+    result, screen = train_sb3(settings, folder), console()
+    screen.print(f"{result.decisions:,} decisions in {result.seconds:.0f} seconds")
+    for evaluation in result.evaluations:
+        screen.print(verdict(evaluation))
+    screen.print(f"the bot is {result.bot}, and its learning curve {folder / 'curve.png'}")
