@@ -81,7 +81,7 @@ def _round(robin: RoundRobin) -> Iterator[str]:
         ("Cross table", f"The {CROSS_TABLE_CAPTION}.", plots.cross_table),
         (
             "Margin by hand size and by bidding position",
-            "Each bot alone, averaged over its opponents.",
+            "Each bot alone, averaged over its opponents. A position's own worth is included.",
             plots.margins,
         ),
         (

@@ -50,7 +50,7 @@ def render_picture(match: Match) -> NDArray[np.uint8]:
 @functools.cache
 def _felt() -> Image.Image:
     """Green cloth, lit from above, in a wooden rim."""
-    y, x = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]
     light = 1 - 0.24 * (x**2 + y**2)
     cloth = Image.fromarray((light[..., None] * (30, 122, 78)).astype(np.uint8))
     table = Image.new("RGB", (WIDTH, HEIGHT), "#5b3a21")
@@ -79,7 +79,7 @@ def _places(players: int, largest_hand: int) -> list[_Place]:
     def row(count: int, sign: int) -> list[_Place]:
         y = sign * (HEIGHT - 2 * _RIM - _ROW_HEIGHT) / 2
         xs = [-sign * (i - (count - 1) / 2) * (WIDTH - 2 * _RIM) / count for i in range(count)]
-        return [_Place(x, y, row_width, _ROW_HEIGHT, x * 0.52, sign * 160) for x in xs]
+        return [_Place(x, y, row_width, _ROW_HEIGHT, x / 2, sign * 160) for x in xs]
 
     def side(sign: int) -> list[_Place]:
         x = sign * (WIDTH - 2 * _RIM - _GAP - side_width) / 2

@@ -130,7 +130,7 @@ def _lines(record: Record) -> Iterator[dict[str, Any]]:
 
 def _bid_lines(match: Match, hand: Hand) -> Iterator[dict[str, Any]]:
     for seat in itertools.takewhile(lambda seat: hand.bids[seat] is not None, hand.bidding_order):
-        first, *later = *match._withdrawn_bids.get((hand.number, seat), ()), hand.bids[seat]
+        first, *later = [*match._withdrawn_bids.get((hand.number, seat), []), hand.bids[seat]]
         yield {"seat": seat, "bid": first}
         for bid in later:
             yield {"seat": seat, "bid": bid, "changed": True}

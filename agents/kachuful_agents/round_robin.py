@@ -118,8 +118,8 @@ def _play_all(
             for name, bot in entrants.items()
         }
         if workers == 1:
-            for bot, opponent, *rest in jobs:
-                yield play_deals(loaded[bot], loaded[opponent], *rest)
+            for bot, opponent, rules, seed, deals in jobs:
+                yield play_deals(loaded[bot], loaded[opponent], rules, seed, deals)
             return
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start_worker)

@@ -1,0 +1,100 @@
+"""Round robins: their cross table, their ranking, and what they leave undecided."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import pytest
+
+from kachuful_agents import BotError, evaluate, load_bot, tournament
+from kachuful_agents.intervals import half_width
+from kachuful_env import load_records
+from playing import refused
+
+SHORT = {"players": 3, "max_hand": 3}
+
+
+def named(bot, name, seed=0):
+    loaded = load_bot(bot, seed=seed)
+    loaded.name = name
+    return loaded
+
+
+def test_each_cell_is_what_evaluate_gives_and_an_edge_averages_both_seatings():
+    (robin,) = tournament(["random", "heuristic"], SHORT, deals=150, seed=4).rounds
+    ahead = evaluate("heuristic", "random", SHORT, deals=150, seed=4)
+    behind = evaluate("random", "heuristic", SHORT, deals=150, seed=4)
+    assert robin.cross_table == {("heuristic", "random"): ahead, ("random", "heuristic"): behind}
+    (pair,) = robin.pairings
+    assert (pair.bot, pair.told_apart) == ("heuristic", True)
+    assert pair.edge == pytest.approx((ahead.margin - behind.margin) / 2)
+    assert pair.edge_ci95 == pytest.approx(half_width(ahead.deal_margins - behind.deal_margins) / 2)
+
+
+def test_bots_that_cannot_be_told_apart_share_a_place():
+    bots = [
+        named("random", "a", 1),
+        named("random", "b", 2),
+        "heuristic",
+        named("heuristic", "twin"),
+    ]
+    (robin,) = tournament(bots, SHORT, deals=100).rounds
+    assert {each.bot: each.rank for each in robin.ranking} == {
+        "heuristic": 1,
+        "twin": 1,
+        "a": 3,
+        "b": 3,
+    }
+    undecided = [{pair.bot, pair.opponent} for pair in robin.pairings if not pair.told_apart]
+    assert undecided == [{"heuristic", "twin"}, {"a", "b"}]
+
+
+def test_the_overall_ranking_weighs_rule_sets_equally_in_points_per_hand():
+    result = tournament(["random", "heuristic"], [SHORT, {"schedule": [5]}], deals=30)
+    three_hands, one_hand = (robin.ranking[0].score for robin in result.rounds)
+    assert result.ranking[0].score == pytest.approx((three_hands / 3 + one_hand) / 2)
+
+
+def test_an_evaluations_record_adds_up_to_its_margin_and_to_the_breakdown(tmp_path):
+    result = evaluate("heuristic", "random", SHORT, deals=12, record=tmp_path / "all.jsonl")
+    assert result == evaluate("heuristic", "random", SHORT, deals=12)
+    by_size, by_position, outcomes = defaultdict(list), defaultdict(list), Counter()
+    for record in load_records(tmp_path / "all.jsonl"):
+        seat = record.names.index("heuristic")
+        for hand in record.match.sheet:
+            margin = hand.points[seat] - (sum(hand.points) - hand.points[seat]) / 2
+            by_size[hand.size].append(margin)
+            by_position[hand.bidding_order.index(seat)].append(margin)
+            outcomes[hand.bids[seat], hand.taken[seat]] += 1
+    assert sum(map(sum, by_size.values())) / 36 == pytest.approx(result.margin)
+
+    found = tournament(["heuristic", "random"], SHORT, deals=12).rounds[0].breakdowns["heuristic"]
+    assert found.by_hand_size == pytest.approx({n: np.mean(by_size[n]) for n in (1, 2, 3)})
+    assert found.by_position == pytest.approx([np.mean(by_position[n]) for n in range(3)])
+    assert found.tricks_by_bid == [[outcomes[bid, took] for took in range(4)] for bid in range(4)]
+
+
+def test_workers_change_no_result():
+    bots = ["random", "heuristic"]
+    alone, shared = (tournament(bots, SHORT, deals=150, workers=count) for count in (1, 2))
+    assert alone.to_dict() == shared.to_dict()
+
+
+def test_a_bot_that_fails_in_a_worker_is_named():
+    with refused("cmd:true: stopped with exit status 0", BotError):
+        tournament(["random", "cmd:true"], SHORT, deals=2, workers=2)
+
+
+@pytest.mark.parametrize(
+    ("bots", "options", "message"),
+    [
+        (["random"], {}, "2 to 32 bots"),
+        (["random", "random"], {}, '"random" is listed twice'),
+        (["random", "heuristik"], {"workers": 2}, 'did you mean "heuristic"?'),
+        (["random", "heuristic"], {"rules": ["standard", {}]}, "rule sets are the same"),
+        (["random", "heuristic"], {"deals": 1}, "deals must be"),
+        (["random", load_bot("heuristic")], {"workers": 2}, "needs workers=1"),
+    ],
+)
+def test_a_tournament_that_cannot_be_played_is_refused(bots, options, message):
+    with refused(message):
+        tournament(bots, **options)

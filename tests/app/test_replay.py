@@ -1,0 +1,99 @@
+"""`kachuful replay`, and the review of a match by a bot."""
+
+from pathlib import Path
+
+import pytest
+
+from commanding import kachuful
+from kachuful_agents import SimpleBot, load_bot
+from kachuful_app.review import review_match
+from kachuful_env import Match, Record, load_records, save_records
+from playing import finish
+
+SAMPLE = Path(__file__).parents[1] / "samples/record_v1.jsonl"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "match.jsonl"
+
+
+def test_a_match_is_shown_trick_by_trick_with_its_score_sheet():
+    lines = [" ".join(line.split()) for line in kachuful("replay", SAMPLE).splitlines()]
+    expected = [
+        "Hand 2: 2 cards, diamonds are trumps, dealt by Asha",
+        "Asha 10C AH",
+        "bids: Ben 1, Asha 2",
+        "trick 1: Ben 9C, Asha 10C -> Asha",
+        "2 2 diamonds 2/2 +22 0/1 +0",
+        "total 22 11",
+        "Won by Asha, with 22 points.",
+    ]
+    assert [line for line in lines if line in expected] == expected
+
+
+def test_a_record_cut_short_replays_up_to_the_cut_and_says_so(path):
+    path.write_text(SAMPLE.read_text().partition('"10C"}')[0])
+    text = kachuful("replay", path)
+    assert "trick 1: Ben 9C\n" in text
+    assert text.endswith("The record is cut short in hand 2, with Asha to play.\n\n")
+
+
+def test_a_deal_that_the_file_lacks_is_not_shown(path):
+    path.write_text(SAMPLE.read_text().partition('{"hand": 2')[0])
+    assert "Hand 2" not in kachuful("replay", path)
+
+
+def test_an_illegal_move_is_named_by_line(path):
+    path.write_text(SAMPLE.read_text().replace('"card": "10C"', '"card": "AH"'))
+    assert kachuful("replay", path).startswith(f"error: {path}: line 13: seat 0 can't play")
+
+
+def test_a_review_objects_to_just_the_moves_that_the_bot_would_not_make():
+    class Lowest(SimpleBot):
+        def choose(self, view):
+            return view.legal_moves[0]
+
+    match = next(load_records(SAMPLE)).match
+    review = review_match(match, Lowest())
+    advice = {place: move.value for place, move in review.objections.items()}
+    assert (advice, review.choices) == ({(0, 0): 0, (1, 0): 0, (1, 1): 0, (1, 2): "7C"}, 4)
+    assert list(review_match(match, Lowest(), seat=1).objections) == [(1, 0), (1, 2)]
+
+
+def test_a_review_prints_the_bots_choice_with_its_probabilities(path):
+    match, bot = Match(seed=0, schedule=[3]), load_bot("champion")
+    seat, advice = match.turn, bot.move(match.view())
+    match.move(other := (advice.bid + 1) % 4)
+    save_records(path, match)
+    text, chance = kachuful("replay", path, "--review", "champion"), advice.probabilities
+    assert f"! player_{seat} {other}: champion would bid {advice.bid} (" in text
+    assert f"({advice.bid}: {chance[str(advice.bid)]:.0%}" in text
+    assert "otherwise in 1 of 1 choice." in text
+
+
+def test_a_bot_agrees_with_its_own_moves_in_one_match_of_an_evaluation(path):
+    evaluate = ["evaluate", "heuristic", "random", "--deals", 2, "--record", path]
+    kachuful(*evaluate)
+    text = kachuful("replay", path, "--match", 6, "--review", "heuristic", "--seat", 1)
+    assert text.startswith("Match 6:")
+    assert text.count("Won by") == text.count("otherwise in 0 of") == 1
+    assert kachuful("replay", path).count("Won by") == 8
+    assert "already exists" in kachuful(*evaluate)
+
+
+def test_names_stay_text(path):
+    names = ["\x1b[2J", "[bold]x[/nothing]"]
+    save_records(path, Record(finish(Match(seed=0, players=2, max_hand=1)), names))
+    text = kachuful("replay", path)
+    assert "\x1b" not in text
+    assert text.count(names[1]) >= 4
+
+
+def test_a_wide_score_sheet_is_split_rather_than_squeezed(path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    match = finish(Match(seed=0, players=16))
+    save_records(path, match)
+    rows = [line.split() for line in kachuful("replay", path).splitlines() if "total" in line]
+    assert [int(total) for row in rows for total in row[1:]] == match.scores
+    assert len(rows) == 4

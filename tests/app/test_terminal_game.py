@@ -1,0 +1,61 @@
+"""`kachuful play`."""
+
+from commanding import kachuful
+from kachuful_agents import load_bot
+from kachuful_env import Match, load_records
+
+PLAY = ["play", "heuristic", "--hint-bot", "heuristic", "--seed", 2, "--schedule", "3,2"]
+
+
+def rehearse():
+    """The match of `PLAY` with the heuristic in every seat, and the moves of seat 0."""
+    match, bot, moves = Match(seed=2, schedule=[3, 2]), load_bot("heuristic"), []
+    while not match.over:
+        move = bot.move(match.view()).value
+        moves += [move] * (match.turn == 0)
+        match.move(move)
+    return match, moves
+
+
+def test_mistakes_ask_again_and_the_match_is_played_to_its_end_and_saved(tmp_path):
+    match, moves = rehearse()
+    typed = "".join(f"zz\n99\nscore\nhelp\n {move} \n".lower() for move in moves)
+    text = kachuful(*PLAY, "--record", tmp_path / "game.jsonl", typed=typed)
+    assert text.count('You can\'t play "zz": it is not a card of this deck') == 5
+    assert text.count("You can't bid 99") == 2
+    assert "Won by" in text
+    (record,) = load_records(tmp_path / "game.jsonl")
+    assert (record.names[0], record.match.sheet) == ("you", match.sheet)
+
+
+def test_a_hint_names_a_move_and_makes_none():
+    text = kachuful(*PLAY, typed="hint\nquit\n")
+    assert f"heuristic would bid {rehearse()[1][0]}" in text
+    assert "you bid" not in text
+
+
+def test_only_ones_own_cards_are_shown():
+    own, *others = rehearse()[0].sheet[0].deal.hands
+    words = set(kachuful(*PLAY, typed="hint\nscore\n").split())
+    assert words >= set(own)
+    assert not words & {card for hand in others for card in hand}
+
+
+def test_leaving_keeps_the_record_so_far_and_a_second_game_never_overwrites_it(tmp_path):
+    bid, path = rehearse()[1][0], tmp_path / "game.jsonl"
+    assert "You left the table." in kachuful(*PLAY, "--record", path, typed=f"{bid}\n")
+    assert "already exists" in kachuful(*PLAY, "--record", path)
+    assert next(load_records(path)).match.hand.bids[0] == bid
+
+
+def test_cards_are_coloured_on_a_terminal(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    text = kachuful(*PLAY, "--trumps", "hearts")
+    assert "\x1b[1;31mhearts" in text
+    assert all(f"m{card}\x1b[0m" in text for card in rehearse()[0].sheet[0].deal.hands[0])
+
+
+def test_more_bots_than_seats_are_refused():
+    assert "need --players 3" in kachuful("play", "random", "random", "--players", 2)

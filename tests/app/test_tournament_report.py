@@ -1,0 +1,89 @@
+"""`kachuful tournament`, and the files that it writes."""
+
+import base64
+import csv
+import io
+import json
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+from commanding import kachuful
+from kachuful_agents import load_bot, tournament
+from kachuful_agents.loading import shipped_file
+from kachuful_app.run_curves import read_curves
+from kachuful_app.tournament_report import html_report
+from kachuful_app.tournament_tables import cross_table_csv, ranking_csv
+
+QUICK = ["--deals", 10, "--max-hand", 2, "--workers", 1]
+POINT = {"decisions": 1e6, "seconds": 9, "opponent": "heuristic", "margin": 2, "margin_ci95": 1}
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_json_csv_and_a_self_contained_report_tell_the_same_results(tmp_path):
+    run, out = tmp_path / "run", tmp_path / "out"
+    run.mkdir()
+    shutil.copy(shipped_file("easy.onnx"), run / "bot.onnx")
+    (run / "result.json").write_text(json.dumps({"version": 1, "curve": [POINT]}))
+    rules = ["--rules", "standard", "--rules", "traditional"]
+    result = json.loads(
+        kachuful("tournament", "random", run, *QUICK, *rules, "--out", out, "--json")
+    )
+    assert result == json.loads((out / "tournament.json").read_text())
+
+    rankings = [*(each["ranking"] for each in result["rounds"]), result["ranking"]]
+    scores = [line["score"] for ranking in rankings for line in ranking]
+    assert [float(row["score"]) for row in rows((out / "ranking.csv").read_text())] == scores
+    cells = {(c["bot"], c["margin"]) for each in result["rounds"] for c in each["cross_table"]}
+    listed = rows((out / "cross_table.csv").read_text())
+    assert {(row["bot"], float(row["margin"])) for row in listed} == cells
+
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert all(f"{score:+.2f} ±" in page for score in scores)
+    plots = [
+        "Cross table",
+        "Margin by hand size and by bidding position",
+        "Bids against tricks taken",
+    ]
+    assert re.findall('alt="(.*?)"', page) == [*plots, *plots, "Learning curves"]
+    assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
+
+
+def test_the_text_says_which_bots_cannot_be_told_apart():
+    text = kachuful("tournament", "montecarlo:2", "MonteCarlo:2", *QUICK)
+    assert "montecarlo:2 and MonteCarlo:2 can't be told apart: +0.00 ± 0.00" in text
+    assert text.count("1=") == 2
+
+
+def test_earlier_results_are_never_overwritten(tmp_path):
+    (tmp_path / "report.html").write_text("precious")
+    assert "already exists" in kachuful("tournament", "random", "heuristic", "--out", tmp_path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
+
+
+def test_names_stay_text_in_a_page_a_plot_and_a_spreadsheet():
+    bot = load_bot("random")
+    bot.name = "=<script>$\\x--$\x1b"
+    result = tournament([bot, "heuristic"], {"schedule": [1]}, deals=2)
+    page = html_report(result, {})
+    assert "<script" not in page
+    assert "=&lt;script&gt;" in page
+    for image in re.findall('base64,(.*?)"', page):
+        assert ElementTree.fromstring(base64.b64decode(image)).tag.endswith("svg")
+    for table in ranking_csv(result), cross_table_csv(result):
+        assert {row["bot"] for row in rows(table)} == {"'=<script>$\\x--$?", "heuristic"}
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [("{", "not valid JSON"), ("[]", "not a run's result"), ('{"version": 2}', "is newer")],
+)
+def test_an_unusable_curve_is_left_out_with_a_warning(tmp_path, caplog, content, warning):
+    (tmp_path / "result.json").write_text(content)
+    assert read_curves([str(tmp_path), "random"]) == {}
+    assert warning in caplog.text
