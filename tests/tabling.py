@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import threading
 
 from websockets.sync.client import connect
@@ -12,7 +13,7 @@ from kachuful_app.table.network import LOOPBACK, listen
 from kachuful_app.table.server import make_server
 from kachuful_app.table.storage import Storage
 
-PATIENCE = 90
+PATIENCE = 60
 
 
 class Table:
@@ -20,7 +21,7 @@ class Table:
 
     def __init__(self, folder, bots, pace=None, **limits):
         self.folder, self.bots, self.port = folder, bots, 0
-        self.pace, self.limits = pace or Pace(0), Limits(**limits)
+        self.pace, self.limits = pace or Pace(0), Limits(**{"messages_a_second": 10_000} | limits)
         self.start()
 
     def start(self):
@@ -122,3 +123,23 @@ def to_move(phones):
         phone.settle()
     turn = phones[0].board["turn"]
     return None if turn is None else phones[turn]
+
+
+def assert_no_hidden_card(messages, match, seat):
+    """Check all that a page was sent against the finished match; `seat` is None for the host."""
+    shown = set()
+    for message in messages:
+        text, board = json.dumps(message), message.get("board")
+        cards = set(re.findall(r"(?<![\w-])(?:\d+|[JQKA])(?:St|Mo|Cr|To|[SDCH])(?![\w-])", text))
+        allowed = set()
+        if board or message["type"] == "hint":
+            _, number, moves = map(int, (board or message)["step"].split("."))
+            hand = match.sheet[board["number"] if board else number]
+            played = max(0, moves - match.rules.players) if hand.number == number else None
+            allowed = {card for _, card in hand.plays[:played]} | {hand.deal.turned_up}
+            allowed |= set() if seat is None else set(hand.deal.hands[seat])
+        assert cards <= allowed, message
+        assert str(match.seed) not in text
+        assert "token" not in text or message["type"] == "welcome"
+        shown |= cards
+    assert shown, "the check found no cards at all"

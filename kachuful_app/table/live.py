@@ -81,6 +81,8 @@ class LiveRoom:
 
     async def connect(self, client: Client) -> None:
         async with self.changing() as room:
+            if self._closed:
+                client.refuse("That room has just closed.")
             self.clients.append(client)
             room.active = time.time()
             if (seat := room.seat_of(client.key)) is not None:

@@ -3,7 +3,7 @@
 import json
 import logging
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from filelock import FileLock, Timeout
 from pydantic import Field
@@ -31,11 +31,6 @@ class _RoomFile(Settings):
     matches: Annotated[int, Field(ge=0)]
     playing: bool
     """Whether the room is at its latest match, rather than in the lobby."""
-
-    @classmethod
-    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        check_version(fields.get("version"), ROOM_VERSION)
-        return fields
 
 
 class Storage:
@@ -106,7 +101,10 @@ class Storage:
         return rooms
 
     def _load(self, path: Path) -> Room:
-        stored = _RoomFile.parse(parse_json(read_text(path, MAX_SETTINGS_BYTES)), str(path))
+        data = parse_json(read_text(path, MAX_SETTINGS_BYTES))
+        if isinstance(data, dict):
+            check_version(data.get("version"), ROOM_VERSION)
+        stored = _RoomFile.parse(data, str(path))
         room = Room(
             code=path.stem,
             host_key=stored.host_key,

@@ -29,13 +29,17 @@ export function hand(page, board, mine) {
   return h(
     "section.mine",
     { "data-turn": toMove, "data-step": board.step, "aria-label": "Your hand" },
-    typeof mine.legal[0] === "number" && bids(page, board, mine, hint),
     h(
-      ".advice",
+      "div",
       {},
-      h("p", {}, replaced ? "A bot is playing for you." : advice(board, mine, seat, hint)),
-      replaced && button("Take my seat back", () => send({ type: "reclaim" })),
-      toMove && screen.hints && button("Hint", () => send({ type: "hint" })),
+      h(
+        ".advice",
+        {},
+        h("p", {}, replaced ? "A bot is playing for you." : advice(board, mine, seat, hint)),
+        replaced && button("Take my seat back", () => send({ type: "reclaim" })),
+        toMove && screen.hints && button("Hint", () => send({ type: "hint" })),
+      ),
+      typeof mine.legal[0] === "number" && bids(page, board, mine, hint),
     ),
     h(".cards", { "data-many": board.size > 12 }, cards),
   );

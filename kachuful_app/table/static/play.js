@@ -39,14 +39,20 @@ export function play(page) {
   const trick = board.trick.map(([seat]) =>
     h("figure", {}, played(board, seat), h("figcaption", {}, nameOf(screen, seat))),
   );
-  const plates = screen.seats.map((_, seat) => plate(page, board, seat));
+  const plates = h(
+    "section.plates",
+    {},
+    screen.seats.map((_, seat) => plate(page, board, seat)),
+  );
+  // With many seats the hand comes before them, so that nobody scrolls to play.
+  const crowded = screen.seats.length > 5;
   return h(
     "main.phone",
-    { "data-key": "phone", "data-crowded": screen.seats.length > 5 },
+    { "data-key": "phone", "data-crowded": crowded },
     bar(page, board),
-    h("section.mat", {}, status, !board.bidding && h(".trick", {}, trick)),
-    h("section.plates", {}, plates),
+    h("section.mat", {}, !crowded && plates, status, !board.bidding && h(".trick", {}, trick)),
     mine,
+    crowded && plates,
   );
 }
 

@@ -21,6 +21,8 @@ export function plate({ screen, send }, board, seat) {
     taken === bid ? "made" : points !== undefined || taken > Number(bid) ? "missed" : "";
   let tally = [h("small", {}, seat === board.turn ? "bidding…" : "to bid")];
   if (bid !== null && board.bidding) tally = [h("small", {}, "bid"), h("b", {}, bid)];
+  else if (points !== undefined)
+    tally = [h("small", {}, `${taken} of ${bid}`), h("em", {}, signed(points))];
   else if (bid !== null) tally = [h("b", {}, taken), h("small", {}, "of"), h("b", {}, bid)];
   const handOver = screen.host && away && !bot;
   return h(
@@ -38,7 +40,7 @@ export function plate({ screen, send }, board, seat) {
       bot ? h("span", {}, "Bot") : away && h("span.away", {}, "Away"),
     ),
     nameOf(screen, seat),
-    h(".tally", {}, tally, points !== undefined && h("em", {}, signed(points))),
+    h(".tally", {}, tally),
     handOver && button("Let a bot play", () => send({ type: "hand_over", seat })),
   );
 }

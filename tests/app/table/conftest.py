@@ -1,10 +1,18 @@
+import functools
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from kachuful_app.table import room
 from kachuful_app.table.bots import Bots
+from kachuful_env import Match
 from tabling import PATIENCE, Table
+
+
+@pytest.fixture(autouse=True)
+def seeded_deals(monkeypatch):
+    monkeypatch.setattr(room, "Match", functools.partial(Match, seed=987654321))
 
 
 @pytest.fixture(scope="session")
