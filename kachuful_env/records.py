@@ -80,7 +80,8 @@ def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
             line = _parse(text)
         except KachufulError as error:
             if not _breaks_off(text) or next(lines, None):
-                raise KachufulError(f"{path}: line {number}: {error}") from None
+                problem = str(error).replace("line 1 column", "column")
+                raise KachufulError(f"{path}: line {number}: {problem}") from None
             if not matches:
                 raise KachufulError(f"{path}: is cut short in its first line") from None
             logging.getLogger("kachuful").warning("%s: is cut short in line %d", path, number)
