@@ -62,7 +62,7 @@ def plot(results: dict[str, dict[str, Any]], path: Path) -> None:
     axes.set_xlim(left=0)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    axes.legend(loc="best", frameon=False)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 0.06), frameon=False)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=110)
 

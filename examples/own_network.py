@@ -35,7 +35,7 @@ class SmallNetwork(nn.Module):
             scores = head(torch.cat([moves.features, summary[moves.view]], 1)).flatten()
             blank = scores.new_zeros(views * 27)
             logits.append(blank.scatter(0, moves.view * 27 + moves.place, scores).view(-1, 27))
-        return torch.where(tokens.bidding[:, None], *logits)
+        return torch.where(tokens.bidding[:, None], logits[0], logits[1])
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from kachuful_env.settings import as_integer
 _AGENT = f"player_{LEARNER}"
 
 
-class KachufulGymEnv(gymnasium.Env[Floats, Any]):
+class KachufulGymEnv(gymnasium.Env[Any, Any]):
     """The PettingZoo environment with bots in every seat but the first.
 
     Args:

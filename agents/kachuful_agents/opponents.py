@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,23 +20,18 @@ class Opponents:
     """A pool of bots. One that is listed twice is loaded once, and drawn twice as often."""
 
     def __init__(self, bots: OpponentsLike, weights: Sequence[float] | None = None) -> None:
-        listed = bots if isinstance(bots, list | tuple) else [bots]
+        listed: Sequence[Any] = bots if isinstance(bots, list | tuple) else [bots]
         if not listed:
             raise BotError("opponents: the list is empty")
-        self.bots: list[Bot] = []
-        places: dict[object, int] = {}
-        entries = []
+        keys = [entry if isinstance(entry, str) else id(entry) for entry in listed]
+        distinct = dict(zip(keys, listed, strict=True))
         with contextlib.ExitStack() as stack:
-            for entry in listed:
-                key = entry if isinstance(entry, str) else id(entry)
-                if key not in places:
-                    places[key] = len(self.bots)
-                    given = isinstance(entry, Bot)
-                    self.bots.append(entry if given else stack.enter_context(load_bot(entry)))
-                entries.append(places[key])
-            stack.pop_all()
-        self._loaded = [bot for bot in self.bots if not any(bot is entry for entry in listed)]
-        totals = np.bincount(entries, weights)
+            self.bots = [
+                entry if isinstance(entry, Bot) else stack.enter_context(load_bot(entry))
+                for entry in distinct.values()
+            ]
+            self._loaded = stack.pop_all()
+        totals = np.bincount([list(distinct).index(key) for key in keys], weights)
         self._chances = totals / totals.sum()
 
     def draw(self, rng: np.random.Generator, *shape: int) -> Ints:
@@ -44,5 +40,4 @@ class Opponents:
 
     def close(self) -> None:
         """Close the bots that were loaded here; those given as objects stay their owner's."""
-        for bot in self._loaded:
-            bot.close()
+        self._loaded.close()

@@ -53,8 +53,7 @@ class FlatBot(Bot):
 
     @torch.inference_mode()
     def logits(self, views: ViewBatch) -> Tensor:
-        by_move: Tensor
-        by_move, legal, _ = self.policy(as_arrays(views))
+        by_move, legal, _ = self.policy.forward(as_arrays(views))
         return by_move.masked_fill(~legal, -torch.inf)
 
     def act(self, views: ViewBatch) -> Ints:

@@ -1,0 +1,256 @@
+"""The Gymnasium environments, single and vector."""
+
+import copy
+import subprocess
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from kachuful_agents import SimpleBot, load_bot
+from kachuful_env import IllegalMoveError, Match
+from playing import random_rules, refused
+
+ID = "kachuful_agents:Kachuful-v0"
+MISSES_COST = {"made": 5, "per_miss": 2}
+NEVER_ENDS = {"players": 2, "schedule": [1], "target_score": 1_000_000}
+
+
+class Counting(SimpleBot):
+    def __init__(self):
+        self.seats, self.closed = [], False
+
+    def choose(self, view):
+        self.seats.append(view.seat)
+        return view.legal_moves[0]
+
+    def close(self):
+        self.closed = True
+
+
+def make(**options):
+    return gymnasium.make(ID, **options).unwrapped
+
+
+def play_out(env):
+    """The steps of an episode in which the learner makes its first legal move."""
+    steps = [env.step(env.action_masks().argmax())]
+    while not any(steps[-1][2:4]):
+        steps.append(env.step(env.action_masks().argmax()))
+    return steps
+
+
+def test_the_id_is_registered_without_torch():
+    code = (
+        f"import sys, gymnasium; gymnasium.make_vec({ID!r}, 2).reset(); "
+        f"gymnasium.make({ID!r}).reset(); sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("options", [{}, {"players": 7, "opponents": ["random", "heuristic"]}])
+def test_gymnasiums_checker_has_no_complaint(options):
+    env = make(**options)
+    check_env(env)
+    assert env.observation_space.shape == (env.encoding.size,)
+
+
+def test_an_episode_is_the_match_that_the_bots_would_play():
+    env, bot, match = make(), load_bot("heuristic"), Match(seed=5)
+    env.reset(seed=5)
+    total = 0
+    while not env.match.over:
+        total += env.step(env.action_of(bot.move(env.view()).value))[1]
+    while not match.over:
+        match.move(bot.move(match.view()).value)
+    assert env.match.scores == match.scores
+    assert total == match.scores[0]
+
+
+def test_the_mask_marks_the_legal_moves():
+    env = make(schedule=[7])
+    _, info = env.reset(seed=0)
+    while not env.match.over:
+        legal = {env.action_of(move) for move in env.view().legal_moves}
+        assert set(np.flatnonzero(env.action_masks())) == legal
+        assert set(np.flatnonzero(info["action_mask"])) == legal
+        info = env.step(env.action_space.sample(info["action_mask"]))[4]
+        assert info["illegal_action"] is False
+
+
+@pytest.mark.parametrize(
+    ("options", "forfeit"),
+    [
+        ({}, -1),
+        ({"reward": "win"}, -1),
+        ({"reward": "margin"}, -11 * 28 - 1),
+        ({"scoring": MISSES_COST}, -2 * 28 - 1),
+        ({"scoring": MISSES_COST, "reward": "margin", "schedule": [3]}, -6 - 5 - 1),
+        ({**NEVER_ENDS, "scoring": MISSES_COST}, -2 * 200 - 1),
+    ],
+)
+def test_an_illegal_action_costs_more_than_the_worst_play(options, forfeit):
+    env, vector = make(**options), gymnasium.make_vec(ID, 1, **options)
+    env.reset(seed=0)
+    _, reward, terminated, truncated, info = env.step(env.action_masks().argmin())
+    assert (reward, terminated, truncated, info["illegal_action"]) == (forfeit, True, False, True)
+    with refused("call reset()"):
+        env.step(0)
+
+    vector.reset(seed=0)
+    _, rewards, terminated, _, infos = vector.step([-1])
+    assert (rewards[0], terminated[0], infos["illegal_action"][0]) == (forfeit, True, True)
+
+
+def test_the_forfeit_counts_only_the_hands_to_come():
+    options = {"schedule": [1, 3], "scoring": MISSES_COST}
+    env, vector = make(**options), gymnasium.make_vec(ID, 1, **options)
+    env.reset(seed=0)
+    vector.reset(seed=0)
+    for _ in range(2):
+        env.step(env.action_masks().argmax())
+        vector.step(vector.action_masks().argmax(1))
+    assert env.step(999)[1] == vector.step([999])[1][0] == -2 * 3 - 1
+
+
+def test_an_illegal_action_can_raise_and_change_nothing():
+    env = make(illegal_action="raise")
+    env.reset(seed=0)
+    before = env.view()
+    with refused("the legal actions are", IllegalMoveError):
+        env.step(59)
+    assert env.view() == before
+
+    raising, untouched = (gymnasium.make_vec(ID, 2, illegal_action="raise") for _ in range(2))
+    raising.reset(seed=0)
+    legal = untouched.reset(seed=0)[1]["action_mask"].argmax(1)
+    with refused("table 1: action 59", IllegalMoveError):
+        raising.step([legal[0], 59])
+    assert np.array_equal(raising.step(legal)[0], untouched.step(legal)[0])
+
+
+def test_a_match_cut_off_is_truncated_and_not_terminated():
+    env, vector = make(**NEVER_ENDS), gymnasium.make_vec(ID, 1, **NEVER_ENDS)
+    env.reset(seed=0)
+    vector.reset(seed=0)
+    steps = play_out(env)
+    for _ in steps:
+        last = vector.step(vector.action_masks().argmax(1))
+    assert steps[-1][2:4] == (last[2][0], last[3][0]) == (False, True)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_vector_env_agrees_with_the_single_one_through_a_restart(seed):
+    options = {"rules": random_rules(seed), "reward": ["points", "margin", "win"][seed % 3]}
+    env, vector = make(**options), gymnasium.make_vec(ID, 1, **options)
+    assert np.array_equal(env.reset(seed=seed)[0], vector.reset(seed=seed)[0][0])
+    for single in play_out(env):
+        batched = vector.step(vector.action_masks().argmax(1))
+        assert all(np.array_equal(a, b[0]) for a, b in zip(single[:4], batched[:4], strict=True))
+        assert np.array_equal(single[4]["action_mask"], batched[4]["action_mask"][0])
+    observations, rewards, terminated, truncated, _ = vector.step([-1])
+    assert np.array_equal(env.reset()[0], observations[0])
+    assert (rewards[0], terminated[0], truncated[0]) == (0, False, False)
+
+
+def test_opponents_are_asked_about_many_tables_at_once():
+    class Batched(Counting):
+        def act(self, views):
+            sizes.append(len(views))
+            return super().act(views)
+
+    sizes = []
+    gymnasium.make_vec(ID, 64, opponents=Batched()).reset(seed=0)
+    assert len(sizes) == 3
+    assert sum(sizes) > 64
+
+
+def test_vector_wrappers_see_each_episodes_return():
+    vector = gymnasium.make_vec(ID, 8, schedule=[2, 1], opponents=load_bot("easy"))
+    wrapped = gymnasium.wrappers.vector.RecordEpisodeStatistics(vector)
+    (observations, infos), totals = wrapped.reset(seed=1), np.zeros(8)
+    for _ in range(5):
+        observations, rewards, _, _, infos = wrapped.step(infos["action_mask"].argmax(1))
+        totals += rewards
+    assert observations in vector.observation_space
+    assert totals.any()
+    assert np.array_equal(infos["episode"]["r"], totals)
+
+
+@pytest.mark.parametrize("episode", ["hand", "match"])
+def test_with_forced_moves_skipped_every_turn_is_a_choice(episode):
+    vector = gymnasium.make_vec(ID, 32, schedule=[1, 3], episode=episode, skip_forced=True)
+    vector.reset(seed=0)
+    ended = np.zeros(32, bool)
+    for _ in range(12):
+        masks = vector.action_masks()
+        assert (masks.sum(1)[~ended] > 1).all()
+        ended = vector.step(masks.argmax(1))[2]
+
+
+def test_points_won_before_the_first_choice_are_still_paid():
+    options = {"players": 2, "schedule": [1, 2], "scoring": {"per_trick": 1}}
+    totals = []
+    for skip_forced in (False, True):
+        vector = gymnasium.make_vec(ID, 32, skip_forced=skip_forced, **options)
+        vector.reset(seed=0)
+        total, ended = np.zeros(32), np.zeros(32, bool)
+        while not ended.all():
+            _, rewards, terminated, _, _ = vector.step(vector.action_masks().argmax(1))
+            total += rewards * ~ended
+            ended |= terminated
+        totals.append(total)
+    assert np.array_equal(*totals)
+
+
+@pytest.mark.parametrize("vector", [False, True])
+def test_each_seat_draws_from_the_list_and_given_bots_stay_open(vector):
+    bots = [Counting(), Counting()]
+    env = gymnasium.make_vec(ID, 1, opponents=bots) if vector else make(opponents=bots)
+    for seed in range(40):
+        env.reset(seed=seed)
+    env.close()
+    assert [set(bot.seats) for bot in bots] == [{1, 2, 3}] * 2
+    assert not any(bot.closed for bot in bots)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"opponents": []}, "opponents: the list is empty"),
+        ({"opponents": "heuristc"}, 'did you mean "heuristic"'),
+        ({"illegal_action": "ignore"}, "illegal_action: "),
+        ({"playrs": 3}, 'did you mean "players"'),
+    ],
+)
+def test_a_bad_argument_is_named(options, message):
+    with refused(message):
+        make(**options)
+    with refused(message):
+        gymnasium.make_vec(ID, 2, **options)
+
+
+def test_what_is_no_action_at_all_raises():
+    env, vector = make(), gymnasium.make_vec(ID, 2)
+    with refused("call reset() first"):
+        vector.step([0, 0])
+    env.reset(seed=0)
+    vector.reset(seed=0)
+    with refused('action "AS" is illegal'):
+        env.step("AS")
+    with refused("actions must be 2 whole numbers"):
+        vector.step([0.0, 1.0])
+
+
+@pytest.mark.parametrize("vector", [False, True])
+def test_a_copy_made_in_mid_match_goes_on_identically(vector):
+    options = {"opponents": ["random", "heuristic"]}
+    env = gymnasium.make_vec(ID, 2, **options) if vector else make(**options)
+    env.reset(seed=0)
+    twin = copy.deepcopy(env)
+    for _ in range(10):
+        action = env.action_masks().argmax(-1)
+        assert np.array_equal(env.step(action)[0], twin.step(action)[0])

@@ -1,0 +1,82 @@
+"""The examples and the learning benchmark run, with tiny budgets."""
+
+import json
+import re
+import runpy
+import sys
+
+import pytest
+from PIL import Image
+
+from kachuful_agents import load_bot
+from kachuful_train.checkpoint import Checkpoint
+from training import ROOT, TINY
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a script in an empty folder, and return what it prints."""
+
+    def run_script(script, *arguments):
+        monkeypatch.setattr(sys, "argv", [script, *arguments])
+        runpy.run_path(str(ROOT / script), run_name="__main__")
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    return run_script
+
+
+def margins(printed):
+    return {name: float(margin) for name, margin in re.findall(r"against (\w+): (\S+) ±", printed)}
+
+
+def write_result(folder, **changes):
+    point = {"decisions": 9, "seconds": 90, "opponent": "heuristic", "margin": 2, "margin_ci95": 1}
+    result = {"version": 1, "workers": 1, "decisions": 9, "seconds": 90}
+    folder.mkdir()
+    (folder / "result.json").write_text(
+        json.dumps(result | {"curve": [point], "evaluations": [point]} | changes)
+    )
+
+
+def test_a_network_trained_through_the_aec_loop_beats_random_play(run):
+    printed = run("examples/own_training.py", "--matches", "60", "--deals", "30")
+    assert margins(printed)["random"] > 5
+    assert load_bot("own_training.onnx").metadata.requires["players"] == [4]
+
+
+def test_the_bot_written_by_hand_beats_random_play(run):
+    found = margins(run("examples/own_bot.py", "--deals", "10"))
+    assert found.keys() == {"random", "heuristic", "champion"}
+    assert found["random"] > 5
+
+
+def test_our_trainer_trains_the_network_that_it_is_given(run):
+    assert "heuristic" in margins(run("examples/own_network.py", *TINY))
+    assert "model.network.embed.0.weight" in Checkpoint.load("runs/own_network").tensors
+
+
+def test_the_house_rule_run_starts_from_the_champion(run):
+    assert "champion" in margins(run("examples/house_rule.py", *TINY, "decisions=1"))
+    config = Checkpoint.load("runs/house_rule").config
+    assert config.network == Checkpoint.load("champion").config.network
+    assert load_bot("runs/house_rule").metadata.trained_on["hook"] == [False]
+
+
+def test_the_learning_benchmark_plots_runs_that_exist(run, tmp_path):
+    write_result(tmp_path / "a")
+    write_result(tmp_path / "b", seconds=120)
+    printed = run("benchmarks/learning.py", "--ours", "a", "--sb3", "b", "--out", "plot.png")
+    assert "| SB3 MaskablePPO | 9 | 2.0 | +2.0 ± 1.0 |" in printed
+    with Image.open("plot.png") as picture:
+        assert picture.format == "PNG"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [({"curve": []}, "not measured against heuristic"), ({"version": 2}, "is newer")],
+)
+def test_the_learning_benchmark_refuses_a_run_it_cannot_plot(run, tmp_path, changes, message):
+    write_result(tmp_path / "a", **changes)
+    with pytest.raises(SystemExit, match=message):
+        run("benchmarks/learning.py", "--ours", "a", "--sb3", "a", "--out", "plot.png")

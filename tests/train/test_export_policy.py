@@ -1,0 +1,126 @@
+"""The torch twin of the flat observation, and bot files made from anyone's network."""
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from kachuful_agents import BotError, evaluate, load_bot
+from kachuful_env import BatchEnv, Match, View, ViewBatch, load_rules
+from kachuful_env.observation import encoding_of
+from kachuful_train import export_policy
+from kachuful_train.flat_observation import FlatObservation
+from kachuful_train.legality import as_arrays
+from playing import LARGEST, random_rules, refused
+
+
+def positions(rules, tables=4):
+    """A batch at every turn of some matches played at random."""
+    env, bot = BatchEnv(rules, tables, seed=0), load_bot("random")
+    while not env.done.any():
+        yield env
+        env.play(bot.act(env.views()))
+
+
+def linear(rules=None):
+    torch.manual_seed(0)
+    encoding = encoding_of(load_rules(rules))
+    return nn.Linear(encoding.size, encoding.actions)
+
+
+@pytest.fixture(scope="module")
+def standard_bot(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bot") / "bot.onnx"
+    export_policy(linear(), "standard", path)
+    return load_bot(path)
+
+
+@pytest.mark.parametrize("fields", [{}, LARGEST, *map(random_rules, range(40))])
+def test_the_twin_equals_the_kernels_observation(fields):
+    rules = load_rules(fields)
+    views, expected = [], []
+    for env, _ in zip(positions(rules, 2), range(420), strict=False):
+        views += env.views()
+        expected.append(env.observe()[0])
+    found = FlatObservation(rules)(as_arrays(ViewBatch.of(views)))
+    assert np.array_equal(found.numpy(), np.concatenate(expected))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"schedule": [1, 4], "trumps": ["hearts", "none"]},
+        {"players": 3, "schedule": [13], "decks": 3, "trumps": "turn_up", "extra_suits": "moons"},
+    ],
+)
+def test_the_file_gives_each_move_the_modules_probability(fields, tmp_path):
+    module = linear(fields)
+    export_policy(module, fields, tmp_path / "bot.onnx")
+    bot = load_bot(tmp_path / "bot.onnx")
+    for env in positions(fields, 1):
+        view, (observations, masks) = env.views()[0], env.observe()
+        logits = module(torch.tensor(observations))[0].detach()
+        expected = logits.masked_fill(torch.tensor(masks[0] == 0), -torch.inf).softmax(0).tolist()
+        for move, chance in bot.move(view).probabilities.items():
+            assert chance == pytest.approx(expected[env.encoding.action_of(move, view)], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"players": 5}, "players 5 (it knows 4)"),
+        ({"decks": 2}, "decks 2"),
+        ({"extra_suits": "stars"}, "suits 5"),
+        ({"highest_number": 12}, "ranks 15"),
+        ({"schedule": [8]}, "hand_size 8"),
+    ],
+)
+def test_rules_of_another_shape_are_refused_by_name(standard_bot, fields, message):
+    with refused(f"can't play with {message}", BotError):
+        standard_bot.move(Match(seed=0, **fields).view())
+
+
+def test_other_rules_of_the_same_shape_are_played(standard_bot):
+    rules = {"scoring": "ten_plus_bid", "hook": False, "trumps": "turn_up", "max_hand": 3}
+    assert evaluate(standard_bot, standard_bot, rules, deals=2).margin == 0
+
+
+def test_a_view_without_its_optional_fields_is_played(standard_bot):
+    data = Match(seed=0).view().to_dict()
+    del data["scores"], data["hands_left"]
+    assert standard_bot.move(data).bid in View.from_dict(data).legal_moves
+
+
+def test_the_module_is_exported_for_play_and_left_as_it_was(tmp_path):
+    module = nn.Sequential(nn.Dropout(), linear()).double()
+    export_policy(module, None, tmp_path / "bot.onnx")
+    assert module.training
+    assert module[1].weight.dtype == torch.float64
+
+
+class Then(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.linear, self.function = linear(), function
+
+    def forward(self, x):
+        return self.function(self.linear(x))
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [
+        (linear({"players": 5}), "must map [batch, 563] observations to [batch, 60] logits"),
+        (nn.Linear(563, 7), "gave [2, 7]"),
+        (Then(lambda y: (y, y)), "returned a tuple"),
+        (Then(lambda y: y * torch.nan), "NaN"),
+        (Then(lambda y: y if len(y) > 5 else -y), "does not play as the module does"),
+        ("model.zip", "a policy is a torch module"),
+    ],
+)
+def test_an_unfit_module_is_refused_and_the_old_file_kept(module, message, tmp_path):
+    path = tmp_path / "bot.onnx"
+    path.write_text("kept")
+    with refused(message):
+        export_policy(module, None, path)
+    assert path.read_text() == "kept"

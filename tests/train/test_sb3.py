@@ -1,0 +1,221 @@
+"""Stable-Baselines3: the VecEnv, the export of its policies, and whole runs."""
+
+import json
+import subprocess
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecMonitor
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from kachuful_agents import evaluate, load_bot
+from kachuful_env import BatchEnv
+from kachuful_train import export_policy, sb3_vec_env
+from kachuful_train.sb3_config import Sb3Config, load_sb3_config
+from kachuful_train.sb3_learner import Sb3Learner
+from kachuful_train.sb3_trainer import train_sb3
+from playing import LARGEST, random_rules, refused
+from training import ROOT
+
+ID = "kachuful_agents:Kachuful-v0"
+TINY = [
+    "decisions=1024",
+    "ppo={n_envs: 64, n_steps: 4, batch_size: 128}",
+    "opponents.snapshot_every=256",
+    "evaluation={every: 512, deals: 2, final_deals: 2}",
+]
+
+
+def tiny(*overrides):
+    return load_sb3_config("sb3", [*TINY, *overrides])
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """Torch's threads wait for each other by spinning, which is very slow beside other tests."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sb3") / "run"
+    script = [sys.executable, ROOT / "train/sb3.py", "--config", ROOT / "configs/sb3.yaml"]
+    done = subprocess.run([*script, "--out", folder, *TINY], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_sb3s_checker_has_no_complaint():
+    env = gymnasium.make(ID)
+    check_env(env)
+    env.reset(seed=0)
+    assert get_action_masks(env).shape == (60,)
+
+
+def test_the_vec_env_restarts_a_table_within_the_step():
+    native, single = sb3_vec_env(1, schedule=[1, 2]), gymnasium.make(ID, schedule=[1, 2])
+    native.seed(3)
+    assert np.array_equal(native.reset()[0], single.reset(seed=3)[0])
+    for step in range(1, 11):
+        actions = get_action_masks(native).argmax(1)
+        observations, rewards, dones, infos = native.step(actions)
+        observation, reward, terminated, _, _ = single.step(actions[0])
+        assert (rewards[0], dones[0]) == (reward, terminated)
+        assert terminated == (step % 5 == 0)
+        if terminated:
+            assert np.array_equal(infos[0]["terminal_observation"], observation)
+            observation = single.reset()[0]
+        assert np.array_equal(observations[0], observation)
+
+
+def test_the_vec_env_reports_an_illegal_action():
+    env = sb3_vec_env(2)
+    env.reset()
+    _, rewards, dones, infos = env.step(np.array([59, get_action_masks(env)[1].argmax()]))
+    assert (rewards[0], *dones, infos[0]["illegal_action"]) == (-1, True, False, True)
+
+
+def test_a_stock_policy_plays_the_same_once_exported(tmp_path):
+    model = MaskablePPO("MlpPolicy", VecMonitor(sb3_vec_env(8)), n_steps=8, seed=0, device="cpu")
+    model.set_logger(Logger(None, []))
+    export_policy(model.learn(64), None, tmp_path / "bot.onnx")
+    bot, env = load_bot(tmp_path / "bot.onnx"), BatchEnv(tables=1, seed=0)
+    while not env.done.any():
+        view, (observations, masks) = env.views()[0], env.observe()
+        actions, _ = model.predict(observations, action_masks=masks, deterministic=True)
+        assert env.encoding.action_of(bot.move(view).value, view) == actions[0]
+        env.step(actions)
+
+
+def test_the_quick_distribution_equals_sb3s_own():
+    policy = Sb3Learner(tiny(), [load_bot("random")]).model.policy.eval()
+    observations, masks = map(torch.tensor, BatchEnv(tables=16, seed=0, episode="hand").observe())
+    arguments = observations, masks.argmax(1), masks.float()
+    expected = MaskableActorCriticPolicy.evaluate_actions(policy, *arguments)
+    torch.testing.assert_close(policy.evaluate_actions(*arguments), expected)
+
+
+def test_a_few_updates_learn_to_beat_random_play_by_more():
+    config = tiny(
+        "decisions=3e4", "ppo.n_envs=512", "ppo.batch_size=256", "opponents.snapshot_share=0"
+    )
+    learner = Sb3Learner(config, [load_bot("heuristic")])
+    before = evaluate(learner.bot(), "random", deals=100)
+    for _ in range(12):
+        learner.update()
+    after = evaluate(learner.bot(), "random", deals=100)
+    assert after.margin - after.margin_ci95 > before.margin + before.margin_ci95
+
+
+def test_snapshots_take_seats_after_the_fixed_bots_and_stay_frozen():
+    learner = Sb3Learner(tiny(), [load_bot("heuristic")])
+    views = BatchEnv(tables=8, seed=0).views()
+    seated = []
+    for _ in range(3):
+        learner.update()
+        seated.append(len(learner.seats.opponents.bots))
+    logits = learner.snapshots[0].logits(views)
+    learner.update()
+    assert [*seated, len(learner.seats.opponents.bots)] == [1, 1, 2, 3]
+    assert torch.equal(learner.snapshots[0].logits(views), logits)
+    assert not torch.equal(learner.snapshots[1].logits(views), logits)
+
+
+def test_a_run_leaves_a_bot_a_curve_and_no_pickle(run):
+    result = json.loads((run / "result.json").read_text())
+    ours = json.loads((ROOT / "tests/samples/run_v1/result.json").read_text())
+    assert result.keys() == ours.keys()
+    assert result["curve"][0].keys() == ours["curve"][0].keys()
+    assert [point["decisions"] for point in result["curve"]] == [512, 1024]
+    final = result["evaluations"][0]
+    assert evaluate(run, "heuristic", deals=2, seed=final["seed"]).margin == final["margin"]
+    assert load_sb3_config(run / "config.yaml") == tiny()
+    assert not {path.suffix for path in run.iterdir()} & {".zip", ".pt", ".pth", ".pkl"}
+
+
+def test_tensorboard_gets_the_losses_the_schedules_and_the_margin(run):
+    events = EventAccumulator(str(run)).Reload()
+    assert {"train/value_loss", "margin/heuristic"} <= set(events.Tags()["scalars"])
+    rates = [event.value for event in events.Scalars("train/learning_rate")]
+    assert rates == pytest.approx([3e-3, 2.25e-3, 1.5e-3, 0.75e-3])
+
+
+def test_the_same_seed_gives_the_same_bot(run, tmp_path):
+    assert (
+        train_sb3(tiny(), tmp_path, quiet=True).bot.read_bytes() == (run / "bot.onnx").read_bytes()
+    )
+
+
+@pytest.mark.parametrize("fields", [LARGEST | {"schedule": [2]}, random_rules(1)])
+def test_other_rules_train_and_export(fields, tmp_path):
+    config = tiny("decisions=1", f"rules={json.dumps(fields)}", "evaluation.baselines=[]")
+    bot = train_sb3(config, tmp_path, quiet=True).bot
+    assert load_bot(bot).metadata.requires["players"] == [fields["players"]]
+
+
+def test_an_interrupted_run_keeps_its_bot(tmp_path, monkeypatch):
+    def interrupt(self):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Sb3Learner, "update", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        train_sb3(tiny(), tmp_path, quiet=True)
+    assert load_bot(tmp_path).metadata.requires["players"] == [4]
+
+
+def test_a_run_is_never_overwritten(run):
+    before = (run / "bot.onnx").read_bytes()
+    with refused("is not empty, and a run is never overwritten; choose another --out"):
+        train_sb3(tiny("seed=1"), run)
+    assert (run / "bot.onnx").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("version=2", "format version 2 is newer"),
+        ("ppo.n_env=3", 'did you mean "n_envs"'),
+        ("ppo.n_steps=1e6", "n_envs times n_steps must be at most"),
+        ("ppo.batch_size=255", "a last batch of one"),
+        ("rules.players=1", "players"),
+        ("opponents.bots=[]", "opponents.bots"),
+        ("opponents.bots=heuristc", 'did you mean "heuristic"'),
+    ],
+)
+def test_a_bad_config_is_refused_before_a_folder_is_made(override, message, tmp_path):
+    with refused(message):
+        train_sb3(tiny(override), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_version_1_config_is_read():
+    assert load_sb3_config(ROOT / "tests/samples/sb3_v1.yaml").ppo.ent_coef.start == 0.1
+
+
+def test_the_shipped_config_is_the_defaults():
+    assert load_sb3_config("sb3", ["evaluation="]) == Sb3Config()
+
+
+def test_without_the_extra_the_package_loads_and_says_what_to_install(tmp_path):
+    code = (
+        "import sys; sys.modules.update(stable_baselines3=None, sb3_contrib=None); "
+        "from kachuful_app.cli import main; main(['sb3'])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stderr.startswith("error: stable_baselines3 is not installed")
+    assert 'pip install ".[sb3]"' in done.stderr
+    assert not any(tmp_path.iterdir())
