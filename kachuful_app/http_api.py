@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import metadata
 from typing import Any
 
@@ -13,10 +13,10 @@ from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from kachuful_agents import Bot, BotError
+from kachuful_agents import Bot, BotError, Move
 from kachuful_agents.onnx_bot import UnplayableError
 from kachuful_app import schemas
-from kachuful_env import KachufulError, View, ViewError
+from kachuful_env import KachufulError, View, ViewBatch, ViewError
 from kachuful_env.errors import quoted
 from kachuful_env.files import parse_json
 
@@ -96,11 +96,11 @@ def _answer(bot: Bot, body: bytearray) -> object:
     except KachufulError as error:
         raise _RefusedError(400, str(error)) from None
     if not isinstance(data, list):
-        return _move(bot, _view(data))
+        return _moves(bot, [_view(data)])[0]
     if len(data) > MAX_BATCH:
         raise _RefusedError(413, f"the list has {len(data)} views, and the limit is {MAX_BATCH}")
     views = [_view(each, index) for index, each in enumerate(data)]
-    return [_move(bot, view, index) for index, view in enumerate(views)]
+    return _moves(bot, views, listed=True) if views else []
 
 
 def _view(data: Any, index: int | None = None) -> View:
@@ -110,15 +110,29 @@ def _view(data: Any, index: int | None = None) -> View:
         raise _RefusedError(422, str(error), index) from None
 
 
-def _move(bot: Bot, view: View, index: int | None = None) -> dict[str, Any]:
+def _moves(bot: Bot, views: list[View], listed: bool = False) -> list[dict[str, Any]]:
     # A bot's name may be a path or a command line, which is not for the server's clients.
     try:
-        return bot.move(view).to_dict()
+        return [move.to_dict() for move in _move_together(bot, views)]
     except UnplayableError as error:
+        index = error.row if listed else None
         raise _RefusedError(422, f"rules: this bot {error.problem}", index) from None
     except BotError as error:
         _log.error("%s", error)
-        raise _RefusedError(500, "the bot failed; the server's log says why", index) from None
+        raise _RefusedError(500, "the bot failed; the server's log says why") from None
+
+
+def _move_together(bot: Bot, views: list[View]) -> Iterator[Move]:
+    """What `bot.move` gives for each view, from one run of the bot."""
+    numbers, chances = bot.act_with_probabilities(ViewBatch.of(views))
+    for row, view in enumerate(views):
+        legal = {number: move for move, number in view.move_numbers.items()}
+        if (chosen := legal.get(numbers[row])) is None:
+            raise BotError(f"{bot.name}: move {numbers[row]} is illegal")
+        shares = None
+        if chances is not None:
+            shares = {str(move): round(float(chances[row, n]), 6) for n, move in legal.items()}
+        yield Move(chosen, None, shares) if isinstance(chosen, int) else Move(None, chosen, shares)
 
 
 def _json(content: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

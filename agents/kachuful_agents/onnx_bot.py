@@ -22,9 +22,9 @@ _log = logging.getLogger("kachuful")
 class UnplayableError(BotError):
     """A view whose rules are outside those that a bot file requires."""
 
-    def __init__(self, bot: str, problem: str) -> None:
-        super().__init__(bot, problem)
-        self.bot, self.problem = bot, problem
+    def __init__(self, bot: str, problem: str, row: int) -> None:
+        super().__init__(bot, problem, row)
+        self.bot, self.problem, self.row = bot, problem, row
 
     def __str__(self) -> str:
         return f"{self.bot}: {self.problem}"
@@ -87,9 +87,10 @@ class OnnxBot(Bot):
             return
         keys = views._situations()
         for key in set(keys.tolist()) - self._checked:
-            view = views[int((keys == key).argmax())]
+            row = int((keys == key).argmax())
+            view = views[row]
             if refused := outside(self.metadata.requires, view):
-                raise UnplayableError(self.name, f"can't play with {'; '.join(refused)}")
+                raise UnplayableError(self.name, f"can't play with {'; '.join(refused)}", row)
             if not self._warned and (new := outside(self.metadata.trained_on, view)):
                 _log.warning("%s was not trained with %s", self.name, "; ".join(new))
                 self._warned = True

@@ -57,7 +57,7 @@ def after_a_ruff(view: View) -> bool:
 
 
 def holds_a_pair(view: View) -> bool:
-    return not view.bidding and any(view.hand.count(card) > 1 for card in view.move_numbers)
+    return any(view.hand.count(card) > 1 for card in view.hand if card in view.legal_moves)
 
 
 def after_a_tie(view: View) -> bool:

@@ -191,6 +191,15 @@ def test_rules_that_the_bot_cannot_play_get_422(tmp_path):
     response = InProcess(path).request("POST", "/move", json=VIEW)
     assert response.status_code == 422
     assert response.json() == {"error": "rules: this bot can't play with players 4 (it knows 3)"}
+    views = [CASES["holding identical cards"]["view"], VIEW]
+    assert InProcess(path).request("POST", "/move", json=views).json()["index"] == 1
+
+
+@pytest.mark.parametrize("name", ["random", "heuristic", "montecarlo:2"])
+def test_a_view_gets_the_same_move_in_a_list_as_alone(name):
+    views, bot = [case["view"] for case in CASES.values()], load_bot(name)
+    moves = InProcess(bot).request("POST", "/move", json=views).json()
+    assert moves == [bot.move(view).to_dict() for view in views]
 
 
 def test_a_failing_bot_gets_500_and_its_reason_stays_in_the_log(caplog):
