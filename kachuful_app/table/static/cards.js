@@ -55,7 +55,11 @@ export function suitIcon(suit) {
 export function suitBadge(suit) {
   const drawn = suit !== null && suit in SHAPES;
   const label = drawn ? suit : "no trumps";
-  return h("span.badge", { role: "img", "aria-label": label }, drawn ? suitIcon(suit) : "NT");
+  return h(
+    "span.badge",
+    { role: "img", "aria-label": label },
+    drawn ? suitIcon(suit) : h("b", {}, "NT"),
+  );
 }
 
 /** @param {string} card Such as `10D` or `KSt`. */

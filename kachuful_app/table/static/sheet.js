@@ -40,7 +40,11 @@ export function scoreSheet(screen, board, latest = Number.POSITIVE_INFINITY) {
 }
 
 export function legend() {
-  return h("p.note", {}, "Each hand shows ✓ made or ✗ missed, the points, and tricks taken / bid.");
+  return h(
+    "p.note",
+    {},
+    "Under each hand size and trump: ✓ made or ✗ missed, points, taken / bid.",
+  );
 }
 
 /**
