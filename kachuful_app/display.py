@@ -9,6 +9,7 @@ from rich.progress import Progress
 from rich.table import Table
 
 from kachuful_agents import Evaluation
+from kachuful_agents.tally import HandSizeResult
 
 
 def console(stderr: bool = False) -> Console:
@@ -49,7 +50,8 @@ def show_evaluation(result: Evaluation) -> None:
     table = Table(box=box.SIMPLE_HEAD)
     for heading in ("hand size", "margin per hand", "bids made", "by opponents"):
         table.add_column(heading, justify="right")
-    for row in (*result.by_hand_size, result):
+    rows: list[HandSizeResult | Evaluation] = [*result.by_hand_size, result]
+    for row in rows:
         label = "all" if isinstance(row, Evaluation) else str(row.hand_size)
         shares = f"{row.bids_made:.1%}", f"{row.opponent_bids_made:.1%}"
         table.add_row(label, f"{row.margin_per_hand:+.2f}", *shares)

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from typing import Any
 
@@ -13,10 +13,11 @@ from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from kachuful_agents import Bot, BotError, Move
+from kachuful_agents import Bot, BotError
+from kachuful_agents.bot import moves_of
 from kachuful_agents.onnx_bot import UnplayableError
 from kachuful_app import schemas
-from kachuful_env import KachufulError, View, ViewBatch, ViewError
+from kachuful_env import KachufulError, View, ViewError
 from kachuful_env.errors import quoted
 from kachuful_env.files import parse_json
 
@@ -113,26 +114,13 @@ def _view(data: Any, index: int | None = None) -> View:
 def _moves(bot: Bot, views: list[View], listed: bool = False) -> list[dict[str, Any]]:
     # A bot's name may be a path or a command line, which is not for the server's clients.
     try:
-        return [move.to_dict() for move in _move_together(bot, views)]
+        return [move.to_dict() for move in moves_of(bot, views)]
     except UnplayableError as error:
         index = error.row if listed else None
         raise _RefusedError(422, f"rules: this bot {error.problem}", index) from None
     except BotError as error:
         _log.error("%s", error)
         raise _RefusedError(500, "the bot failed; the server's log says why") from None
-
-
-def _move_together(bot: Bot, views: list[View]) -> Iterator[Move]:
-    """What `bot.move` gives for each view, from one run of the bot."""
-    numbers, chances = bot.act_with_probabilities(ViewBatch.of(views))
-    for row, view in enumerate(views):
-        legal = {number: move for move, number in view.move_numbers.items()}
-        if (chosen := legal.get(numbers[row])) is None:
-            raise BotError(f"{bot.name}: move {numbers[row]} is illegal")
-        shares = None
-        if chances is not None:
-            shares = {str(move): round(float(chances[row, n]), 6) for n, move in legal.items()}
-        yield Move(chosen, None, shares) if isinstance(chosen, int) else Move(None, chosen, shares)
 
 
 def _json(content: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -1,7 +1,7 @@
 """What every bot is: a pure function from a view to a move."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -59,19 +59,7 @@ class Bot(ABC):
         """Answer one view, given as a `View` or in its JSON form."""
         if not isinstance(view, View):
             view = View.from_dict(view)
-        legal = view.move_numbers
-        if not legal:
-            raise ViewError(f"seat: it is not seat {view.seat}'s turn")
-        moves, chances = self.act_with_probabilities(ViewBatch.of([view]))
-        chosen = next((move for move, number in legal.items() if number == moves[0]), None)
-        if chosen is None:
-            raise BotError(f"{self.name}: move {moves[0]} is illegal")
-        probabilities = None
-        if chances is not None:
-            probabilities = {str(move): round(float(chances[0, n]), 6) for move, n in legal.items()}
-        if isinstance(chosen, int):
-            return Move(bid=chosen, probabilities=probabilities)
-        return Move(card=chosen, probabilities=probabilities)
+        return moves_of(self, [view])[0]
 
     def close(self) -> None:  # noqa: B027 - most bots hold nothing
         """Release whatever the bot holds, such as a process."""
@@ -92,6 +80,25 @@ class SimpleBot(Bot):
 
     def act(self, views: ViewBatch) -> Ints:
         return np.array([view.move_number(self.choose(view)) for view in views], np.int64)
+
+
+def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
+    """A bot's answer to each view, from one run of it."""
+    choices = [{number: move for move, number in view.move_numbers.items()} for view in views]
+    for view, legal in zip(views, choices, strict=True):
+        if not legal:
+            raise ViewError(f"seat: it is not seat {view.seat}'s turn")
+    numbers, chances = bot.act_with_probabilities(ViewBatch.of(views))
+    moves = []
+    for row, legal in enumerate(choices):
+        if (chosen := legal.get(numbers[row])) is None:
+            raise BotError(f"{bot.name}: move {numbers[row]} is illegal")
+        shares = None
+        if chances is not None:
+            shares = {str(move): round(float(chances[row, n]), 6) for n, move in legal.items()}
+        is_bid = isinstance(chosen, int)
+        moves.append(Move(int(chosen), None, shares) if is_bid else Move(None, str(chosen), shares))
+    return moves
 
 
 def sample_moves(weights: Floats, views: ViewBatch, seed: int) -> Ints:

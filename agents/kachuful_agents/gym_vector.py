@@ -9,12 +9,12 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from kachuful_agents.seat_batch import SeatBatch
-from kachuful_env import KachufulError
+from kachuful_env import KachufulError, Match
 from kachuful_env.layout import Bools, Floats
 
 
 class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
-    """Takes the single environment's arguments, and `episode` and `skip_forced` of `BatchEnv`."""
+    """Takes the single environment's arguments, and `episode`, `skip_forced` and `record`."""
 
     metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
@@ -50,6 +50,10 @@ class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
     def action_masks(self) -> Bools:
         """`[tables, actions]`: true for the legal ones."""
         return self._seats.masks.copy()
+
+    def match(self, index: int) -> Match:
+        """A copy of one table's match, until the table restarts. It needs `record=True`."""
+        return self._seats.env.match(index)
 
     def close_extras(self, **kwargs: Any) -> None:
         self._seats.opponents.close()

@@ -37,11 +37,17 @@ class SeatBatch:
         illegal_action: str = "terminate",
         episode: str = "match",
         skip_forced: bool = False,
+        record: bool = False,
         **fields: Any,
     ) -> None:
         self.rules = load_rules(rules, **fields)
         self.env = env = BatchEnv(
-            self.rules, tables, reward=reward, episode=episode, skip_forced=skip_forced
+            self.rules,
+            tables,
+            reward=reward,
+            episode=episode,
+            skip_forced=skip_forced,
+            record=record,
         )
         self._reward, self._raises = reward, raises(illegal_action)
         self._one_hand = as_name(episode) == "hand"

@@ -254,3 +254,14 @@ def test_a_copy_made_in_mid_match_goes_on_identically(vector):
     for _ in range(10):
         action = env.action_masks().argmax(-1)
         assert np.array_equal(env.step(action)[0], twin.step(action)[0])
+
+
+def test_a_recorded_table_of_the_vector_env_gives_its_match():
+    envs = gymnasium.make_vec("kachuful_agents:Kachuful-v0", 2, max_hand=2, record=True)
+    _, infos = envs.reset(seed=0)
+    total, terminated = 0, [False]
+    while not terminated[0]:
+        _, rewards, terminated, _, infos = envs.step(infos["action_mask"].argmax(axis=1))
+        total += rewards[0]
+    match = envs.unwrapped.match(0)
+    assert (match.over, len(match.sheet), match.scores[0]) == (True, 2, total)

@@ -12,9 +12,9 @@ from kachuful_env.settings import Settings, Whole, as_list, check_version, one_o
 CONFIG_VERSION = 1
 MAX_RULE_SETS = 4096
 
-_Share = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0, le=1000)]
-_Width = Annotated[Whole, Field(ge=4, le=2048)]
+Width = Annotated[Whole, Field(ge=4, le=2048)]
 _Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 _Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
 
@@ -36,7 +36,7 @@ def _constant(value: object) -> object:
     return {"start": value, "end": value} if isinstance(value, str | int | float) else value
 
 
-_Scheduled = Annotated[Schedule, BeforeValidator(_constant)]
+Scheduled = Annotated[Schedule, BeforeValidator(_constant)]
 
 
 class MixEntry(Settings):
@@ -53,17 +53,17 @@ class MixEntry(Settings):
 class NetworkConfig(Settings):
     """The sizes of the network."""
 
-    play_width: _Width = 12
+    play_width: Width = 12
     """Of each card played so far."""
-    token_width: _Width = 48
+    token_width: Width = 48
     """Of each card held, seat and move."""
-    trunk_width: _Width = 96
+    trunk_width: Width = 96
     """Of the summary of the position."""
     blocks: Annotated[Whole, Field(ge=0, le=32)] = 1
     """Residual blocks in the trunk."""
     card_layers: Annotated[Whole, Field(ge=0, le=8)] = 1
     """Further layers for each card held."""
-    critic_width: _Width = 48
+    critic_width: Width = 48
     """Of each seat in the critic."""
 
 
@@ -76,16 +76,16 @@ class PpoConfig(Settings):
     """Optimizer steps in each pass over those hands."""
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     """Passes."""
-    learning_rate: _Scheduled = Schedule(start=8e-3, end=0)
-    entropy: _Scheduled = Schedule(start=0.03, end=0.007)
+    learning_rate: Scheduled = Schedule(start=8e-3, end=0)
+    entropy: Scheduled = Schedule(start=0.03, end=0.007)
     """The weight of the entropy bonus, against points in units of a small made bid."""
     bid_entropy: _Amount = 2.0
     """How many times more it weighs in bidding, so that high bids live until play can make them."""
     clip: Annotated[float, Field(gt=0, le=10)] = 0.3
     """How far a move's probability ratio may leave 1 and still be pushed on."""
-    gae_lambda: _Share = 0.6
+    gae_lambda: Share = 0.6
     """The decay of the lambda-return over one round of the table."""
-    outcome_weight: _Share = 0.3
+    outcome_weight: Share = 0.3
     """How much that return corrects the critic's value of the move made: 0 trusts the critic."""
     weight_decay: _Amount = 0.0
     max_gradient_norm: Annotated[float, Field(gt=0, le=1e9)] = 1.0
@@ -98,9 +98,9 @@ class OpponentsConfig(Settings):
 
     bots: _Names = ()
     """Bots, named as on the command line; one is drawn for each such table."""
-    bot_share: _Share = 0.0
+    bot_share: Share = 0.0
     """The share of tables given to `bots`."""
-    snapshot_share: _Share = 0.0
+    snapshot_share: Share = 0.0
     """The share given to past versions of the learner."""
     snapshot_every: Annotated[Whole, Field(ge=1)] = 1_000_000
     """Decisions between snapshots."""

@@ -108,7 +108,7 @@ def _device(cuda: bool, index: int) -> torch.device:
 @contextlib.contextmanager
 def _joined(address: str, rank: int, size: int, device: torch.device) -> Iterator[Team]:
     threads = torch.get_num_threads()
-    _tune_process()
+    tune_process()
     try:
         if size > 1:
             if address.startswith("file:"):
@@ -135,7 +135,7 @@ def _stay_on_loopback() -> None:
             os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
     """One thread for each worker, no slow subnormal numbers, and memory that is reused."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

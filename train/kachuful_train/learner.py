@@ -19,7 +19,7 @@ from kachuful_train.optimizer import Soap
 from kachuful_train.rollout import play_hands
 from kachuful_train.team import Team
 
-_CURVE_SEED = 1_000_003
+CURVE_SEED = 1_000_003
 """The learning curve has deals of its own, apart from any seed that people would pick."""
 
 
@@ -79,7 +79,7 @@ class Learner:
     def measure(self, opponent: str) -> tuple[float, float]:
         """The margin against a baseline and its interval, each worker playing part of the deals."""
         deals = max(self.team.share_of(self.config.evaluation.deals), 2)
-        seed = _CURVE_SEED + self.team.rank
+        seed = CURVE_SEED + self.team.rank
         with load_bot(opponent) as bot:
             own = evaluate(
                 ModelBot(self.model), bot, self.config.base_rules, deals=deals, seed=seed

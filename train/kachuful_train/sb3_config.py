@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from kachuful_env import KachufulError, Rules, load_rules
 from kachuful_env.settings import Settings, Whole, as_list, check_version, one_of
-from kachuful_train.config import EvaluationConfig, Schedule, _Scheduled, _Share, _Width
+from kachuful_train.config import EvaluationConfig, Schedule, Scheduled, Share, Width
 from kachuful_train.config_file import read_config
 
 SB3_CONFIG_VERSION = 1
@@ -19,9 +19,9 @@ MAX_ROLLOUT = 1_000_000
 class Sb3NetworkConfig(Settings):
     """The sizes of the network."""
 
-    card_width: _Width = 48
+    card_width: Width = 48
     """Of each card held."""
-    trunk_width: _Width = 96
+    trunk_width: Width = 96
     """Of the summary of the position."""
 
 
@@ -34,10 +34,10 @@ class Sb3PpoConfig(Settings):
     """Decisions at each table between updates."""
     batch_size: Annotated[Whole, Field(ge=2)] = 1024
     n_epochs: Annotated[Whole, Field(ge=1, le=100)] = 2
-    learning_rate: _Scheduled = Schedule(start=3e-3, end=0)
-    ent_coef: _Scheduled = Schedule(start=0.1, end=0.01)
+    learning_rate: Scheduled = Schedule(start=3e-3, end=0)
+    ent_coef: Scheduled = Schedule(start=0.1, end=0.01)
     """High at first, so that high bids live until play can make them."""
-    gae_lambda: _Share = 0.7
+    gae_lambda: Share = 0.7
     clip_range: Annotated[float, Field(gt=0, le=10)] = 0.2
     vf_coef: Annotated[float, Field(ge=0, le=1000)] = 0.5
     max_grad_norm: Annotated[float, Field(gt=0, le=1e9)] = 1.0
@@ -56,9 +56,9 @@ class Sb3OpponentsConfig(Settings):
 
     bots: Annotated[tuple[str, ...], BeforeValidator(as_list), Field(min_length=1)] = ("heuristic",)
     """Named as on the command line."""
-    snapshots_from: _Share = 0.5
+    snapshots_from: Share = 0.5
     """The share of the budget spent before the first snapshot."""
-    snapshot_share: _Share = 0.5
+    snapshot_share: Share = 0.5
     """The share of the other seats that snapshots hold from then on."""
     snapshot_every: Annotated[Whole, Field(ge=1)] = 500_000
     """Decisions between snapshots."""

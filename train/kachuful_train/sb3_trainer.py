@@ -21,12 +21,12 @@ from kachuful_train import run_folder
 from kachuful_train.checkpoint import Standing
 from kachuful_train.curve import curve_png
 from kachuful_train.flat_policy import export_policy
-from kachuful_train.launch import _tune_process
-from kachuful_train.learner import _CURVE_SEED
+from kachuful_train.launch import tune_process
+from kachuful_train.learner import CURVE_SEED
 from kachuful_train.monitor import Monitor
 from kachuful_train.sb3_config import Sb3Config
 from kachuful_train.sb3_extra import require_sb3
-from kachuful_train.trainer import _RESULT_SEED, Result
+from kachuful_train.trainer import RESULT_SEED, Result
 
 if TYPE_CHECKING:
     from kachuful_train.sb3_learner import Sb3Learner
@@ -74,7 +74,7 @@ def train_sb3(config: Sb3Config, out: str | Path, *, quiet: bool = False) -> Res
         write_atomically(folder / "curve.png", curve_png(standing.curve))
         deals = config.evaluation.final_deals
         evaluations = tuple(
-            evaluate(bot, opponent, config.rules, deals=deals, seed=_RESULT_SEED)
+            evaluate(bot, opponent, config.rules, deals=deals, seed=RESULT_SEED)
             for opponent in baselines.values()
         )
         result = {"version": run_folder.RUN_VERSION, **asdict(standing)}
@@ -99,7 +99,7 @@ def _learn(
                 continue
             for name, opponent in baselines.items():
                 found = evaluate(
-                    learner.bot(), opponent, config.rules, deals=deals, seed=_CURVE_SEED
+                    learner.bot(), opponent, config.rules, deals=deals, seed=CURVE_SEED
                 )
                 point = {"decisions": now, "seconds": standing.seconds, "opponent": name}
                 standing.curve.append(
@@ -126,7 +126,7 @@ def _describe_run(folder: Path, config: Sb3Config) -> None:
 def _one_thread() -> Iterator[None]:
     """Tune the process as our own trainer does, which also makes a run repeatable."""
     threads = torch.get_num_threads()
-    _tune_process()
+    tune_process()
     try:
         yield
     finally:

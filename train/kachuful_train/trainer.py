@@ -27,7 +27,7 @@ from kachuful_train.model import NetworkFactory
 from kachuful_train.monitor import Monitor
 from kachuful_train.team import Team, WorkerLostError
 
-_RESULT_SEED = 2_000_003
+RESULT_SEED = 2_000_003
 """Apart from the learning curve's deals."""
 
 
@@ -153,7 +153,7 @@ def _finish(
     export(folder, bot, network=network)
     write_atomically(folder / "curve.png", curve_png(standing.curve))
     evaluations = tuple(
-        evaluate(bot, opponent, config.base_rules, deals=deals, seed=_RESULT_SEED)
+        evaluate(bot, opponent, config.base_rules, deals=deals, seed=RESULT_SEED)
         for opponent in config.evaluation.baselines
     )
     result = {"version": run_folder.RUN_VERSION, **asdict(standing)}
