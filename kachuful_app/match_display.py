@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -23,10 +24,13 @@ _SUIT_STYLES = {
 }
 _LONGEST_NAME = 24
 
+JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
+"""Invisible, but part of the spelling in Persian, Indian scripts and emoji."""
+
 
 def printable(text: str) -> str:
     """Text with nothing left in it that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    return "".join(letter if letter.isprintable() or letter in JOINERS else "?" for letter in text)
 
 
 def seat_labels(names: Sequence[str]) -> list[str]:
@@ -92,7 +96,7 @@ def show_score_sheet(out: Console, match: Match, labels: Sequence[str]) -> None:
     if not match.sheet:
         out.print("No hand has been scored yet.")
         return
-    widest = max(len("26/26 +286"), *map(len, labels))
+    widest = max(len("26/26 +286"), *map(cell_len, labels))
     block = max(1, (out.width - len("total cards diamonds")) // (widest + 2))
     for start in range(0, len(labels), block):
         seats = range(len(labels))[start : start + block]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
@@ -62,9 +63,10 @@ def _hand_lines(
                 )
 
     yield hand_heading(rules, hand, labels)
-    width = max(map(len, labels))
+    width = max(map(cell_len, labels))
     for seat in hand.bidding_order:
-        yield Text(f"  {labels[seat]:<{width}}  ") + coloured(rules, *hand.deal.hands[seat])
+        label = set_cell_size(labels[seat], width)
+        yield Text(f"  {label}  ") + coloured(rules, *hand.deal.hands[seat])
     bids = [(seat, bid) for seat in hand.bidding_order if (bid := hand.bids[seat]) is not None]
     yield Text("  bids: ") + seat_moves(rules, bids, labels)
     yield from objections(bids, 0)

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from kachuful_agents.loading import is_built_in
 from kachuful_env import KachufulError
-from kachuful_env.files import parse_json, read_text
+from kachuful_env.files import expand, parse_json, read_text
 from kachuful_env.settings import check_version
 
 _RESULT_VERSION = 1
@@ -30,10 +31,10 @@ def read_curves(bots: Iterable[str]) -> Curves:
     curves: Curves = {}
     for bot in bots:
         try:
-            path = Path(bot).expanduser() / "result.json"
-            if not path.is_file():
+            path = expand(bot) / "result.json"
+            if is_built_in(bot) or not path.is_file():
                 continue
-        except (OSError, RuntimeError):  # a name or a command that is no path
+        except OSError:  # a name or a command that is no path
             continue
         try:
             for opponent, point in _points(path):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from rich.console import Console
 from rich.text import Text
 
-from kachuful_agents import Bot
+from kachuful_agents import Bot, BotError
 from kachuful_app.match_display import (
     chances,
     coloured,
@@ -35,7 +35,7 @@ class TerminalGame:
     def run(self, after_move: Callable[[], None]) -> None:
         """Play to the end, or until the person leaves."""
         match, out = self.match, self.out
-        out.print(f"Kachuful: {rules_label(self.rules)}, seed {match.seed}", style="bold")
+        out.print(f"Kachuful: {rules_label(self.rules)}", style="bold")
         out.print(_HELP)
         with contextlib.suppress(EOFError, KeyboardInterrupt):
             while (seat := match.turn) is not None:
@@ -46,6 +46,8 @@ class TerminalGame:
         show_score_sheet(out, match, self.labels)
         if match.over:
             out.print(outcome(match, self.labels), style="bold")
+        # Only now, since the seed gives away every hand.
+        out.print(f"--seed {match.seed} deals these cards again.", style="dim")
 
     def _take_turn(self, seat: int) -> None:
         match, out, labels = self.match, self.out, self.labels
@@ -110,6 +112,10 @@ class TerminalGame:
         out.print(Text("Your cards: ") + coloured(self.rules, *view.hand))
 
     def _hint(self, view: View) -> None:
-        advice = self.adviser.move(view)
+        try:
+            advice = self.adviser.move(view)
+        except BotError as error:
+            self.out.print(f"No hint: {printable(str(error))}", style="red")
+            return
         opening = f"{printable(self.adviser.name)} would {'bid' if view.bidding else 'play'} "
         self.out.print(Text.assemble(opening, coloured(self.rules, advice.value), chances(advice)))

@@ -65,7 +65,8 @@ def _body(result: Tournament, curves: Curves) -> Iterator[str]:
 
 
 def _round(robin: RoundRobin) -> Iterator[str]:
-    yield _tag("h2", rules_label(robin.rules).capitalize())
+    label = rules_label(robin.rules)
+    yield _tag("h2", label[0].upper() + label[1:])
     yield _table(("Rank", "Bot", "Mean edge, points per match"), ranking_rows(robin.ranking))
     yield from (_tag("p", verdict) for verdict in verdicts(robin))
     yield _tag("h3", "Head to head")

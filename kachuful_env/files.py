@@ -19,13 +19,16 @@ MAX_NESTING = 16
 MAX_VALUES = 100_000
 
 
+def expand(name: str | Path) -> Path:
+    """A path as a shell reads it: `~` is a home folder, unless there is no such user."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises for such a name
+
+
 def locate(name: str | Path) -> Path | None:
     """The file or folder that a person named, or None if there is none."""
     try:
-        path = Path(name).expanduser()
+        path = expand(name)
         return path if name and path.exists() else None
-    except RuntimeError:  # ~someone, who has no home
-        return None
     except OSError as error:
         raise KachufulError(f"{quoted(str(name))}: {error.strerror}") from None
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kachuful_env.errors import KachufulError, quoted, unknown
-from kachuful_env.files import locate, new_file, parse_json, read_lines
+from kachuful_env.files import expand, locate, new_file, parse_json, read_lines
 from kachuful_env.match import Match
 from kachuful_env.rules import Rules
 from kachuful_env.settings import as_name, check_version, tidy_keys, whole_between
@@ -60,7 +60,7 @@ def save_records(
     path: str | Path, records: Match | Record | Iterable[Match | Record], *, overwrite: bool = False
 ) -> None:
     """Write one match or several to a file, whole or not at all."""
-    with new_file(Path(path).expanduser(), overwrite) as file:
+    with new_file(expand(path), overwrite) as file:
         for each in records if isinstance(records, Iterable) else [records]:
             file.write((each if isinstance(each, Record) else Record(each)).to_text().encode())
 
@@ -81,7 +81,8 @@ def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
         except KachufulError as error:
             if not _breaks_off(text) or next(lines, None):
                 problem = str(error).replace("line 1 column", "column")
-                raise KachufulError(f"{path}: line {number}: {problem}") from None
+                advice = "" if matches else "; is it a match record?"
+                raise KachufulError(f"{path}: line {number}: {problem}{advice}") from None
             if not matches:
                 raise KachufulError(f"{path}: is cut short in its first line") from None
             logging.getLogger("kachuful").warning("%s: is cut short in line %d", path, number)

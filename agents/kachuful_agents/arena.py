@@ -11,7 +11,7 @@ from kachuful_agents.bot import Bot, BotError
 from kachuful_agents.loading import BotLike, load_bot
 from kachuful_agents.tally import Evaluation, Tally
 from kachuful_env import BatchEnv, KachufulError, Record, Rules, Step, load_rules
-from kachuful_env.files import new_file
+from kachuful_env.files import expand, new_file
 from kachuful_env.layout import Ints
 from kachuful_env.records import MAX_NAME_LENGTH
 from kachuful_env.rules import RulesLike
@@ -44,7 +44,7 @@ def evaluate(
             each if isinstance(each, Bot) else stack.enter_context(load_bot(each))
             for each in (bot, opponent)
         )
-        file = None if record is None else stack.enter_context(new_file(Path(record).expanduser()))
+        file = None if record is None else stack.enter_context(new_file(expand(record)))
         tally = play_deals(first, second, rules, seed, range(deals), progress, file)
         return tally.result(first.name, second.name, rules, seed)
 

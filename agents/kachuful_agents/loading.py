@@ -26,6 +26,11 @@ def shipped_file(name: str) -> Path:
     return Path(str(resources.files("kachuful_agents.checkpoints") / name))
 
 
+def is_built_in(text: str) -> bool:
+    """Whether `load_bot` takes this for a built-in bot, even beside a folder of that name."""
+    return _plain_name(text) in BUILT_IN_BOTS
+
+
 def load_bot(
     bot: BotLike, *, seed: int = 0, temperature: float = 0.0, timeout: float = DEFAULT_TIMEOUT
 ) -> Bot:
@@ -47,7 +52,7 @@ def load_bot(
         raise BotError(f"timeout must be above 0 and at most 86400 seconds, not {timeout}")
     seed, text = read_seed(seed), str(bot).strip()
     head, colon, argument = text.partition(":")
-    name = as_name(head).replace("_", "") if isinstance(bot, str) else ""
+    name = _plain_name(head) if isinstance(bot, str) else ""
 
     loaded: Bot
     if name == "cmd" and colon:
@@ -65,6 +70,10 @@ def load_bot(
         return OnnxBot(_bot_file(text), temperature, seed)
     loaded.name = name + colon + argument.strip()
     return loaded
+
+
+def _plain_name(text: str) -> str:
+    return as_name(text).replace("_", "")
 
 
 def _bot_file(text: str) -> Path:

@@ -7,11 +7,10 @@ from typing import Annotated
 import typer
 
 from kachuful_agents import load_bot
+from kachuful_app.listening import LOOPBACK
 from kachuful_app.options import BotArgument
 from kachuful_app.protocol import serve_lines
 from kachuful_env import KachufulError
-
-_LOOPBACK = "127.0.0.1"
 
 
 def serve(
@@ -28,7 +27,7 @@ def serve(
     ] = None,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="With --http: 0.0.0.0 opens it to the network.")
-    ] = _LOOPBACK,
+    ] = LOOPBACK,
     allow_origin: Annotated[
         list[str] | None,
         typer.Option(
@@ -37,7 +36,7 @@ def serve(
     ] = None,
 ) -> None:
     """Answer views with moves: a JSON line each on stdin and stdout, or over HTTP."""
-    if http is None and (allow_origin or host != _LOOPBACK):
+    if http is None and (allow_origin or host != LOOPBACK):
         raise KachufulError("--host and --allow-origin need --http PORT")
     if http is not None and not (find_spec("fastapi") and find_spec("uvicorn")):
         raise KachufulError('--http needs the web extra: run pip install ".[web]" in a clone')

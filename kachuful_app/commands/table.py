@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kachuful_env import KachufulError
+from kachuful_env.files import expand
 
 _WEB_EXTRA = ("fastapi", "psutil", "segno", "uvicorn", "websockets")
 _MAX_PAUSE = 10
@@ -38,4 +39,4 @@ def table(
     from kachuful_app.table.limits import Pace
     from kachuful_app.table.server import run_table
 
-    run_table(port, lan, rooms.expanduser(), bot or [], Pace(pause))
+    run_table(port, lan, expand(rooms), bot or [], Pace(pause))

@@ -14,7 +14,7 @@ from kachuful_app.options import BOT_HELP, Deals, Json, Seed, Timeout, with_rule
 from kachuful_app.run_curves import read_curves
 from kachuful_app.tournament_tables import cross_table_csv, ranking_csv, show_tournament
 from kachuful_env import KachufulError, Rules
-from kachuful_env.files import locate, new_file
+from kachuful_env.files import expand, locate, new_file
 
 _FILES = ("tournament.json", "ranking.csv", "cross_table.csv", "report.html")
 
@@ -33,7 +33,7 @@ def tournament(
     as_json: Json = False,
 ) -> None:
     """Rank bots by playing each against each, on duplicate deals."""
-    folder = None if out is None else _prepared(out.expanduser())
+    folder = None if out is None else _prepared(expand(out))
     with progress_bar("playing") as progress:
         result = kachuful_agents.tournament(
             bots,

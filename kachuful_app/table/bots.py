@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Self
 
 from kachuful_agents import Bot, load_bot
-from kachuful_agents.loading import SHIPPED_BOTS
+from kachuful_agents.loading import BUILT_IN_BOTS, SHIPPED_BOTS
 from kachuful_env import KachufulError, View
 from kachuful_env.errors import quoted
 
 DEFAULT_LEVEL = "medium"
 _ADVISER = "champion"
 _STAND_IN = "heuristic"
-_BUILT_IN = (*SHIPPED_BOTS, "random", _STAND_IN, "montecarlo")
 _REPLY_SECONDS = 10.0
 
 _log = logging.getLogger("kachuful")
@@ -26,7 +25,7 @@ class Bots:
     """The built-in bots and those in `named`, each written `BOT` or `NAME=BOT`."""
 
     def __init__(self, named: Sequence[str] = ()) -> None:
-        sources = {name: name for name in _BUILT_IN}
+        sources = {name: name for name in (*SHIPPED_BOTS, *BUILT_IN_BOTS)}
         for text in named:
             level, source = _read_named(text)
             if sources.setdefault(level, source) != source:

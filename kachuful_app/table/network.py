@@ -1,15 +1,11 @@
-"""Where the table listens, and the address that it gives to phones."""
+"""The address that the table gives to phones."""
 
 import ipaddress
-import os
 import socket
 
 import psutil
 
 from kachuful_env import KachufulError
-
-LOOPBACK = "127.0.0.1"
-EVERY_INTERFACE = "0.0.0.0"
 
 _VIRTUAL = (
     *("docker", "br-", "bridge", "veth", "virbr", "vbox", "virtualbox", "vmnet", "vmware"),
@@ -32,14 +28,3 @@ def lan_addresses() -> list[str]:
     if not found:
         raise KachufulError("--lan: this machine is on no network; connect it to Wi-Fi or a cable")
     return [address for *_, address in sorted(found)]
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port))
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else error
-        raise KachufulError(f"port {port}: {reason}; choose another with --port") from None
-    # Inherited by each connection: a small message must not wait for the next.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

@@ -5,10 +5,10 @@ import secrets
 import unicodedata
 from dataclasses import dataclass
 
+from kachuful_app.match_display import JOINERS
 from kachuful_app.table.limits import MAX_NAME_LENGTH
 from kachuful_env import KachufulError
 
-_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 _BOT_NAMES = (
     *("Asha", "Bruno", "Chitra", "Dev", "Elif", "Farid", "Gita", "Hana"),
     *("Ivo", "Jaya", "Kofi", "Lena", "Mira", "Nils", "Omar", "Pia"),
@@ -38,12 +38,10 @@ def read_name(text: str) -> str:
     kept = "".join(
         char
         for char in unicodedata.normalize("NFC", text)
-        if char.isspace()
-        or char in _JOINERS
-        or unicodedata.category(char) not in ("Cc", "Cf", "Cs")
+        if char.isspace() or char in JOINERS or unicodedata.category(char) not in ("Cc", "Cf", "Cs")
     )
     name = " ".join(kept.split())
-    if not name.strip(_JOINERS + " "):
+    if not name.strip(JOINERS + " "):
         raise KachufulError("Type a name, so that the others know who you are.")
     if len(name) > MAX_NAME_LENGTH:
         raise KachufulError(f"A name can be at most {MAX_NAME_LENGTH} characters long.")

@@ -1,6 +1,7 @@
 """One room: its people, its options and its match. Nothing here waits, sends or stores."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +26,8 @@ class Room:
     level: str = DEFAULT_LEVEL
     hints: bool = True
     match: Match | None = None
+    record_names: Sequence[str] = ()
+    """Who sat down to the match, each bot with the level that it had then."""
     matches: int = 0
     """How many have been started here."""
     active: float = field(default_factory=time.time)
@@ -102,6 +105,10 @@ class Room:
             raise KachufulError("Nobody has joined yet.")
         if self.match is None or (self.match.over and not self.showing_trick):
             self.match = Match(self.rules)
+            self.record_names = [
+                name if seat < len(self.people) else f"{name} ({self.level})"
+                for seat, name in enumerate(self.names)
+            ]
             self.matches += 1
 
     def open_lobby(self) -> None:

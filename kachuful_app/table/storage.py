@@ -65,9 +65,7 @@ class Storage:
         """Write what has changed: the record first, so that no room names one that is missing."""
         texts = {}
         if room.match is not None:
-            names = room.names
-            names[len(room.people) :] = (f"{n} ({room.level})" for n in names[len(room.people) :])
-            texts[self._record_path(room)] = Record(room.match, names).to_text()
+            texts[self._record_path(room)] = Record(room.match, room.record_names).to_text()
         stored = _RoomFile(
             version=ROOM_VERSION,
             host_key=room.host_key,
@@ -116,10 +114,11 @@ class Storage:
             active=path.stat().st_mtime,
         )
         if stored.playing:
-            record = self._record_path(room)
-            room.match = next(load_records(record)).match
-            room.rules = room.match.rules
-            room.active = max(room.active, record.stat().st_mtime)
+            record_path = self._record_path(room)
+            record = next(load_records(record_path))
+            room.match, room.record_names = record.match, record.names
+            room.rules = record.match.rules
+            room.active = max(room.active, record_path.stat().st_mtime)
         if len(room.people) > room.rules.players:
             raise KachufulError(f"{path}: has more people than seats")
         return room

@@ -265,3 +265,15 @@ def test_a_recorded_table_of_the_vector_env_gives_its_match():
         total += rewards[0]
     match = envs.unwrapped.match(0)
     assert (match.over, len(match.sheet), match.scores[0]) == (True, 2, total)
+
+
+def test_gymnasium_collects_a_frame_for_each_step_as_its_video_recorder_does():
+    env = gymnasium.make(ID, render_mode="rgb_array", schedule=[1])
+    env = gymnasium.wrappers.RenderCollection(env)
+    _, info = env.reset(seed=0)
+    for _ in ("bid", "card"):
+        *_, info = env.step(info["action_mask"].argmax())
+    frames = env.render()
+    assert [(frame.shape, frame.dtype) for frame in frames] == [((800, 1280, 3), np.uint8)] * 3
+    assert len({frame.tobytes() for frame in frames}) == 3
+    assert env.metadata["render_fps"] > 0

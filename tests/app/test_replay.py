@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 from commanding import kachuful
 from kachuful_agents import SimpleBot, load_bot
@@ -97,3 +98,27 @@ def test_a_wide_score_sheet_is_split_rather_than_squeezed(path, monkeypatch):
     rows = [line.split() for line in kachuful("replay", path).splitlines() if "total" in line]
     assert [int(total) for row in rows for total in row[1:]] == match.scores
     assert len(rows) == 4
+
+
+def test_names_in_any_script_keep_their_spelling_and_line_up(path):
+    names = ["علی\u200cپور", "太郎太郎太郎"]
+    save_records(path, Record(finish(Match(seed=0, players=2, max_hand=1)), names))
+    dealt = kachuful("replay", path).splitlines()[3:5]
+    assert {line.split()[0] for line in dealt} == set(names)
+    assert len({cell_len(line.rpartition(" ")[0]) for line in dealt}) == 1
+
+
+def test_a_file_of_another_kind_is_questioned(path):
+    path.write_text('{\n  "version": 1\n}\n')
+    assert kachuful("replay", path).endswith("is it a match record?")
+
+
+@pytest.mark.parametrize(
+    "command", [["play", "random"], ["evaluate", "random", "random", "--deals", 2]]
+)
+def test_a_records_name_may_start_with_a_tilde_that_names_no_user(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    recording = [*command, "--max-hand", 1, "--record", "~draft.jsonl"]
+    kachuful(*recording)
+    assert kachuful("replay", "~draft.jsonl").startswith("Match 1:")
+    assert "already exists" in kachuful(*recording)

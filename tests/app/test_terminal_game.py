@@ -59,3 +59,16 @@ def test_cards_are_coloured_on_a_terminal(monkeypatch):
 
 def test_more_bots_than_seats_are_refused():
     assert "need --players 3" in kachuful("play", "random", "random", "--players", 2)
+
+
+def test_the_match_goes_on_when_the_hint_bot_fails():
+    typed = "".join(f"hint\n{move}\n" for move in rehearse()[1])
+    text = kachuful(*PLAY, "--hint-bot", "cmd:true", typed=typed)
+    assert "No hint: cmd:true" in text
+    assert "Won by" in text
+
+
+def test_the_seed_is_told_only_once_play_has_ended():
+    during, _, after = kachuful(*PLAY).partition("You left the table.")
+    assert "seed" not in during
+    assert "--seed 2 " in after

@@ -66,6 +66,12 @@ def test_earlier_results_are_never_overwritten(tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
 
 
+def test_a_heading_spells_ranks_as_the_rules_do():
+    rules = {"schedule": [1], "rank_order": ["A", *range(2, 11), "J", "Q", "K"]}
+    page = html_report(tournament(["random", "heuristic"], rules, deals=2), {})
+    assert re.search("<h2>Standard rules.*10/J/Q/K</h2>", page)
+
+
 def test_names_stay_text_in_a_page_a_plot_and_a_spreadsheet():
     bot = load_bot("random")
     bot.name = "=<script>$\\x--$\x1b"
@@ -87,3 +93,10 @@ def test_an_unusable_curve_is_left_out_with_a_warning(tmp_path, caplog, content,
     (tmp_path / "result.json").write_text(content)
     assert read_curves([str(tmp_path), "random"]) == {}
     assert warning in caplog.text
+
+
+def test_a_built_in_bot_never_gets_the_curve_of_a_folder_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "champion").mkdir()
+    (tmp_path / "champion/result.json").write_text(json.dumps({"version": 1, "curve": [POINT]}))
+    assert list(read_curves(["champion", "./champion"])["heuristic"]) == ["./champion"]

@@ -13,7 +13,7 @@ from kachuful_agents import Bot, BotError, load_bot
 from kachuful_agents.bot_file import Metadata, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, ViewBatch, load_rules
 from kachuful_env.errors import quoted
-from kachuful_env.files import write_atomically
+from kachuful_env.files import expand, write_atomically
 from kachuful_env.layout import Ints
 from kachuful_env.observation import encoding_of
 from kachuful_env.rules import RulesLike
@@ -83,7 +83,7 @@ def export_policy(module: Any, rules: RulesLike, path: str | Path) -> None:
         except RuntimeError as error:
             raise KachufulError(f"the module can't be traced to ONNX: {error}") from error
         _check_file(trial, bot, rules)
-        write_atomically(Path(path).expanduser(), trial.read_bytes())
+        write_atomically(expand(path), trial.read_bytes())
 
 
 class _Actor(nn.Module):

@@ -16,7 +16,7 @@ from rich.console import Console
 
 from kachuful_agents import Bot, evaluate, load_bot
 from kachuful_env import KachufulError
-from kachuful_env.files import write_atomically
+from kachuful_env.files import expand, write_atomically
 from kachuful_train import run_folder
 from kachuful_train.checkpoint import Standing
 from kachuful_train.curve import curve_png
@@ -47,7 +47,7 @@ def train_sb3(config: Sb3Config, out: str | Path, *, quiet: bool = False) -> Res
     require_sb3()
     from kachuful_train.sb3_learner import Sb3Learner
 
-    folder, console = Path(out).expanduser(), Console(stderr=True, quiet=quiet)
+    folder, console = expand(out), Console(stderr=True, quiet=quiet)
     if os.path.isdir(folder) and any(folder.glob("[!.]*")):  # noqa: PTH112 - this never raises
         raise KachufulError(
             f"{folder}: is not empty, and a run is never overwritten; choose another --out"

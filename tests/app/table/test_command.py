@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from kachuful_app import listening
 from kachuful_app.cli import main
-from kachuful_app.table import network, server
+from kachuful_app.table import server
 
 
 def plug_in(monkeypatch, down=(), **interfaces):
@@ -31,7 +32,7 @@ def started(monkeypatch, tmp_path):
 
     def listen(host, port):
         asked.host = host
-        return network.listen(network.LOOPBACK, port)
+        return listening.listen(listening.LOOPBACK, port)
 
     def make_server(house):
         asked.house = house
@@ -77,7 +78,7 @@ def test_lan_without_a_network_says_so(started, monkeypatch):
 
 
 def test_a_port_in_use_is_named(started):
-    with network.listen(network.LOOPBACK, 0) as taken:
+    with listening.listen(listening.LOOPBACK, 0) as taken:
         port = taken.getsockname()[1]
         assert f"port {port}: " in run("--port", str(port))
 
@@ -98,3 +99,8 @@ def test_a_bad_option_is_named(started, arguments, reason):
 def test_a_missing_extra_says_what_to_install(started, monkeypatch):
     monkeypatch.setitem(sys.modules, "segno", None)
     assert 'segno: run pip install ".[web]"' in run()
+
+
+def test_a_folder_may_start_with_a_tilde_that_names_no_user(started, tmp_path):
+    assert run("--rooms", "~no-such-user") == 0
+    assert (tmp_path / "~no-such-user" / "open").is_dir()

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from kachuful_app.table.storage import Storage
+from kachuful_env import load_records
 from playing import refused
 from tabling import to_move
 
@@ -88,3 +89,16 @@ def test_play_goes_on_with_a_warning_when_a_room_cannot_be_saved(table):
 def test_two_servers_cannot_share_a_folder(table):
     with refused("another table is using it"), Storage(table.folder):
         pass
+
+
+def test_a_record_still_names_the_bot_that_played_after_a_restart_without_it(table):
+    host, _ = table.room("Ana", start=False)
+    host.ask("level", level="random")
+    host.ask("start")
+    table.stop()
+    stored = table.folder / "open" / f"{host.code}.json"
+    stored.write_text(stored.read_text().replace('"random"', '"gone"'))
+    table.start()
+    assert table.visit("resume", code=host.code, token=host.token).screen["level"] == "medium"
+    record = next(load_records(table.folder / f"{host.code}-1.jsonl"))
+    assert record.names == ("Ana", "Asha (random)")
