@@ -1,6 +1,8 @@
 """Measure each kind of speed beside its peer, in one run, and print the manual's table.
 
 All rows are for 4 players and 7 cards on one core, but for training's, which use `quick`.
+Both sides deal inside the timing, and count only bids and cards as moves. OpenSpiel deals card by
+card, which in its Python loop means from Python, and returns its tensor as a list.
 """
 
 import argparse
@@ -162,7 +164,9 @@ def training(workers: int, decisions: float) -> tuple[float, float]:
 
 def flops_per_decision() -> float:
     """Of the matrix products in one update of `quick`, after a few to leave random play behind."""
-    learner = Learner(load_config("quick", ["ppo.hands=1024"]), Team())
+    # The hands of one worker in two, since the optimizer's products are shared among them.
+    hands = load_config("quick").ppo.hands // 2
+    learner = Learner(load_config("quick", [f"ppo.hands={hands}"]), Team())
     for _ in range(8):
         learner.update()
     before = learner.standing.decisions

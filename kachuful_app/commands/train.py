@@ -19,7 +19,7 @@ def train(
         Path | None, typer.Option(help="The run's folder; by default a new one under runs/.")
     ] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from the run's checkpoint, with its config.")
+        bool, typer.Option("--resume", help="Go on from the checkpoint; --config is optional.")
     ] = False,
 ) -> None:
     """Train a bot by PPO self-play. The run's folder ends up holding bot.onnx."""

@@ -1,12 +1,17 @@
 """The commands for training and measuring, as a person types them."""
 
+import contextlib
 import json
+import os
+import signal
+import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
 from kachuful_app.cli import main
-from training import TINY
+from training import TINY, start_script
 
 
 @pytest.fixture
@@ -52,8 +57,16 @@ def test_rule_flags_override_the_preset(kachuful):
         ("train", "give --config"),
         ("train --config quik", 'did you mean "quick"?'),
         ("train --config quick --resume", "holds no run to resume"),
+        ("train --config quick --resume --out ~nobody-here/run", "holds no run to resume"),
         ("export nowhere", "nowhere: can't be read"),
         ("export champion --out no/such/bot.onnx", "can't be written"),
+        ("export champion --out my.safetensors --force", "is named as a checkpoint"),
+        ("export ~nobody-here/run", "can't be read"),
+        ("train --config ~nobody-here/mine.yaml", "there is no such config file"),
+        ("exploit ~nobody-here/run", "there is no such file or folder"),
+        ("exploit random decisions=1 rules.players=5", "flags such as --players"),
+        ("exploit random decisions=1 seed=3", "exploit takes it from --seed"),
+        ("exploit random decisions=1 evaluation=3", "evaluation: must be a mapping"),
     ],
 )
 def test_bad_input_ends_with_one_line(kachuful, command, message):
@@ -71,3 +84,18 @@ def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful
     assert output.startswith("3,")
     assert "exists; pass --force" in kachuful("export", "runs/quick")
     assert "wrote" in kachuful("export", "runs/quick", "--force")
+
+
+def test_ctrl_c_while_a_worker_is_still_starting_shows_no_traceback(tmp_path):
+    def imports_torch(child):
+        with contextlib.suppress(psutil.Error):
+            is_worker = "--multiprocessing-fork" in child.cmdline()
+            return is_worker and any("libtorch" in each.path for each in child.memory_maps())
+
+    process = start_script(tmp_path, "workers=2")
+    while not any(map(imports_torch, psutil.Process(process.pid).children())):
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.1)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "Traceback" not in process.communicate(timeout=120)[0]
+    assert process.returncode == 130

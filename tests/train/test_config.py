@@ -51,6 +51,7 @@ def test_a_fault_is_named(tmp_path, text, message):
     [
         ("seed", "an override is written section.key=value"),
         ("seed.x=1", 'is one value, with no "x" to set'),
+        ("players=5", 'did you mean "rules.players"?'),
         ("ppo.clipp=1", 'did you mean "clip"?'),
     ],
 )
@@ -86,6 +87,18 @@ def test_a_rules_file_is_found_beside_its_config_and_takes_overrides(tmp_path):
 def test_a_schedule_holds_and_then_moves_in_a_line():
     rate = load_config({"ppo": {"learning_rate": {"start": 4, "end": 2, "hold": 0.5}}}).ppo
     assert [rate.learning_rate.at(p) for p in (0, 0.5, 0.75, 1, 1.1)] == [4, 4, 3, 2, 2]
+
+
+def test_a_schedule_given_in_part_keeps_the_rest_of_its_default():
+    rate = load_config({}, ["ppo.learning_rate.Start=5e-3", "ppo.entropy.hold=0.5"]).ppo
+    assert (rate.learning_rate.start, rate.learning_rate.end) == (5e-3, 0)
+    assert rate.entropy.to_dict() == Config().ppo.entropy.to_dict() | {"hold": 0.5}
+
+
+def test_a_preset_is_kept_however_the_config_names_it():
+    for rules in ("traditional", {"preset": "traditional"}):
+        config = load_config({"rules": rules}, ["rules.players=5"])
+        assert Config.parse(config.to_dict()).base_rules == load_rules("traditional", players=5)
 
 
 @pytest.mark.parametrize("name", ["quick", "champion", "exploit"])

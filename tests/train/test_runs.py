@@ -109,7 +109,7 @@ def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkeypa
         getattr(learner.model, part).seat.weight.data.fill_(torch.nan)
 
     on_update(monkeypatch, 2, spoil)
-    with refused("turned NaN or infinite, so the run has stopped, and the last good checkpoint"):
+    with refused("and the last good checkpoint is kept; try a new run with a lower ppo.learning"):
         train(tiny("checkpoint_every=1"), tmp_path, quiet=True)
     kept = Checkpoint.load(tmp_path)
     assert kept.standing.updates == 2
@@ -125,6 +125,25 @@ def test_a_run_is_never_overwritten_or_shared(run):
     with run_folder.claimed(run, resume=True), refused("another process is training there"):
         train(tiny(*LEAGUE), run, resume=True)
     assert (run / "checkpoint.safetensors").read_bytes() == before
+
+
+def test_resuming_never_begins_again_over_a_bot_or_a_file_of_the_users(run, tmp_path):
+    (tmp_path / "config.yaml").write_text("seed: 0  # mine")
+    with refused("holds no run to resume"):
+        train(tiny(), tmp_path, resume=True)
+    assert (tmp_path / "config.yaml").read_text() == "seed: 0  # mine"
+
+    tidied = shutil.copytree(run, tmp_path / "run", ignore=shutil.ignore_patterns("*.safetensors"))
+    with refused("holds a bot but no checkpoint.safetensors"):
+        train(tiny(), tidied, resume=True)
+    (tidied / "bot.onnx").unlink()
+    with run_folder.claimed(tidied, resume=True):
+        assert run_folder.last_checkpoint(tidied, tiny()) is None
+
+
+def test_a_resumed_run_says_when_its_budget_changes(run, tmp_path, capsys):
+    train(tiny(*LEAGUE, "decisions=1000"), shutil.copytree(run, tmp_path / "run"), resume=True)
+    assert "the budget changes from 1,500 to 1,000 decisions" in capsys.readouterr().err
 
 
 def test_init_starts_a_new_run_on_old_weights(run, tmp_path):
@@ -159,6 +178,18 @@ def test_exploit_gains_against_a_barely_trained_bot(run):
     result = exploit(run, deals=100, overrides=[*settings, *TINY[-2:]], quiet=True)
     assert (result.init, result.start_margin) == (str(run), 0)
     assert result.gain - result.gain_ci95 > 2
+
+
+def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog):
+    exploit(run, {"players": 3}, deals=2, overrides=[*TINY, "decisions=1"], quiet=True)
+    assert sum(f"{run / 'bot.onnx'} was not trained" in line for line in caplog.messages) == 1
+
+
+def test_exploit_refuses_torchrun_before_any_work(monkeypatch):
+    monkeypatch.setenv("RANK", "0")
+    monkeypatch.setenv("WORLD_SIZE", "1")
+    with refused("run it without torchrun"):
+        exploit("random", deals=2, overrides=TINY)
 
 
 def test_soap_is_far_ahead_of_adam_on_correlated_inputs():

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from kachuful_agents.loading import shipped_file
 from kachuful_env import KachufulError
-from kachuful_env.files import parse_json, write_atomically
+from kachuful_env.files import locate, parse_json, write_atomically
 from kachuful_env.settings import as_name, check_version
 from kachuful_train.config import Config
 
@@ -47,7 +47,7 @@ class Checkpoint:
     @classmethod
     def load(cls, source: str | Path) -> Self:
         """Read a checkpoint file, the one in a run's folder, or `champion`."""
-        path = Path(source).expanduser()
+        path = locate(source) or Path(source)
         if isinstance(source, str) and as_name(source) == "champion":
             path = shipped_file("champion.safetensors")
         path = path / FILE_NAME if path.is_dir() else path

@@ -92,6 +92,16 @@ class PpoConfig(Settings):
     playouts: Annotated[Whole, Field(ge=0, le=1000)] = 6
     """Quick playouts of the real deal that the critic is shown for each candidate move."""
 
+    @classmethod
+    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """A schedule that is given in part keeps the rest of its default."""
+        return fields | {
+            name: default.to_dict() | tidy_keys(given)
+            for name, given in fields.items()
+            if isinstance(default := cls.model_fields[name].default, Schedule)
+            and isinstance(given, dict)
+        }
+
 
 class OpponentsConfig(Settings):
     """Tables at which the learner holds one seat against copies of another player."""
@@ -172,6 +182,14 @@ class Config(Settings):
             weights += [entry.weight / count] * count
         total = sum(weights)
         return rule_sets, [weight / total for weight in weights]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _point_to_the_rules(cls, data: object) -> object:
+        for name in tidy_keys(data) if isinstance(data, dict) else ():
+            if name in Rules.model_fields and name not in cls.model_fields:
+                raise KachufulError(f'"{name}" is a rule; did you mean "rules.{name}"?')
+        return data
 
     @field_validator("workers", mode="before")
     @classmethod

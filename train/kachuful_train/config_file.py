@@ -8,7 +8,7 @@ from typing import Any
 
 from kachuful_env import KachufulError, load_rules
 from kachuful_env.errors import quoted, unknown
-from kachuful_env.files import parse_yaml, read_settings
+from kachuful_env.files import locate, parse_yaml, read_settings
 from kachuful_env.settings import as_name, tidy_keys
 from kachuful_train.config import Config
 
@@ -41,10 +41,10 @@ def load_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
 
 
 def _find(source: str | Path) -> Path:
-    path, shipped = Path(source).expanduser(), shipped_configs()
-    if path.is_file():
+    path, shipped = locate(source), shipped_configs()
+    if path and not path.is_dir():
         return path
-    if path.suffix or len(path.parts) > 1:
+    if Path(source).suffix or len(Path(source).parts) > 1:
         raise KachufulError(f"{source}: there is no such config file")
     if as_name(str(source)) not in shipped:
         raise KachufulError(f"config {unknown(str(source), shipped)} (or name a file)")

@@ -12,10 +12,10 @@ from torch import Tensor, nn
 
 from kachuful_agents import load_bot
 from kachuful_agents.bot_file import OUTPUTS, Metadata, describe_training
-from kachuful_env import BatchEnv, Rules, View, ViewBatch
+from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
 from kachuful_env.files import write_atomically
 from kachuful_env.view_batch import ARRAY_AXES
-from kachuful_train.checkpoint import Checkpoint
+from kachuful_train.checkpoint import FILE_NAME, Checkpoint
 from kachuful_train.legality import Arrays
 from kachuful_train.model import Model, NetworkFactory
 
@@ -86,6 +86,8 @@ def export(
     checkpoint: str | Path, path: str | Path, *, network: NetworkFactory | None = None
 ) -> None:
     """Write the bot file of a checkpoint, or of a run's folder."""
+    if Path(path).suffix.lower() == Path(FILE_NAME).suffix:
+        raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
     stored = Checkpoint.load(checkpoint)
     config, model = stored.config, Model(stored.config.network, network)
     stored.load_into(model)

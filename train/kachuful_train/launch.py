@@ -9,6 +9,7 @@ import signal
 import socket
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -76,7 +77,8 @@ def team_for(config: Config, follow: Callable[[Team], object]) -> Iterator[Team]
 def _start(followers: list[multiprocessing.context.SpawnProcess], meeting: Path) -> None:
     """Start the workers and see each come up, since joining would wait long for a dead one."""
     for process in followers:
-        process.start()
+        with _ignoring_ctrl_c():
+            process.start()
     for rank, process in enumerate(followers, 1):
         while not meeting.with_suffix(f".{rank}").exists():
             process.join(0.05)
@@ -85,6 +87,16 @@ def _start(followers: list[multiprocessing.context.SpawnProcess], meeting: Path)
                     "a worker could not start; a script must call train() under "
                     '`if __name__ == "__main__":`, with its network defined outside that'
                 )
+
+
+@contextlib.contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A worker inherits this, which covers the seconds that its imports take."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            stack.callback(signal.signal, signal.SIGINT, previous)
+        yield
 
 
 def _follow(

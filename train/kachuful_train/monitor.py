@@ -1,6 +1,7 @@
 """Telling people how a run is going: a progress bar, and TensorBoard."""
 
 import contextlib
+import logging
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,6 +14,23 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from kachuful_env import KachufulError
 from kachuful_train.checkpoint import Standing
+
+
+@contextlib.contextmanager
+def warning_once() -> Iterator[None]:
+    """A run loads each bot many times, and each copy would warn that it doesn't know the rules."""
+    logger, said = logging.getLogger("kachuful"), set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in said
+        said.add(record.getMessage())
+        return new
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)
 
 
 class Monitor:

@@ -11,13 +11,15 @@ import filelock
 import yaml
 
 from kachuful_env import KachufulError
-from kachuful_env.files import write_atomically
+from kachuful_env.files import locate, write_atomically
 from kachuful_train.checkpoint import FILE_NAME, Checkpoint
 from kachuful_train.config import Config
 from kachuful_train.config_file import load_config
 
 RUN_VERSION = 1
 CONFIG_NAME = "config.yaml"
+BOT_NAME = "bot.onnx"
+_FACTS_NAME = "run.json"
 _LOCK_NAME = ".lock"
 _LIBRARIES = ("kachuful", "torch", "numpy", "numba", "onnx", "onnxruntime", "safetensors")
 _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evaluation"}
@@ -27,8 +29,8 @@ _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evalua
 def claimed(folder: Path, resume: bool) -> Iterator[None]:
     """Hold a folder for one run: an empty one, or with `resume` one that holds a run."""
     try:
-        if resume and not (folder / CONFIG_NAME).exists():
-            raise KachufulError(f"{folder}: holds no run to resume")
+        if resume:
+            _require_run(folder)
         folder.mkdir(parents=True, exist_ok=True)
         if not resume and any(path.name != _LOCK_NAME for path in folder.iterdir()):
             raise KachufulError(
@@ -47,6 +49,18 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
         lock.release()
 
 
+def _require_run(folder: Path) -> None:
+    """A run with no checkpoint begins again, so it must be ours, and hold no bot to lose."""
+    saved = locate(folder / FILE_NAME)
+    if not locate(folder / CONFIG_NAME) or not (saved or locate(folder / _FACTS_NAME)):
+        raise KachufulError(f"{folder}: holds no run to resume")
+    if not saved and locate(folder / BOT_NAME):
+        raise KachufulError(
+            f"{folder}: holds a bot but no {FILE_NAME} to go on from, "
+            "and a run is never overwritten; choose another --out"
+        )
+
+
 def describe_run(folder: Path, config: Config, workers: int, device: str) -> None:
     """Write the resolved config, and what else it takes to repeat the run."""
     write_atomically(
@@ -60,7 +74,7 @@ def describe_run(folder: Path, config: Config, workers: int, device: str) -> Non
         "python": platform.python_version(),
         "libraries": {name: metadata.version(name) for name in _LIBRARIES},
     }
-    write_json(folder / "run.json", facts)
+    write_json(folder / _FACTS_NAME, facts)
 
 
 def write_json(path: Path, data: object) -> None:
@@ -69,8 +83,8 @@ def write_json(path: Path, data: object) -> None:
 
 def config_to_resume(folder: Path, source: str | None, overrides: list[str]) -> Config:
     """The config of a resumed run: its own, with any overrides, unless `source` is given."""
-    if source is None and not (folder / CONFIG_NAME).exists():
-        raise KachufulError(f"{folder}: holds no run to resume")
+    if source is None:
+        _require_run(folder)
     return load_config(source or folder / CONFIG_NAME, overrides)
 
 
@@ -80,12 +94,13 @@ def last_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
         return None
     checkpoint = Checkpoint.load(folder / FILE_NAME)
     before, now = checkpoint.config.to_dict(), config.to_dict()
-    for name in now.keys() - _FREE_TO_CHANGE:
-        if before[name] != now[name]:
+    for name in now:
+        if name not in _FREE_TO_CHANGE and before[name] != now[name]:
             raise KachufulError(
                 f"{folder}: the run began with another `{name}`, and a resumed run may change only "
                 f"{', '.join(sorted(_FREE_TO_CHANGE))}; "
-                f"to change more, start a run with init={folder}"
+                f"`--resume --out {folder}` alone keeps the run's own config, "
+                f"and a new run with init={folder} may change anything"
             )
     return checkpoint
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import signal
 import threading
 import time
@@ -24,7 +25,7 @@ from kachuful_train.exporting import export
 from kachuful_train.launch import team_for, torchrun_rank, uses_cuda
 from kachuful_train.learner import Learner
 from kachuful_train.model import NetworkFactory
-from kachuful_train.monitor import Monitor
+from kachuful_train.monitor import Monitor, warning_once
 from kachuful_train.team import Team, WorkerLostError
 
 RESULT_SEED = 2_000_003
@@ -68,17 +69,22 @@ def train(
             follow(team)
         return None
 
-    folder, console = Path(out).expanduser(), Console(stderr=True, quiet=quiet)
+    folder = Path(os.path.expanduser(out))  # noqa: PTH111 - this never raises
+    console = Console(stderr=True, quiet=quiet, markup=False, emoji=False, soft_wrap=True)
     config, start = _check(config, folder, resume)
-    with run_folder.claimed(folder, resume):
+    with run_folder.claimed(folder, resume), warning_once():
         if resume and (last := run_folder.last_checkpoint(folder, config)):
             start = last
+            if last.config.decisions != config.decisions:
+                console.print(
+                    f"the budget changes from {last.config.decisions:,} to {config.decisions:,} "
+                    f"decisions, of which {last.standing.decisions:,} are spent"
+                )
         with team_for(config, follow) as team:
             if start.standing.updates and start.standing.workers != team.size:
                 console.print(
                     f"resuming with {team.size} worker(s) after {start.standing.workers}: the run "
-                    "goes on, but not bit for bit as it would have",
-                    soft_wrap=True,
+                    "goes on, but not bit for bit as it would have"
                 )
             run_folder.describe_run(folder, config, team.size, team.device.type)
             team.tell(Checkpoint(config, start.standing, start.tensors).to_bytes())
@@ -102,7 +108,7 @@ def _check(config: Config, folder: Path, resume: bool) -> tuple[Config, Checkpoi
 
 def _follow(network: NetworkFactory | None, team: Team) -> None:
     start = Checkpoint.from_bytes(team.tell(b""))
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), warning_once():
         _learn(Learner(start.config, team, network), start, None, Console(quiet=True))
 
 
@@ -131,7 +137,9 @@ def _learn(learner: Learner, start: Checkpoint, folder: Path | None, console: Co
             if folder and (finished or stopping or learner.has_passed(config.checkpoint_every)):
                 learner.checkpoint().save(folder / FILE_NAME)
             if stopping:
-                console.print(f"saved at {standing.decisions:,} decisions; --resume goes on")
+                console.print(
+                    f"saved at {standing.decisions:,} decisions in {folder}; --resume goes on"
+                )
                 raise KeyboardInterrupt
     return standing
 
@@ -149,7 +157,7 @@ def _extend_curve(learner: Learner, monitor: Monitor | None) -> None:
 def _finish(
     config: Config, standing: Standing, folder: Path, network: NetworkFactory | None
 ) -> Result:
-    bot, deals = folder / "bot.onnx", config.evaluation.final_deals
+    bot, deals = folder / run_folder.BOT_NAME, config.evaluation.final_deals
     export(folder, bot, network=network)
     write_atomically(folder / "curve.png", curve_png(standing.curve))
     evaluations = tuple(
@@ -170,14 +178,12 @@ def _stopping_on_nan(folder: Path | None) -> Iterator[None]:
     except FloatingPointError as error:
         if folder is None:
             raise WorkerLostError(error) from None  # it is the leader's to report
-        kept = (
-            "the last good checkpoint is kept"
-            if (folder / FILE_NAME).exists()
-            else "nothing was saved"
-        )
+        kept, weights = "nothing was saved", ""
+        if (folder / FILE_NAME).exists():
+            kept, weights = "the last good checkpoint is kept", f" and init={folder}"
         raise KachufulError(
             f"{error} turned NaN or infinite, so the run has stopped, and {kept}; "
-            "try a lower ppo.learning_rate"
+            f"try a new run with a lower ppo.learning_rate{weights}"
         ) from None
 
 
