@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import signal
 import threading
 import time
@@ -15,7 +14,7 @@ from rich.console import Console
 
 from kachuful_agents import Evaluation, evaluate, load_bot
 from kachuful_env import KachufulError
-from kachuful_env.files import write_atomically
+from kachuful_env.files import expand, write_atomically
 from kachuful_train import run_folder
 from kachuful_train.checkpoint import FILE_NAME, Checkpoint, Standing
 from kachuful_train.config import Config
@@ -69,7 +68,7 @@ def train(
             follow(team)
         return None
 
-    folder = Path(os.path.expanduser(out))  # noqa: PTH111 - this never raises
+    folder = expand(out)
     console = Console(stderr=True, quiet=quiet, markup=False, emoji=False, soft_wrap=True)
     config, start = _check(config, folder, resume)
     with run_folder.claimed(folder, resume), warning_once():
