@@ -1,7 +1,7 @@
 # One network for every table, from nothing. checkpoints/README.md is its model card.
 version: 1
 seed: 0
-decisions: 4.8e7
+decisions: 1e8
 checkpoint_every: 1e6
 
 rules:
@@ -67,15 +67,15 @@ network:
   critic_width: 64
 
 ppo:
-  hands: 4096
+  hands: 6144
   minibatches: 12
-  learning_rate: {start: 3e-3, end: 0, hold: 0.35}
-  entropy: {start: 0.02, end: 0.004, hold: 0.35}
+  learning_rate: {start: 2.2e-3, end: 0}
+  entropy: {start: 0.02, end: 0.003}
   outcome_weight: 0.5
   weight_decay: 0.02
 
 evaluation:
   baselines: [heuristic]
-  every: 2e6
-  deals: 600
+  every: 4e6
+  deals: 800
   final_deals: 2000
