@@ -9,22 +9,22 @@ rules:
 
 # Weights are shares of the hands. Over four in five are for 3 to 7 players on 52 cards.
 mix:
-  - weight: 18
-  - weight: 38
+  - weight: 24
+  - weight: 35
     vary:
       players: [3, 4, 5, 6, 7]
       scoring: [eleven_times_bid, ten_plus_bid, tricks_plus_ten]
-  - weight: 12
+  - weight: 11
     rules: {players: 5, scoring: ten_plus_bid}
     vary:
       trumps: [[spades], [diamonds], [clubs], [none]]
-  - weight: 9
+  - weight: 8
     vary:
       players: [3, 4, 5, 6, 7]
       scoring: &scorings [eleven_times_bid, ten_plus_bid, tricks_plus_ten, ten_times_bid]
       hook: [true, false]
       trumps: &trumps [[spades], [none], turn_up]
-  - weight: 9
+  - weight: 8
     rules: {max_hand: 13}
     vary:
       players: [3, 4, 5, 6]
@@ -69,9 +69,11 @@ network:
 ppo:
   hands: 6144
   minibatches: 12
-  learning_rate: {start: 2.2e-3, end: 0}
-  entropy: {start: 0.02, end: 0.003}
-  outcome_weight: 0.5
+  learning_rate: {start: 2e-3, end: 0}
+  entropy: {start: 0.018, end: 0.003}
+  # A long run outgrows the critic, so it trusts what really followed.
+  outcome_weight: 1
+  gae_lambda: 0.8
   weight_decay: 0.02
 
 evaluation:
