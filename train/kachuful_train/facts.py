@@ -1,6 +1,7 @@
 """What follows from the arrays of views: tricks, unseen cards, voids, and what each seat needs.
 
 This code travels inside every bot file, under `features`, which describes these facts to a network.
+Each operation there costs a single move about a microsecond, and `flatten` exports as four of them.
 """
 
 import torch
@@ -19,7 +20,7 @@ def at(values: Tensor, index: Tensor) -> Tensor:
 
 def listed(mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The flat positions, rows and columns of a matrix's true entries."""
-    flat = mask.flatten().nonzero()[:, 0]
+    flat = mask.reshape(-1).nonzero()[:, 0]
     columns = flat % mask.shape[1]
     return flat, (flat - columns) // mask.shape[1], columns
 
@@ -61,7 +62,7 @@ class Table:
 
         self._counts = arrays["payoff"].shape[1]
         payoff = arrays["payoff"].float()
-        self._payoff, self._unit = payoff.flatten(), _payoff_unit(payoff)
+        self._payoff, self._unit = payoff.reshape(-1), _payoff_unit(payoff)
 
     def payoff(self, view: Tensor, bid: Tensor, tricks: Tensor) -> Tensor:
         flat = (view * self._counts + bid) * self._counts + tricks
@@ -74,7 +75,7 @@ class Plays:
     def __init__(self, arrays: Arrays, table: Table) -> None:
         flat, self.view, order = listed(arrays["plays"][:, :, 0] != NONE)
         view = self.view
-        self.seat, self.suit, self.level = at(arrays["plays"].flatten(0, 1), flat).unbind(1)
+        self.seat, self.suit, self.level = at(arrays["plays"].reshape(-1, 3), flat).unbind(1)
         self.strength, players = self.level.float(), at(table.seats, view)
         self.position, self.trick = order % players, order // players
         self.seat_token = at(table.first_seat, view) + self.seat
@@ -100,7 +101,7 @@ class Count:
 
     def __init__(self, arrays: Arrays, table: Table, plays: Plays) -> None:
         flat, self.view, self.slot = listed(arrays["hand"][:, :, 0] != NONE)
-        self.suit, self.level = at(arrays["hand"].flatten(0, 1), flat).unbind(1)
+        self.suit, self.level = at(arrays["hand"].reshape(-1, 2), flat).unbind(1)
         self._table = table
         self.suit_row = self.view * MAX_SUITS + self.suit
         own = self.suit_row * _LEVELS + self.level + 1
@@ -113,8 +114,8 @@ class Count:
         held = blank.scatter_add(0, own, torch.ones_like(own, dtype=torch.float32))
         seen = held.scatter_add(0, gone, torch.ones_like(plays.strength))
         seen = seen.scatter_add_(0, shown, is_shown)
-        self._own_below = held.view(-1, _LEVELS).cumsum(1).flatten()
-        self._seen_below = seen.view(-1, _LEVELS).cumsum(1).flatten()
+        self._own_below = held.view(-1, _LEVELS).cumsum(1).reshape(-1)
+        self._seen_below = seen.view(-1, _LEVELS).cumsum(1).reshape(-1)
 
         cards = table.suits * table.ranks * table.copies
         self.unseen = (cards - table.held - table.played.float() - is_shown).clamp(min=1)
@@ -156,7 +157,7 @@ class Seats:
         numbers = torch.arange(arrays["bids"].shape[1], device=table.seat.device)
         flat, self.view, self.seat = listed(numbers < table.seats[:, None])
         view = self.view
-        bid, taken = at(arrays["bids"].flatten(), flat), at(arrays["tricks"].flatten(), flat)
+        bid, taken = at(arrays["bids"].reshape(-1), flat), at(arrays["tricks"].reshape(-1), flat)
         self.has_bid, self.bid = bid != NONE, bid.clamp(min=0)
         self.need = (self.bid - taken).float()
         self.seats = at(table.seats, view)

@@ -90,7 +90,7 @@ def _play_values(table: Table, seats: Seats, plays: Plays, count: Count) -> _Val
     ranks, copies = at(table.ranks, view), at(table.copies, view)
     cell, won = token * MOVES + plays.trick, plays.won.float()
     wins = won.new_zeros(seats.view.shape[0] * MOVES).scatter_add_(0, cell, won)
-    won_before = at(wins.view(-1, MOVES).cumsum(1).flatten(), cell) - won
+    won_before = at(wins.view(-1, MOVES).cumsum(1).reshape(-1), cell) - won
     same_suit = (plays.power > 0) & (plays.is_trump == (plays.best_before > 32))
     return {
         "mine": at(seats.me, token),
@@ -151,7 +151,7 @@ def _card_values(table: Table, seats: Seats, count: Count, best: Tensor) -> _Val
     ruffs = void * (1 - (at(count.trumps_unseen, view) * in_one_hand).exp()) * (suit != trump)
     return {
         "trump": suit == trump,
-        "legal": at(table.legal.flatten(), view * MOVES + count.slot) & ~bidding,
+        "legal": at(table.legal.reshape(-1), view * MOVES + count.slot) & ~bidding,
         "follows": suit == led,
         "beats": (trick_power(suit, strength, led, trump) > at(best, view)) & (led != NONE),
         "bidding": bidding,

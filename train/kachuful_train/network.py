@@ -37,7 +37,7 @@ class MoveHead(nn.Module):
     def forward(self, moves: Tensor, view: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
         joined = shift.index_select(0, view).addcmul_(self.own(moves), scale.index_select(0, view))
         scores: Tensor = self.score(self.hidden(joined.relu_()).relu_())
-        return scores.flatten()
+        return scores.reshape(-1)
 
 
 class Network(nn.Module):
@@ -67,7 +67,7 @@ class Network(nn.Module):
         card, summary = self._summarise(tokens)
         cards, bids, context = tokens.cards, tokens.bids, (self.scale(summary), self.shift(summary))
         slots = cards.view * MOVES + cards.place
-        playable = (tokens.legal & ~tokens.bidding[:, None]).flatten().index_select(0, slots)
+        playable = (tokens.legal & ~tokens.bidding[:, None]).reshape(-1).index_select(0, slots)
         picked = playable.nonzero()[:, 0]
         scores = [
             self.card_head(
