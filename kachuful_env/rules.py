@@ -171,7 +171,7 @@ def load_rules(source: RulesLike = None, /, **fields: Any) -> Rules:
     Keyword `fields` override the source.
     """
     if isinstance(source, Rules):
-        return load_rules(source.to_dict(), **fields) if fields else source
+        return load_rules(_own_fields(source), **fields) if fields else source
     if source is None or isinstance(source, Mapping):
         return Rules.parse(tidy_keys(source or {}) | tidy_keys(fields))
     if not isinstance(source, str | Path):
@@ -190,6 +190,13 @@ def load_rules(source: RulesLike = None, /, **fields: Any) -> Rules:
         return load_rules(stored, **fields)
     except KachufulError as error:
         raise KachufulError(f"{source}: {error}") from None
+
+
+def _own_fields(rules: Rules) -> dict[str, Any]:
+    """The preset and the fields that depart from it, so that another preset can supply the rest."""
+    supplied = Rules.parse({"preset": rules.preset}).to_dict()
+    own = {name: value for name, value in rules.to_dict().items() if value != supplied[name]}
+    return own | {"preset": rules.preset}
 
 
 def _is_none(value: object) -> bool:

@@ -86,6 +86,11 @@ def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful
     assert "wrote" in kachuful("export", "runs/quick", "--force")
 
 
+def test_exploit_keeps_its_run(kachuful):
+    assert str(Path("runs", "exploit")) in kachuful("exploit", "random", "--deals", "2", *TINY)
+    assert Path("runs/exploit/checkpoint.safetensors").is_file()
+
+
 def test_ctrl_c_while_a_worker_is_still_starting_shows_no_traceback(tmp_path):
     def imports_torch(child):
         with contextlib.suppress(psutil.Error):

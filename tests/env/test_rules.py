@@ -35,6 +35,14 @@ def test_traditional_has_19_15_and_13_hands():
     assert [len(load_rules("traditional", players=n).hand_sizes) for n in (5, 6, 7)] == [19, 15, 13]
 
 
+def test_another_preset_replaces_only_what_the_first_supplied():
+    five = load_rules(players=5, max_hand=3)
+    traditional = load_rules("traditional", players=5, max_hand=3)
+    assert load_rules(five, preset="traditional") == traditional
+    assert load_rules(traditional, preset="standard") == five
+    assert load_rules(traditional, hook=False).scoring == "tricks_plus_ten"
+
+
 def test_other_fields_override_the_preset():
     rules = load_rules(preset="traditional", max_hand=2)
     assert (rules.hand_sizes, rules.scoring) == ((2, 1, 2), "tricks_plus_ten")
