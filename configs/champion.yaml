@@ -1,7 +1,7 @@
 # One network for every table, from nothing. checkpoints/README.md is its model card.
 version: 1
 seed: 0
-decisions: 8e7
+decisions: 4.5e7
 checkpoint_every: 1e6
 
 rules:
@@ -67,17 +67,16 @@ network:
   critic_width: 64
 
 ppo:
-  hands: 6144
+  hands: 4096
   minibatches: 12
-  learning_rate: {start: 2e-3, end: 0}
-  entropy: {start: 0.018, end: 0.003}
-  # A long run outgrows the critic, so it trusts what really followed.
-  outcome_weight: 1
-  gae_lambda: 0.8
+  learning_rate: {start: 2.5e-3, end: 0}
+  entropy: {start: 0.15, end: 0.02}
+  outcome_weight: 0.85
+  gae_lambda: 0.7
   weight_decay: 0.02
 
 evaluation:
   baselines: [heuristic]
-  every: 4e6
+  every: 2.5e6
   deals: 800
   final_deals: 2000

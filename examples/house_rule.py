@@ -10,7 +10,7 @@ CONFIG = {
     # No hook, a flat 5 for a made bid, and 3 off for each trick over or under.
     "rules": {"hook": False, "scoring": {"made": 5, "per_miss": 3}},
     # Gentler than a run from nothing, so as not to undo what the champion knows.
-    "ppo": {"learning_rate": {"start": 5e-4, "end": 0}, "entropy": 0.005},
+    "ppo": {"learning_rate": {"start": 5e-4, "end": 0}, "entropy": 0.02},
     "evaluation": {"baselines": ["champion"], "every": 500_000},
 }
 

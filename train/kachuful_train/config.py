@@ -77,15 +77,15 @@ class PpoConfig(Settings):
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     """Passes."""
     learning_rate: Scheduled = Schedule(start=8e-3, end=0)
-    entropy: Scheduled = Schedule(start=0.03, end=0.007)
+    entropy: Scheduled = Schedule(start=0.17, end=0.03)
     """The weight of the entropy bonus, against points in units of a small made bid."""
-    bid_entropy: _Amount = 2.0
-    """How many times more it weighs in bidding, so that high bids live until play can make them."""
+    bid_entropy: _Amount = 1.0
+    """Its multiplier in bidding. With little entropy, raise this or high bids die out."""
     clip: Annotated[float, Field(gt=0, le=10)] = 0.3
     """How far a move's probability ratio may leave 1 and still be pushed on."""
     gae_lambda: Share = 0.6
     """The decay of the lambda-return over one round of the table."""
-    outcome_weight: Share = 0.3
+    outcome_weight: Share = 0.7
     """How much that return corrects the critic's value of the move made: 0 trusts the critic."""
     weight_decay: _Amount = 0.0
     max_gradient_norm: Annotated[float, Field(gt=0, le=1e9)] = 1.0
