@@ -23,7 +23,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from torch.utils.flop_counter import FlopCounterMode
 
 import kachuful_env
-from kachuful_agents import load_bot
+from kachuful_agents import evaluate, load_bot
 from kachuful_env.chance import mix, random_bit
 from kachuful_env.engine import apply_move, is_played_out, legal_moves, score_hand, start_match
 from kachuful_env.jit import kernel
@@ -69,8 +69,8 @@ def engine() -> Work:
     return lambda: _random_hands(table, 10_000)
 
 
-def batch() -> Work:
-    env, keys = kachuful_env.BatchEnv(RULES, 1024, seed=0), itertools.count()
+def batch(tables: int = 1024) -> Work:
+    env, keys = kachuful_env.BatchEnv(RULES, tables, seed=0), itertools.count()
 
     def work() -> int:
         env.reset()
@@ -127,6 +127,10 @@ def champion() -> Work:
         views.append(match.view().to_dict())
         match.move(bot.move(views[-1]).value)
     return lambda: len([bot.move(view).to_dict() for view in views])
+
+
+def evaluation(deals: int) -> Work:
+    return lambda: evaluate("heuristic", "random", RULES, deals=deals).matches * MOVES_A_HAND
 
 
 def sgemm() -> Work:
@@ -197,6 +201,9 @@ def main() -> None:
     print(f"| decisions learned from on two cores, against one | {two:,.0f} | {one:,.0f} ", end="")
     print(f"| {two / one:.2f}x |\n")
 
+    for label, make, size in (("tables", batch, 1024), ("deals", evaluation, 200)):
+        few, many = rates(options.seconds, make(size), make(10 * size))
+        print(f"Ten times {size:,} {label} take {10 * few / many:.1f} times as long.")
     moves, peak = rates(options.seconds, champion(), sgemm())
     used = flops_per_decision() * two / 2
     print(f"One move of the champion, from a JSON view: {1000 / moves:.2f} ms.")
