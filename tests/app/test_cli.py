@@ -58,6 +58,7 @@ def test_rule_flags_override_the_preset(kachuful):
         ("train --config quik", 'did you mean "quick"?'),
         ("train --config quick --resume", "holds no run to resume"),
         ("train --config quick --resume --out ~nobody-here/run", "holds no run to resume"),
+        ("export easy.onnx", "is a bot file, which holds no checkpoint"),
         ("export nowhere", "nowhere: can't be read"),
         ("export champion --out no/such/bot.onnx", "can't be written"),
         ("export champion --out my.safetensors --force", "is named as a checkpoint"),
@@ -66,6 +67,7 @@ def test_rule_flags_override_the_preset(kachuful):
         ("exploit ~nobody-here/run", "there is no such file or folder"),
         ("exploit random decisions=1 rules.players=5", "flags such as --players"),
         ("exploit random decisions=1 seed=3", "exploit takes it from --seed"),
+        ("exploit random mix=[{}]", "mix: is no override here"),
         ("exploit random decisions=1 evaluation=3", "evaluation: must be a mapping"),
     ],
 )

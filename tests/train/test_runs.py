@@ -156,6 +156,13 @@ def test_init_starts_a_new_run_on_old_weights(run, tmp_path):
     assert new.standing.updates == 1
 
 
+def test_weights_to_start_from_play_as_before_under_other_rules_until_they_learn(run, tmp_path):
+    config = tiny(f"init={run}", "rules.players=2", "ppo.learning_rate=0", "decisions=1")
+    train(config, tmp_path, quiet=True)
+    old, new = (Checkpoint.load(each).part("model") for each in (run, tmp_path))
+    assert all(torch.equal(old[name], new[name]) for name in old)
+
+
 def test_a_version_1_run_exports_and_resumes(tmp_path):
     run = shutil.copytree(ROOT / "tests/samples/run_v1", tmp_path / "run")
     stored = Checkpoint.load(run).standing

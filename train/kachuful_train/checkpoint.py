@@ -22,6 +22,7 @@ from kachuful_train.config import Config
 FORMAT_VERSION = 1
 FILE_NAME = "checkpoint.safetensors"
 MAX_FILE_BYTES = 4 * 1024**3
+_SOURCES = "name champion, a run's folder or a checkpoint"
 
 
 @dataclass
@@ -50,13 +51,15 @@ class Checkpoint:
         path = locate(source) or Path(source)
         if isinstance(source, str) and as_name(source) == "champion":
             path = shipped_file("champion.safetensors")
+        if path.suffix.lower() == ".onnx":
+            raise KachufulError(f"{path}: is a bot file, which holds no checkpoint; {_SOURCES}")
         path = path / FILE_NAME if path.is_dir() else path
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise KachufulError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes")
             return cls.from_bytes(path.read_bytes())
         except OSError as error:
-            raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
+            raise KachufulError(f"{path}: can't be read: {error.strerror}; {_SOURCES}") from None
         except KachufulError as error:
             raise KachufulError(f"{path}: {error}") from None
 

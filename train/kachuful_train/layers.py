@@ -17,6 +17,7 @@ class CentredLinear(nn.Linear):
 
     centre: Tensor
     batches: Tensor
+    frozen = False
 
     def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
         super().__init__(inputs, outputs)
@@ -26,7 +27,14 @@ class CentredLinear(nn.Linear):
         self.register_buffer("batches", torch.zeros(()))
 
     def forward(self, x: Tensor) -> Tensor:
-        if self.training and torch.is_grad_enabled() and len(x):
+        if self.training and not self.frozen and torch.is_grad_enabled() and len(x):
             rate = self.batches.add_(1).reciprocal().clamp(min=_RATE)
             self.centre = self.centre.lerp(x.detach()[:_SAMPLE].mean(0), rate)
         return nn.functional.linear(x, self.weight, self.bias - self.weight @ self.centre)
+
+
+def freeze_centres(model: nn.Module) -> None:
+    """Fix the means, which under other rules would drift and so spoil trained weights."""
+    for layer in model.modules():
+        if isinstance(layer, CentredLinear):
+            layer.frozen = True

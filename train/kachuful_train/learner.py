@@ -13,6 +13,7 @@ from kachuful_env import BatchEnv, KachufulError
 from kachuful_train import ppo
 from kachuful_train.checkpoint import Checkpoint, Standing, prefixed
 from kachuful_train.config import Config
+from kachuful_train.layers import freeze_centres
 from kachuful_train.league import League
 from kachuful_train.model import Model, ModelBot, NetworkFactory
 from kachuful_train.optimizer import Soap
@@ -32,6 +33,8 @@ class Learner:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(config.seed)
             self.model = Model(config.network, network).to(team.device)
+        if config.init is not None:
+            freeze_centres(self.model)
         self.optimizer = Soap(self.model.named_parameters(), config.ppo.weight_decay)
         self.league = League(config.opponents)
         self._rule_sets, self._shares = config.rule_sets()

@@ -35,7 +35,7 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
         if not resume and any(path.name != _LOCK_NAME for path in folder.iterdir()):
             raise KachufulError(
                 f"{folder}: is not empty, and a run is never overwritten; "
-                "go on with --resume, or choose another --out"
+                "go on with kachuful train --resume, or choose another --out"
             )
         lock = filelock.FileLock(folder / _LOCK_NAME, blocking=False)
         lock.acquire()
