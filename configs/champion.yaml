@@ -1,7 +1,7 @@
 # One network for every table, from nothing. checkpoints/README.md is its model card.
 version: 1
 seed: 0
-decisions: 4.8e7
+decisions: 6e7
 checkpoint_every: 1e6
 
 rules:

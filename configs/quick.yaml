@@ -2,7 +2,7 @@
 # Every field is described in docs/training.md.
 version: 1
 seed: 0
-decisions: 4.5e6
+decisions: 3.5e6
 
 rules:
   players: 4
