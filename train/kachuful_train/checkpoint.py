@@ -51,9 +51,9 @@ class Checkpoint:
         path = locate(source) or Path(source)
         if isinstance(source, str) and as_name(source) == "champion":
             path = shipped_file("champion.safetensors")
+        path = path / FILE_NAME if path.is_dir() else path
         if path.suffix.lower() == ".onnx":
             raise KachufulError(f"{path}: is a bot file, which holds no checkpoint; {_SOURCES}")
-        path = path / FILE_NAME if path.is_dir() else path
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise KachufulError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes")
