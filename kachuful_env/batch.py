@@ -29,6 +29,7 @@ from kachuful_env.observation import (
     fill_observation,
     move_of_action,
 )
+from kachuful_env.prefetch import prefetch_table
 from kachuful_env.rewards import add_rewards, read_reward
 from kachuful_env.rules import Rules, RulesLike, load_rules
 from kachuful_env.settings import choice, whole_between
@@ -184,7 +185,7 @@ class BatchEnv:
     ) -> tuple[Floats, Ints]:
         """The flat observations and action masks of `seats`, by default of the seats to move."""
         picked, encoding = self._rows(rows), self.encoding
-        observations = np.zeros((len(picked), encoding.size), np.float32)
+        observations = np.empty((len(picked), encoding.size), np.float32)
         masks = np.zeros((len(picked), encoding.actions), np.int8)
         observers = self._seats(seats, picked)
         _observe(self._tables, picked, observers, encoding._offsets, observations, masks)
@@ -194,9 +195,8 @@ class BatchEnv:
         """Take an action of the flat encoding at each table. An illegal one changes no table."""
         picked, encoding = self._rows(rows), self.encoding
         chosen = _one_each("actions", actions, picked)
-        moves = np.empty_like(chosen)
-        _moves_of_actions(self._tables, picked, encoding.counts, chosen, moves)
-        if (index := self._refused(picked, moves)) != NONE:
+        moves = chosen.copy()
+        if (index := self._refused(picked, moves, encoding.counts)) != NONE:
             view = self.views(picked[[index]])[0]
             refusal = encoding_of(view.rules).refusal(int(chosen[index]), view)
             raise IllegalMoveError(f"table {picked[index]}: {refusal}")
@@ -206,7 +206,7 @@ class BatchEnv:
         """Like `step`, with moves as bots give them: a bid, or a slot of the view's hand."""
         picked = self._rows(rows)
         chosen = _one_each("moves", moves, picked)
-        if (index := self._refused(picked, chosen)) != NONE:
+        if (index := self._refused(picked, chosen, NONE)) != NONE:
             legal = self.views(picked[[index]])[0].move_numbers
             listed = ", ".join(f"{number} ({name})" for name, number in legal.items())
             raise IllegalMoveError(
@@ -215,8 +215,8 @@ class BatchEnv:
             )
         return self._advance(picked, chosen)
 
-    def _refused(self, rows: Ints, moves: Ints) -> int:
-        index = _first_illegal(self._tables, rows, moves)
+    def _refused(self, rows: Ints, moves: Ints, counts: int) -> int:
+        index = _first_illegal(self._tables, rows, moves, counts)
         if index != NONE and self._tables["over"][rows[index]]:
             raise IllegalMoveError(f"table {rows[index]} has finished; reset it or leave it out")
         if index != NONE and rows[index] in rows[:index]:
@@ -248,7 +248,7 @@ class BatchEnv:
 
     def _seats(self, seats: ArrayLike | None, rows: Ints) -> Ints:
         if seats is None:
-            return self._tables["turn"][rows].astype(np.int64)
+            return np.full(len(rows), NONE)  # the kernels look up whose turn it is
         listed = np.full(len(rows), seats) if np.ndim(seats) == 0 else seats
         chosen = _one_each("seats", listed, rows)
         if ((chosen < 0) | (chosen >= self._tables["players"][rows])).any():
@@ -276,7 +276,8 @@ def _start(tables: Records, rows: Ints, seed: int, matches: Ints, one_hand: bool
 @kernel
 def _fill_views(tables: Records, rows: Ints, seats: Ints, views: Records) -> None:
     for index, row in enumerate(rows):
-        fill_view(tables[row], seats[index], views[index])
+        table, seat = tables[row], seats[index]
+        fill_view(table, table.turn if seat == NONE else seat, views[index])
 
 
 @kernel
@@ -285,25 +286,25 @@ def _observe(
 ) -> None:
     view = np.empty(1, VIEW)
     for index, row in enumerate(rows):
-        fill_view(tables[row], seats[index], view[0])
+        prefetch_table(tables, rows, index)
+        table, seat = tables[row], seats[index]
+        fill_view(table, table.turn if seat == NONE else seat, view[0])
+        observations[index] = 0
         fill_observation(view[0], offsets[0], observations[index])
         fill_mask(view[0], offsets[0].counts, masks[index])
 
 
 @kernel
-def _moves_of_actions(tables: Records, rows: Ints, counts: int, actions: Ints, moves: Ints) -> None:
-    for index, row in enumerate(rows):
-        table = tables[row]
-        moves[index] = move_of_action(table, table.hands[table.turn], counts, actions[index])
-
-
-@kernel
-def _first_illegal(tables: Records, rows: Ints, moves: Ints) -> int:
+def _first_illegal(tables: Records, rows: Ints, moves: Ints, counts: int) -> int:
+    """With an encoding's `counts`, `moves` holds its actions, and they are turned into moves."""
     moved = np.zeros(len(tables), np.bool_)
     for index, row in enumerate(rows):
+        prefetch_table(tables, rows, index)
         table, move = tables[row], moves[index]
-        legal = legal_moves(table, table.hands[table.turn])
-        if moved[row] or not 0 <= move < MOVES or not legal >> move & 1:
+        hand = table.hands[table.turn]
+        if counts != NONE:
+            moves[index] = move = move_of_action(table, hand, counts, move)
+        if moved[row] or not 0 <= move < MOVES or not legal_moves(table, hand) >> move & 1:
             return index
         moved[row] = True
     return NONE
@@ -320,6 +321,7 @@ def _advance(
     step: Step,
 ) -> None:
     for index, row in enumerate(rows):
+        prefetch_table(tables, rows, index)
         table, move = tables[row], moves[index]
         if skip_forced:
             apply_through_forced(table, move)
