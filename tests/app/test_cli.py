@@ -67,6 +67,7 @@ def test_rule_flags_override_the_preset(kachuful):
         ("exploit ~nobody-here/run", "there is no such file or folder"),
         ("exploit random decisions=1 rules.players=5", "flags such as --players"),
         ("exploit random decisions=1 seed=3", "exploit takes it from --seed"),
+        ("exploit random --resume", "holds no run to resume"),
         ("exploit random mix=[{}]", "mix: is no override here"),
         ("exploit random decisions=1 evaluation=3", "evaluation: must be a mapping"),
     ],
@@ -88,9 +89,15 @@ def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful
     assert "wrote" in kachuful("export", "runs/quick", "--force")
 
 
-def test_exploit_keeps_its_run(kachuful):
-    assert str(Path("runs", "exploit")) in kachuful("exploit", "random", "--deals", "2", *TINY)
-    assert Path("runs/exploit/checkpoint.safetensors").is_file()
+def test_exploit_keeps_its_run_and_resumes_it(kachuful):
+    command = ["exploit", "random", "--deals", "2", *TINY]
+    assert str(Path("runs", "exploit")) in kachuful(*command, "decisions=1")
+    first = json.loads(Path("runs/exploit/result.json").read_text())
+    kachuful(*command, "--resume", f"decisions={first['decisions'] + 1}")
+    second = json.loads(Path("runs/exploit/result.json").read_text())
+    assert (first["updates"], second["updates"]) == (1, 2)
+    assert second["curve"][0] == first["curve"][0]
+    assert "began with another `seed`" in kachuful(*command, "--resume", "--seed", "1")
 
 
 def test_ctrl_c_while_a_worker_is_still_starting_shows_no_traceback(tmp_path):

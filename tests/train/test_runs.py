@@ -187,9 +187,16 @@ def test_exploit_gains_against_a_barely_trained_bot(run):
     assert result.gain - result.gain_ci95 > 2
 
 
-def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog):
-    exploit(run, {"players": 3}, deals=2, overrides=[*TINY, "decisions=1"], quiet=True)
+def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog, capfd):
+    overrides = [*TINY, "decisions=1", "workers=2"]
+    exploit(run, {"players": 3}, deals=2, overrides=overrides, quiet=True)
+    assert "was not trained" not in capfd.readouterr().err  # where the other worker would say it
     assert sum(f"{run / 'bot.onnx'} was not trained" in line for line in caplog.messages) == 1
+
+
+def test_exploit_resumes_only_from_a_folder():
+    with refused("resume: needs `out`"):
+        exploit("random", resume=True)
 
 
 def test_exploit_refuses_torchrun_before_any_work(monkeypatch):

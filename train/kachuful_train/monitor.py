@@ -17,14 +17,17 @@ from kachuful_train.checkpoint import Standing
 
 
 @contextlib.contextmanager
-def warning_once() -> Iterator[None]:
-    """A run loads each bot many times, and each copy would warn that it doesn't know the rules."""
+def warning_once(*, leads: bool = True) -> Iterator[None]:
+    """A run loads each bot many times, and each copy would warn that it doesn't know the rules.
+
+    Every worker has the same bots and rules, so only the one that `leads` speaks.
+    """
     logger, said = logging.getLogger("kachuful"), set()
 
     def is_new(record: logging.LogRecord) -> bool:
         new = record.getMessage() not in said
         said.add(record.getMessage())
-        return new
+        return new and leads
 
     logger.addFilter(is_new)
     try:

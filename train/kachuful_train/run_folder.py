@@ -35,7 +35,7 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
         if not resume and any(path.name != _LOCK_NAME for path in folder.iterdir()):
             raise KachufulError(
                 f"{folder}: is not empty, and a run is never overwritten; "
-                "go on with kachuful train --resume, or choose another --out"
+                "go on with --resume, or choose another --out"
             )
         lock = filelock.FileLock(folder / _LOCK_NAME, blocking=False)
         lock.acquire()
@@ -99,7 +99,7 @@ def last_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
             raise KachufulError(
                 f"{folder}: the run began with another `{name}`, and a resumed run may change only "
                 f"{', '.join(sorted(_FREE_TO_CHANGE))}; "
-                f"`--resume --out {folder}` alone keeps the run's own config, "
+                f"`kachuful train --resume --out {folder}` keeps the run's own config, "
                 f"and a new run with init={folder} may change anything"
             )
     return checkpoint

@@ -107,7 +107,7 @@ def _check(config: Config, folder: Path, resume: bool) -> tuple[Config, Checkpoi
 
 def _follow(network: NetworkFactory | None, team: Team) -> None:
     start = Checkpoint.from_bytes(team.tell(b""))
-    with contextlib.suppress(KeyboardInterrupt), warning_once():
+    with contextlib.suppress(KeyboardInterrupt), warning_once(leads=False):
         _learn(Learner(start.config, team, network), start, None, Console(quiet=True))
 
 
