@@ -29,8 +29,9 @@ _BUSY = (
 """Where in a table the lines lie that most moves touch."""
 
 
-@intrinsic
-def _prefetch(context: Any, address: Any) -> Any:
+def _hint(context: Any, address: Any) -> Any:
+    """Numba's signature and code for LLVM's hint, which reads nothing and can't fault."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, number = cgutils.voidptr_t, cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
@@ -39,6 +40,9 @@ def _prefetch(context: Any, address: Any) -> Any:
         builder.call(hint, [builder.inttoptr(arguments[0], pointer), to_read, to_keep, data])
 
     return types.void(types.uintp), emit
+
+
+_prefetch: Any = intrinsic(_hint)
 
 
 @subkernel
