@@ -16,10 +16,13 @@ TABLES = {
     "two decks, eight suits": load_rules(decks=2, extra_suits="stars, moons, crowns, towers"),
     "Blob": load_rules(str(resources.files("kachuful_train.configs") / "rules/blob.yaml")),
 }
+EFFORT = {10: 2, 16: 6}
+"""By players: times the usual cards. Hands so short leave little to skill, so margins are small."""
 
 
 def cell(bot: str, opponent: str, rules: Rules, cards: int, seed: int) -> str:
     """A margin over as many deals as hold about `cards` cards, so that cells cost alike."""
+    cards *= EFFORT.get(rules.players, 1)
     deals = max(cards // (rules.players**2 * sum(rules.hand_sizes)), 2)
     result = evaluate(bot, opponent, rules, deals=deals, seed=seed)
     return f"{result.margin:+.1f} ± {result.margin_ci95:.1f} ({deals})"

@@ -1,4 +1,5 @@
-# One network for every table, from nothing. checkpoints/README.md is its model card.
+# One network for every table, from nothing. champion_stage2.yaml goes on from this run, and
+# checkpoints/README.md is the model card.
 version: 1
 seed: 0
 decisions: 6e7

@@ -74,9 +74,17 @@ def test_a_bot_outside_its_rules_says_so_once(caplog):
     assert "was not trained with hand_size 14" in caplog.text
 
 
-def test_the_champion_is_small_and_came_from_its_config():
+def test_the_champion_is_small_and_came_from_its_configs():
     assert shipped_file("champion.onnx").stat().st_size <= 5_000_000
-    assert Checkpoint.load("champion").config == load_config("champion")
+    first, second = load_config("champion"), load_config("champion_stage2")
+    assert (first.init, second.init) == (None, "runs/champion")
+    resolved = second.model_copy(update={"network": first.network})
+    assert Checkpoint.load("champion").config == resolved
+
+
+def test_the_second_stage_practises_every_table_of_the_first():
+    first, second = (load_config(name).rule_sets()[0] for name in ("champion", "champion_stage2"))
+    assert set(first) <= set(second)
 
 
 @pytest.mark.parametrize(
