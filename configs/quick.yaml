@@ -1,4 +1,4 @@
-# A good bot for the standard four-player game, in under four minutes on two cores.
+# A good bot for the standard four-player game, in about four minutes on two cores.
 # Every field is described in docs/training.md.
 version: 1
 seed: 0
