@@ -21,7 +21,7 @@ EFFORT = {10: 2, 16: 6}
 
 
 def cell(bot: str, opponent: str, rules: Rules, cards: int, seed: int) -> str:
-    """A margin over as many deals as hold about `cards` cards, so that cells cost alike."""
+    """A margin over as many deals as hold about `cards` cards, times the table's `EFFORT`."""
     cards *= EFFORT.get(rules.players, 1)
     deals = max(cards // (rules.players**2 * sum(rules.hand_sizes)), 2)
     result = evaluate(bot, opponent, rules, deals=deals, seed=seed)
@@ -31,7 +31,7 @@ def cell(bot: str, opponent: str, rules: Rules, cards: int, seed: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bot", nargs="?", default="champion")
-    parser.add_argument("--cards", type=int, default=150_000, help="played for each cell")
+    parser.add_argument("--cards", type=int, default=150_000, help="played for most cells")
     parser.add_argument("--seed", type=int, default=7)
     options = parser.parse_args()
 
