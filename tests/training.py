@@ -1,5 +1,6 @@
 """Tiny training runs, in this process and in others."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -42,6 +43,8 @@ def start_script(out, *arguments, launcher=()):
         stderr=subprocess.STDOUT,
         text=True,
         start_new_session=True,
+        # Tests that a shell started in the background would pass on its ignoring of Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
