@@ -18,8 +18,19 @@ from kachuful_env.engine import (
     start_match,
 )
 from kachuful_env.errors import IllegalMoveError, KachufulError, counted
-from kachuful_env.jit import kernel
-from kachuful_env.layout import MOVES, NONE, TABLE, VIEW, Bools, Floats, Ints, Records
+from kachuful_env.jit import kernel, subkernel
+from kachuful_env.layout import (
+    MOVES,
+    NONE,
+    TABLE,
+    VIEW,
+    Bools,
+    Floats,
+    Ints,
+    Records,
+    TableRecord,
+    ViewRecord,
+)
 from kachuful_env.match import Match
 from kachuful_env.move_log import MoveLog
 from kachuful_env.observation import (
@@ -195,7 +206,7 @@ class BatchEnv:
         """Take an action of the flat encoding at each table. An illegal one changes no table."""
         picked, encoding = self._rows(rows), self.encoding
         chosen = _one_each("actions", actions, picked)
-        moves = chosen.copy()
+        moves = chosen.copy()  # the check turns these actions into moves
         if (index := self._refused(picked, moves, encoding.counts)) != NONE:
             view = self.views(picked[[index]])[0]
             refusal = encoding_of(view.rules).refusal(int(chosen[index]), view)
@@ -273,11 +284,16 @@ def _start(tables: Records, rows: Ints, seed: int, matches: Ints, one_hand: bool
         start_match(tables[row], seed, matches[index], one_hand)
 
 
+@subkernel
+def _fill_view_of(table: TableRecord, seat: int, view: ViewRecord) -> None:
+    """The view of `seat`, or for NONE of the seat to move."""
+    fill_view(table, table.turn if seat == NONE else seat, view)
+
+
 @kernel
 def _fill_views(tables: Records, rows: Ints, seats: Ints, views: Records) -> None:
     for index, row in enumerate(rows):
-        table, seat = tables[row], seats[index]
-        fill_view(table, table.turn if seat == NONE else seat, views[index])
+        _fill_view_of(tables[row], seats[index], views[index])
 
 
 @kernel
@@ -287,8 +303,7 @@ def _observe(
     view = np.empty(1, VIEW)
     for index, row in enumerate(rows):
         prefetch_table(tables, rows, index)
-        table, seat = tables[row], seats[index]
-        fill_view(table, table.turn if seat == NONE else seat, view[0])
+        _fill_view_of(tables[row], seats[index], view[0])
         observations[index] = 0
         fill_observation(view[0], offsets[0], observations[index])
         fill_mask(view[0], offsets[0].counts, masks[index])

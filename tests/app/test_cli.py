@@ -92,6 +92,7 @@ def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful
 def test_exploit_keeps_its_run_and_resumes_it(kachuful):
     command = ["exploit", "random", "--deals", "2", *TINY]
     assert str(Path("runs", "exploit")) in kachuful(*command, "decisions=1")
+    assert Path("runs/exploit/checkpoint.safetensors").is_file()
     first = json.loads(Path("runs/exploit/result.json").read_text())
     kachuful(*command, "--resume", f"decisions={first['decisions'] + 1}")
     second = json.loads(Path("runs/exploit/result.json").read_text())
