@@ -1,0 +1,140 @@
+"""Code and scripts written for release dbf1d26 keep working. Additions pass; changes don't."""
+
+import importlib
+import json
+import subprocess
+from pathlib import Path
+
+import griffe
+import gymnasium
+import pettingzoo
+import pytest
+
+import kachuful_env
+import surface
+from kachuful_agents import Bot, BotError, SimpleBot
+from kachuful_env import IllegalMoveError, KachufulError, ViewError
+
+ROOT = Path(__file__).parents[2]
+RELEASE = Path(__file__).with_name("dbf1d26")
+COMMANDS = json.loads((RELEASE / "commands.json").read_text())
+IMPORTS = (RELEASE / "imports.txt").read_text().splitlines()
+
+
+def breaks(released, today):
+    old, new = (griffe.visit("stub", Path("stub.py"), code) for code in (released, today))
+    found = [
+        f"{each.obj.path}: {each.kind.value}" for each in griffe.find_breaking_changes(old, new)
+    ]
+    return found + list(lost(old, new))
+
+
+def lost(old, new):
+    """What griffe lets go: special methods, and a parameter that `**fields` would swallow."""
+    for name, member in old.members.items():
+        if name not in new.members:
+            yield f"{member.path}: is gone"
+        elif member.is_function and new[name].is_function:
+            for parameter in member.parameters:
+                if (
+                    "variadic" not in parameter.kind.value
+                    and parameter.name not in new[name].parameters
+                ):
+                    yield f"{member.path}: has no parameter {parameter.name}"
+        elif member.is_class:
+            yield from lost(member, new[name])
+
+
+@pytest.fixture(scope="module")
+def stubs():
+    return surface.python_stubs()
+
+
+@pytest.mark.parametrize("name", [*surface.PACKAGES, "returned"])
+def test_released_names_keep_their_signatures_and_members(stubs, name):
+    assert breaks((RELEASE / f"{name}.pyi").read_text(), stubs[name]) == []
+
+
+@pytest.mark.parametrize(
+    ("parameters", "compatible"),
+    [
+        ("a, b=1, new=0, *, c=2, newer=0, **fields", True),
+        ("a: int | str, b=1, c=2, **fields", True),
+        ("a, new=0, b=1, *, c=2, **fields", False),
+        ("a, b=1, *, renamed=2, **fields", False),
+        ("a, b=1, *, c=2, needed, **fields", False),
+        ("a, b=1, *, c=3, **fields", False),
+        ("a, *, b=1, c=2, **fields", False),
+        ("a, b=1, *, c=2", False),
+    ],
+)
+def test_only_a_change_that_breaks_a_caller_counts(parameters, compatible):
+    stub = "class Match:\n    def __new__({}): ..."
+    found = breaks(stub.format("a, b=1, *, c=2, **fields"), stub.format(parameters))
+    assert (not found) == compatible
+
+
+def test_released_classes_keep_their_bases():
+    assert all(issubclass(each, KachufulError) for each in (BotError, IllegalMoveError, ViewError))
+    assert issubclass(KachufulError, ValueError)
+    assert issubclass(SimpleBot, Bot)
+    assert issubclass(kachuful_env.KachufulEnv, pettingzoo.AECEnv)
+
+
+def test_a_subclass_of_a_bot_has_no_new_method_to_write():
+    assert Bot.__abstractmethods__ <= {"act"}
+    assert SimpleBot.__abstractmethods__ <= {"choose"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_released_command_keeps_its_arguments_flags_and_defaults(command):
+    released, today = COMMANDS[command], surface.commands()[command]
+    assert {name: today.get(name) for name in released} == released
+    assert [name for name in today.keys() - released.keys() if "required" in today[name]] == []
+
+
+@pytest.mark.parametrize("statement", IMPORTS)
+def test_an_import_in_the_released_docs_and_examples_works(statement):
+    names = {}
+    exec(statement, names)
+    assert statement.split()[-1] in names
+
+
+def test_the_released_contract_script_finds_its_schemas():
+    schemas = importlib.import_module("kachuful_app.schemas")
+    assert kachuful_env.View.from_dict(schemas.VIEW["examples"][0]).legal_moves
+    assert "probabilities" in json.dumps(schemas.REPLY)
+
+
+@pytest.mark.parametrize("name", ["Kachuful-v0", "kachuful_agents:Kachuful-v0"])
+def test_the_gymnasium_id_makes_one_environment_or_many(name):
+    one, many = gymnasium.make(name, players=3), gymnasium.make_vec(name, 2, players=3)
+    assert one.reset(seed=0)[0] in one.observation_space
+    assert many.reset(seed=0)[0] in many.observation_space
+    assert one.unwrapped.rules.players == 3
+    assert not isinstance(many, gymnasium.vector.SyncVectorEnv)
+
+
+def test_the_pettingzoo_id_makes_the_environment():
+    env = pettingzoo.make("aec", "kachuful/kachuful-v0", players=3)
+    assert isinstance(env.unwrapped, kachuful_env.KachufulEnv)
+    assert len(env.possible_agents) == 3
+
+
+def test_the_javascript_package_keeps_its_name_and_exports():
+    script = """
+        const all = Object.entries(await import("kachuful-bot"));
+        const callable = all.filter(([, value]) => value instanceof Function);
+        console.log(callable.map(([name]) => name).join());
+    """
+    node = ["node", "--input-type=module", "--eval", script]
+    exported = subprocess.check_output(node, cwd=ROOT / "agents/js", text=True)
+    assert set(exported.strip().split(",")) >= {"BotError", "ViewError", "loadBot"}
+
+
+@pytest.mark.parametrize("name", ["Bot", "LoadOptions", "Metadata", "Move", "Rules", "View"])
+def test_the_javascript_package_keeps_its_types(name):
+    package = ROOT / "agents/js"
+    entry = json.loads((package / "package.json").read_text())["exports"]["."]["default"]
+    lines = (package / entry).read_text().splitlines()
+    assert any("@typedef" in line and line.endswith(f"}} {name}") for line in lines)
