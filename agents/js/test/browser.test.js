@@ -1,12 +1,13 @@
-// The package and its example in Chromium: the one on PATH, or the one that $CHROMIUM names.
+// The package and its example in Chromium or Chrome.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { delimiter, extname, join } from "node:path";
+import { extname } from "node:path";
 import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { assertSameMove, ROOT, VECTORS } from "./contract.js";
 
@@ -20,18 +21,9 @@ const TYPES = new Map([
   [".wasm", "application/wasm"],
 ]);
 
-function findChromium() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const found = process.env.CHROMIUM ?? paths.find((path) => existsSync(path));
-  assert.ok(found, "these tests need chromium on PATH, or its path in $CHROMIUM");
-  return found;
-}
-
+const tools = fileURLToPath(new URL("scripts/tools", ROOT));
 const browser = await chromium.launch({
-  executablePath: findChromium(),
+  executablePath: execFileSync(tools, ["which-browser"], { encoding: "utf8" }).trim(),
   args: ["--disable-gpu", "--disable-quic"],
 });
 const server = createServer(async (request, response) => {

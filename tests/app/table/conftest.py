@@ -1,5 +1,5 @@
 import functools
-import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -40,9 +40,9 @@ def table(open_table):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    assert path, "these tests need chromium on PATH"
+def browser(pytestconfig):
+    tools = pytestconfig.rootpath / "scripts" / "tools"
+    path = subprocess.check_output([tools, "which-browser"], text=True).strip()
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path)
