@@ -22,6 +22,7 @@ lint: .venv/installed-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(NPM) run lint
 
 benchmark: .venv/installed-dev

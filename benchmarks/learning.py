@@ -11,9 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kachuful_env import KachufulError
-from kachuful_env.files import parse_json, read_text
-from kachuful_env.settings import check_version
-from kachuful_train.run_folder import RUN_VERSION
+from kachuful_env.support import check_version, parse_json, read_text
+from kachuful_train.run import RUN_VERSION
 
 ROOT = Path(__file__).parents[1]
 OPPONENT = "heuristic"

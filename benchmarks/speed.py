@@ -24,14 +24,22 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import kachuful_env
 from kachuful_agents import evaluate, load_bot
-from kachuful_env.chance import mix, random_bit
-from kachuful_env.engine import apply_move, is_played_out, legal_moves, score_hand, start_match
-from kachuful_env.jit import kernel
-from kachuful_env.layout import Ints, Records
-from kachuful_env.tables import new_table
+from kachuful_env.engine import (
+    Ints,
+    Records,
+    apply_move,
+    is_played_out,
+    kernel,
+    legal_moves,
+    mix,
+    random_bit,
+    score_hand,
+    start_match,
+)
+from kachuful_env.rules import new_table
 from kachuful_train import load_config, train
-from kachuful_train.learner import Learner
-from kachuful_train.team import Team
+from kachuful_train.distributed import Team
+from kachuful_train.ppo import Learner
 
 RULES = kachuful_env.load_rules(players=4, schedule=[7])
 MOVES_A_HAND = 4 + 4 * 7

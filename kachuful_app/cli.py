@@ -1,14 +1,12 @@
 """The `kachuful` command: its subcommands, and how any of them ends on bad input."""
 
-import importlib
 import logging
-import pkgutil
 import sys
 from collections.abc import Sequence
 
 import typer
 
-from kachuful_app import commands
+from kachuful_app.commands import COMMANDS
 from kachuful_env import KachufulError
 
 app = typer.Typer(
@@ -18,10 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command()(
-        getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name)
-    )
+for command in COMMANDS:
+    app.command()(command)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

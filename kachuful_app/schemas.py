@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from kachuful_env.cards import EXTRA_SUITS, SUIT_LETTERS
-from kachuful_env.layout import MAX_HAND, MAX_PLAYERS
-from kachuful_env.rules import PRESETS
-from kachuful_env.scoring import SCORINGS, Scoring
-from kachuful_env.view_reader import REQUIRED
+from kachuful_env.engine import MAX_HAND, MAX_PLAYERS
+from kachuful_env.rules import EXTRA_SUITS, PRESETS, SCORINGS, SUIT_LETTERS, Scoring
+from kachuful_env.views import REQUIRED
 
 Schema = dict[str, Any]
 

@@ -5,15 +5,11 @@ The names in `__all__` are the public interface; submodules are not.
 
 import pettingzoo
 
-from kachuful_env.aec import KachufulEnv
-from kachuful_env.batch import BatchEnv, Step
-from kachuful_env.errors import IllegalMoveError, KachufulError, ViewError
-from kachuful_env.match import Match
-from kachuful_env.records import Record, load_records, save_records
+from kachuful_env.envs import BatchEnv, KachufulEnv, Step
+from kachuful_env.matches import Deal, Hand, Match, Record, Trick, load_records, save_records
 from kachuful_env.rules import Rules, load_rules
-from kachuful_env.sheet import Deal, Hand, Trick
-from kachuful_env.view import View
-from kachuful_env.view_batch import ViewBatch
+from kachuful_env.support import IllegalMoveError, KachufulError, ViewError
+from kachuful_env.views import View, ViewBatch
 
 __all__ = [
     "BatchEnv",

@@ -7,8 +7,9 @@ import threading
 
 from websockets.sync.client import connect
 
-from kachuful_app.listening import LOOPBACK, listen
-from kachuful_app.table.limits import Limits, Pace
+from kachuful_app.serving import LOOPBACK, listen
+from kachuful_app.table import Pace
+from kachuful_app.table.limits import Limits
 from kachuful_app.table.live import House
 from kachuful_app.table.server import make_server
 from kachuful_app.table.storage import Storage

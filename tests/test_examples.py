@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from kachuful_agents import load_bot
-from kachuful_train.checkpoint import Checkpoint
+from kachuful_train.run import Checkpoint
 from training import ROOT, TINY
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 from kachuful_train import load_config
-from kachuful_train.checkpoint import Checkpoint
+from kachuful_train.run import Checkpoint
 
 ROOT = Path(__file__).parents[1]
 TINY = [

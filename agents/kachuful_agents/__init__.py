@@ -5,12 +5,8 @@ The names in `__all__` are the public interface; submodules are not. Nothing her
 
 import gymnasium
 
-from kachuful_agents.arena import evaluate
-from kachuful_agents.bot import Bot, BotError, Move, SimpleBot
-from kachuful_agents.loading import load_bot
-from kachuful_agents.round_robin import tournament
-from kachuful_agents.standings import Tournament
-from kachuful_agents.tally import Evaluation
+from kachuful_agents.arena import Evaluation, Tournament, evaluate, tournament
+from kachuful_agents.bots import Bot, BotError, Move, SimpleBot, load_bot
 
 __all__ = [
     "Bot",
@@ -26,6 +22,6 @@ __all__ = [
 
 gymnasium.register(
     "Kachuful-v0",
-    entry_point="kachuful_agents.gym_env:KachufulGymEnv",
-    vector_entry_point="kachuful_agents.gym_vector:KachufulVectorEnv",
+    entry_point="kachuful_agents.gym.single:KachufulGymEnv",
+    vector_entry_point="kachuful_agents.gym.vector:KachufulVectorEnv",
 )

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kachuful_env import KachufulError, Rules, View
-from kachuful_env.files import parse_json
-from kachuful_env.settings import check_version
+from kachuful_env.support import check_version, parse_json
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 256 * 1024 * 1024

@@ -1,1 +1,29 @@
 """A module for each subcommand, with a function of its name. Heavy imports wait until it runs."""
+
+from kachuful_app.commands import (
+    evaluate,
+    exploit,
+    export,
+    play,
+    replay,
+    sb3,
+    serve,
+    table,
+    tournament,
+    train,
+)
+
+__all__ = ["COMMANDS"]
+
+COMMANDS = (
+    evaluate.evaluate,
+    exploit.exploit,
+    export.export,
+    play.play,
+    replay.replay,
+    sb3.sb3,
+    serve.serve,
+    table.table,
+    tournament.tournament,
+    train.train,
+)

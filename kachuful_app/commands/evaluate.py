@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 import kachuful_agents
-from kachuful_agents.command_bot import DEFAULT_TIMEOUT
-from kachuful_app.display import progress_bar, show_evaluation
-from kachuful_app.options import BotArgument, Deals, Json, Seed, Timeout, with_rule_options
+from kachuful_agents.bots import DEFAULT_TIMEOUT
+from kachuful_app.commands.options import BotArgument, Deals, Json, Seed, Timeout, with_rule_options
+from kachuful_app.terminal import progress_bar, show_evaluation
 from kachuful_env import Rules
 
 

@@ -7,10 +7,9 @@ from typing import Annotated
 import typer
 
 from kachuful_agents import load_bot
-from kachuful_agents.command_bot import DEFAULT_TIMEOUT
-from kachuful_app.display import console
-from kachuful_app.options import BOT_HELP, Timeout, with_rule_options
-from kachuful_app.terminal_game import TerminalGame
+from kachuful_agents.bots import DEFAULT_TIMEOUT
+from kachuful_app.commands.options import BOT_HELP, Timeout, with_rule_options
+from kachuful_app.terminal import TerminalGame, console
 from kachuful_env import KachufulError, Match, Record, Rules, save_records
 
 

@@ -8,13 +8,11 @@ from typing import Annotated
 import typer
 
 from kachuful_agents import load_bot
-from kachuful_agents.command_bot import DEFAULT_TIMEOUT
-from kachuful_app.display import console
-from kachuful_app.options import Timeout
-from kachuful_app.replay_display import show_record
-from kachuful_app.review import review_match
+from kachuful_agents.bots import DEFAULT_TIMEOUT
+from kachuful_app.commands.options import Timeout
+from kachuful_app.terminal import console, review_match, show_record
 from kachuful_env import KachufulError, load_records
-from kachuful_env.settings import whole_between
+from kachuful_env.support import whole_between
 
 
 def replay(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kachuful_app.display import console, verdict
-from kachuful_app.options import Overrides
+from kachuful_app.commands.options import Overrides
+from kachuful_app.terminal import console, verdict
 
 
 def sb3(
@@ -17,9 +17,8 @@ def sb3(
     ] = None,
 ) -> None:
     """Train a bot with Stable-Baselines3's MaskablePPO. The run's folder gets bot.onnx."""
-    from kachuful_train.run_folder import default_folder
-    from kachuful_train.sb3_config import load_sb3_config
-    from kachuful_train.sb3_trainer import train_sb3
+    from kachuful_train.run import default_folder
+    from kachuful_train.sb3 import load_sb3_config, train_sb3
 
     settings = load_sb3_config(config, overrides or [])
     folder = out or default_folder(Path(config).stem, resume=False)

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from kachuful_agents import load_bot
-from kachuful_app.listening import LOOPBACK
-from kachuful_app.options import BotArgument
-from kachuful_app.protocol import serve_lines
+from kachuful_app.commands.options import BotArgument
+from kachuful_app.serving import LOOPBACK, serve_lines
 from kachuful_env import KachufulError
 
 
@@ -44,7 +43,6 @@ def serve(
         if http is None:
             serve_lines(player, sys.stdin.buffer, sys.stdout.buffer)
         else:
-            from kachuful_app.http_api import create_app
-            from kachuful_app.http_server import run_server
+            from kachuful_app.http import create_app, run_server
 
             run_server(create_app(player, allow_origin or ()), host, http)

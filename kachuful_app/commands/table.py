@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kachuful_env import KachufulError
-from kachuful_env.files import expand
+from kachuful_env.support import expand
 
 _WEB_EXTRA = ("fastapi", "psutil", "segno", "uvicorn", "websockets")
 _MAX_PAUSE = 10
@@ -36,7 +36,6 @@ def table(
         raise KachufulError(
             f'the table needs {", ".join(missing)}: run pip install ".[web]" in a clone of kachuful'
         )
-    from kachuful_app.table.limits import Pace
-    from kachuful_app.table.server import run_table
+    from kachuful_app.table import Pace, run_table
 
     run_table(port, lan, expand(rooms), bot or [], Pace(pause))

@@ -8,13 +8,17 @@ from typing import Annotated
 import typer
 
 import kachuful_agents
-from kachuful_agents.command_bot import DEFAULT_TIMEOUT
-from kachuful_app.display import console, progress_bar
-from kachuful_app.options import BOT_HELP, Deals, Json, Seed, Timeout, with_rule_options
-from kachuful_app.run_curves import read_curves
-from kachuful_app.tournament_tables import cross_table_csv, ranking_csv, show_tournament
+from kachuful_agents.bots import DEFAULT_TIMEOUT
+from kachuful_app.commands.options import BOT_HELP, Deals, Json, Seed, Timeout, with_rule_options
+from kachuful_app.terminal import (
+    console,
+    cross_table_csv,
+    progress_bar,
+    ranking_csv,
+    show_tournament,
+)
 from kachuful_env import KachufulError, Rules
-from kachuful_env.files import expand, locate, new_file
+from kachuful_env.support import expand, locate, new_file
 
 _FILES = ("tournament.json", "ranking.csv", "cross_table.csv", "report.html")
 
@@ -74,7 +78,7 @@ def _prepared(folder: Path) -> Path:
 
 
 def _write(folder: Path, result: kachuful_agents.Tournament) -> None:
-    from kachuful_app.tournament_report import html_report
+    from kachuful_app.reports import html_report, read_curves
 
     texts = (
         json.dumps(result.to_dict(), indent=2) + "\n",

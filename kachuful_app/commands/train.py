@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kachuful_app.display import console, verdict
-from kachuful_app.options import Overrides
+from kachuful_app.commands.options import Overrides
+from kachuful_app.terminal import console, verdict
 from kachuful_env import KachufulError
 
 
@@ -26,11 +26,11 @@ def train(
     if config is None and not (resume and out):
         raise KachufulError("give --config FILE_OR_NAME (try quick), or --resume with --out")
     import kachuful_train
-    from kachuful_train import run_folder
+    from kachuful_train.run import config_to_resume, default_folder
 
-    folder = out or run_folder.default_folder(Path(str(config)).stem, resume)
+    folder = out or default_folder(Path(str(config)).stem, resume)
     if resume:
-        settings = run_folder.config_to_resume(folder, config, overrides or [])
+        settings = config_to_resume(folder, config, overrides or [])
     else:
         settings = kachuful_train.load_config(str(config), overrides or [])
     if result := kachuful_train.train(settings, folder, resume=resume):

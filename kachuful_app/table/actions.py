@@ -5,7 +5,7 @@ from typing import Any
 
 from kachuful_app.table.room import Room
 from kachuful_env import KachufulError
-from kachuful_env.errors import quoted, unknown
+from kachuful_env.support import quoted, unknown
 
 
 def act(

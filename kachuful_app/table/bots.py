@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Self
 
 from kachuful_agents import Bot, load_bot
-from kachuful_agents.loading import BUILT_IN_BOTS, SHIPPED_BOTS
+from kachuful_agents.bots import BUILT_IN_BOTS, SHIPPED_BOTS
 from kachuful_env import KachufulError, View
-from kachuful_env.errors import quoted
+from kachuful_env.support import quoted
 
 DEFAULT_LEVEL = "medium"
 _ADVISER = "champion"

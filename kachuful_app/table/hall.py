@@ -11,7 +11,7 @@ from kachuful_app.table.live import Client, House, LiveRoom
 from kachuful_app.table.people import key_of, new_token
 from kachuful_app.table.room import Room
 from kachuful_env import KachufulError
-from kachuful_env.errors import quoted
+from kachuful_env.support import quoted
 
 CODE_LENGTH = 4
 CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"

@@ -5,8 +5,8 @@ import secrets
 import unicodedata
 from dataclasses import dataclass
 
-from kachuful_app.match_display import JOINERS
 from kachuful_app.table.limits import MAX_NAME_LENGTH
+from kachuful_app.terminal import JOINERS
 from kachuful_env import KachufulError
 
 _BOT_NAMES = (

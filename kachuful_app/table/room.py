@@ -8,9 +8,9 @@ from typing import Any
 from kachuful_app.table.bots import DEFAULT_LEVEL
 from kachuful_app.table.people import Person, read_name, seat_names
 from kachuful_env import KachufulError, Match, Rules
-from kachuful_env.layout import MAX_PLAYERS
+from kachuful_env.engine import MAX_PLAYERS
 from kachuful_env.rules import PRESETS
-from kachuful_env.settings import tidy_keys
+from kachuful_env.support import tidy_keys
 
 _PRESET_FIELDS = {name for preset in PRESETS.values() for name in preset}
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import uvicorn
 
-from kachuful_app.display import console
-from kachuful_app.listening import EVERY_INTERFACE, LOOPBACK, listen
+from kachuful_app.serving import EVERY_INTERFACE, LOOPBACK, listen
 from kachuful_app.table.bots import Bots
 from kachuful_app.table.hall import Hall
 from kachuful_app.table.limits import MAX_MESSAGE_BYTES, Pace
@@ -15,6 +14,7 @@ from kachuful_app.table.live import House
 from kachuful_app.table.network import lan_addresses
 from kachuful_app.table.storage import Storage
 from kachuful_app.table.web import make_app
+from kachuful_app.terminal import console
 from kachuful_env import Match
 
 _PING_SECONDS = 10

@@ -11,10 +11,16 @@ from pydantic import Field
 from kachuful_app.table.people import Person
 from kachuful_app.table.room import Room
 from kachuful_env import KachufulError, Rules
-from kachuful_env.errors import quoted
-from kachuful_env.files import MAX_SETTINGS_BYTES, parse_json, read_text, write_atomically
-from kachuful_env.records import Record, load_records
-from kachuful_env.settings import Settings, check_version
+from kachuful_env.matches import Record, load_records
+from kachuful_env.support import (
+    MAX_SETTINGS_BYTES,
+    Settings,
+    check_version,
+    parse_json,
+    quoted,
+    read_text,
+    write_atomically,
+)
 
 ROOM_VERSION = 1
 

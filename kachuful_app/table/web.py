@@ -21,7 +21,7 @@ from kachuful_app.table.hall import CODE_LENGTH, Hall
 from kachuful_app.table.limits import Throttle
 from kachuful_app.table.live import Client, LiveRoom
 from kachuful_env import KachufulError
-from kachuful_env.files import parse_json
+from kachuful_env.support import parse_json
 
 STATIC = Path(__file__).with_name("static")
 

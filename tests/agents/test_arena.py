@@ -6,8 +6,9 @@ import statistics
 import numpy as np
 import pytest
 
-from kachuful_agents import Bot, BotError, SimpleBot, arena, evaluate, load_bot
-from kachuful_agents.intervals import half_width
+from kachuful_agents import Bot, BotError, SimpleBot, evaluate, load_bot
+from kachuful_agents.arena import duplicate as arena
+from kachuful_agents.arena import half_width
 from kachuful_env import Match
 from playing import refused
 

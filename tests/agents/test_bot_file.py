@@ -15,7 +15,7 @@ from contract import CASES, DOCS, SAMPLE, VECTORS, VIEW, each, reply_of, sample_
 from kachuful_agents import BotError, load_bot
 from kachuful_agents.bot_file import OUTPUTS
 from kachuful_env import Deal, Match, View, ViewBatch, ViewError
-from kachuful_env.view_batch import ARRAY_AXES
+from kachuful_env.views import ARRAY_AXES
 from playing import refused
 
 PAGE = (DOCS / "bots.md").read_text(encoding="utf-8")

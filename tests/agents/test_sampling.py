@@ -6,10 +6,9 @@ import numba
 import numpy as np
 import pytest
 
-from kachuful_agents.counting import COUNT, count_cards
-from kachuful_agents.sampling import sample_deal
+from kachuful_agents.search import COUNT, count_cards, sample_deal
 from kachuful_env import Match, View
-from kachuful_env.layout import TABLE
+from kachuful_env.engine import TABLE
 from playing import random_play, random_rules, scripted
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kachuful_agents import BotError, evaluate, load_bot, tournament
-from kachuful_agents.intervals import half_width
+from kachuful_agents.arena import half_width
 from kachuful_env import load_records
 from playing import refused
 

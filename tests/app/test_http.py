@@ -18,9 +18,10 @@ from jsonschema import validate
 
 from contract import CASES, SAMPLE, VECTORS, VIEW, each, reply_of, sample_with
 from kachuful_agents import BotError, SimpleBot, load_bot
-from kachuful_app import http_api
 from kachuful_app.cli import main
-from kachuful_app.http_api import MAX_BATCH, MAX_BODY_BYTES, create_app
+from kachuful_app.http import api as http_api
+from kachuful_app.http import create_app
+from kachuful_app.http.api import MAX_BATCH, MAX_BODY_BYTES
 
 SITE = "https://my-game.example"
 

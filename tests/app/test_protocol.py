@@ -12,9 +12,11 @@ from jsonschema import Draft202012Validator
 from contract import CASES, DOCS, SAMPLE, VECTORS, VIEW, reply_of
 from kachuful_agents import load_bot
 from kachuful_app import schemas
-from kachuful_app.protocol import MAX_LINE_BYTES, serve_lines
+from kachuful_app.serving import serve_lines
+from kachuful_app.serving.protocol import MAX_LINE_BYTES
 from kachuful_env import Match, Rules
-from kachuful_env.view_reader import OPTIONAL, REQUIRED
+from kachuful_env.views import REQUIRED
+from kachuful_env.views.reader import OPTIONAL
 from playing import random_play, random_rules
 
 LINE = json.dumps(VIEW).encode()

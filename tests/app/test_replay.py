@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from commanding import kachuful
 from kachuful_agents import SimpleBot, load_bot
-from kachuful_app.review import review_match
+from kachuful_app.terminal import review_match
 from kachuful_env import Match, Record, load_records, save_records
 from playing import finish
 

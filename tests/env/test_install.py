@@ -13,7 +13,7 @@ import kachuful_env
 
 PROBE = """
 from kachuful_env.engine import suit_of
-from kachuful_env.jit import kernel
+from kachuful_env.engine import kernel
 
 @kernel
 def probe(card):
@@ -52,17 +52,33 @@ def test_an_edited_kernel_or_constant_is_never_served_from_a_stale_cache(site, t
     before = set(site.rglob("*"))
     assert answer_and_hits() == ["2", "0"]
     assert answer_and_hits() == ["2", "1"]
-    edit(site / "kachuful_env/engine.py", "return card >> SUIT_SHIFT", "return card << SUIT_SHIFT")
+    edit(
+        site / "kachuful_env/engine/play.py",
+        "return card >> SUIT_SHIFT",
+        "return card << SUIT_SHIFT",
+    )
     assert answer_and_hits() == ["2048", "0"]
-    edit(site / "kachuful_env/layout.py", "SUIT_SHIFT = 5", "SUIT_SHIFT = 6")
+    edit(site / "kachuful_env/engine/layout.py", "SUIT_SHIFT = 5", "SUIT_SHIFT = 6")
     assert answer_and_hits() == ["4096", "0"]
     assert set(site.rglob("*")) == before
+
+
+def test_an_edit_to_a_module_imported_from_its_package_is_noticed(site, tmp_path):
+    (site / "kachuful_extra").mkdir()
+    (site / "kachuful_extra/__init__.py").touch()
+    (site / "kachuful_extra/numbers.py").write_text("ANSWER = 1")
+    edit(site / "kachuful_probe.py", "suit_of(card)", "numbers.ANSWER")
+    edit(site / "kachuful_probe.py", "@kernel", "from kachuful_extra import numbers\n@kernel")
+    code = "from kachuful_probe import probe; print(probe(0))"
+    assert run(site, tmp_path / "cache", code) == ["1"]
+    edit(site / "kachuful_extra/numbers.py", "1", "2")
+    assert run(site, tmp_path / "cache", code) == ["2"]
 
 
 def test_an_edit_during_a_run_leaves_no_old_code_under_the_new_name(site, tmp_path):
     editing = """
 import pathlib, kachuful_env
-path = pathlib.Path("kachuful_env/layout.py")
+path = pathlib.Path("kachuful_env/engine/layout.py")
 path.write_bytes(path.read_bytes().replace(b"SUIT_SHIFT = 5", b"SUIT_SHIFT = 6"))
 """
     code = "from kachuful_probe import probe; print(probe(64))"

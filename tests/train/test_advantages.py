@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kachuful_train.advantages import (
+from kachuful_train.ppo.advantages import (
     draw_candidates,
     lambda_returns,
     own_reward,

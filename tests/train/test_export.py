@@ -7,11 +7,11 @@ import pytest
 import torch
 
 from kachuful_agents import evaluate, load_bot
-from kachuful_agents.loading import shipped_file
+from kachuful_agents.bots import shipped_file
 from kachuful_env import Match, ViewBatch
 from kachuful_train import export, load_config
-from kachuful_train.checkpoint import Checkpoint
-from kachuful_train.model import Model
+from kachuful_train.models import Model
+from kachuful_train.run import Checkpoint
 from playing import LARGEST, deal, random_play, random_rules
 from training import ROOT
 

@@ -7,10 +7,9 @@ from torch import nn
 
 from kachuful_agents import BotError, evaluate, load_bot
 from kachuful_env import BatchEnv, Match, View, ViewBatch, load_rules
-from kachuful_env.observation import encoding_of
+from kachuful_env.views import encoding_of
 from kachuful_train import export_policy
-from kachuful_train.flat_observation import FlatObservation
-from kachuful_train.legality import as_arrays
+from kachuful_train.features import FlatObservation, as_arrays
 from playing import LARGEST, random_rules, refused
 
 

@@ -5,11 +5,14 @@ import pytest
 import torch
 
 from kachuful_env import BatchEnv, Match, ViewBatch
-from kachuful_train import feature_list
-from kachuful_train.features import Features
-from kachuful_train.legality import as_arrays
-from kachuful_train.lookahead import OUTLOOK_FEATURES, look_ahead
-from kachuful_train.tokens import TokenStore
+from kachuful_train.features import (
+    OUTLOOK_FEATURES,
+    Features,
+    TokenStore,
+    as_arrays,
+    feature_list,
+    look_ahead,
+)
 from playing import random_play, random_rules, scripted
 
 

@@ -10,11 +10,12 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from kachuful_agents import Bot, evaluate, load_bot
-from kachuful_train import exploit, export, load_config, run_folder, train
-from kachuful_train.checkpoint import Checkpoint
-from kachuful_train.learner import Learner
-from kachuful_train.optimizer import Soap
-from kachuful_train.team import Team
+from kachuful_train import exploit, export, load_config, train
+from kachuful_train.distributed import Team
+from kachuful_train.ppo import Learner
+from kachuful_train.ppo.optimizer import Soap
+from kachuful_train.run import Checkpoint
+from kachuful_train.run import folder as run_folder
 from playing import refused
 from training import ROOT, TINY, same_state, tiny
 

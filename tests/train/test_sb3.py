@@ -19,9 +19,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from kachuful_agents import evaluate, load_bot
 from kachuful_env import BatchEnv
 from kachuful_train import export_policy, sb3_vec_env
-from kachuful_train.sb3_config import Sb3Config, load_sb3_config
-from kachuful_train.sb3_learner import Sb3Learner
-from kachuful_train.sb3_trainer import train_sb3
+from kachuful_train.sb3 import load_sb3_config, train_sb3
+from kachuful_train.sb3.config import Sb3Config
+from kachuful_train.sb3.learner import Sb3Learner
 from playing import LARGEST, random_rules, refused
 from training import ROOT
 

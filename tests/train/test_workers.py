@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from kachuful_train import train
-from kachuful_train.checkpoint import FILE_NAME, Checkpoint
+from kachuful_train.run import FILE_NAME, Checkpoint
 from training import same_state, start_script, tiny, wait_for
 
 SETTINGS = ("workers=2", "decisions=6000", "checkpoint_every=1")

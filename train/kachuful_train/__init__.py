@@ -3,13 +3,11 @@
 The names in `__all__` are the public interface; submodules are not.
 """
 
-from kachuful_train.config import NetworkConfig
-from kachuful_train.config_file import load_config
+from kachuful_train.config import NetworkConfig, load_config
 from kachuful_train.exploiting import Exploit, exploit
-from kachuful_train.exporting import export
-from kachuful_train.flat_policy import export_policy
-from kachuful_train.sb3_extra import sb3_vec_env
-from kachuful_train.tokens import Tokens
+from kachuful_train.exporting import export, export_policy
+from kachuful_train.features import Tokens
+from kachuful_train.sb3 import sb3_vec_env
 from kachuful_train.trainer import Result, train
 
 __all__ = [

@@ -14,18 +14,26 @@ from rich.console import Console
 
 from kachuful_agents import Evaluation, evaluate, load_bot
 from kachuful_env import KachufulError
-from kachuful_env.files import expand, write_atomically
-from kachuful_train import run_folder
-from kachuful_train.checkpoint import FILE_NAME, Checkpoint, Standing
-from kachuful_train.config import Config
-from kachuful_train.config_file import load_config
-from kachuful_train.curve import curve_png
+from kachuful_env.support import expand, write_atomically
+from kachuful_train.config import Config, load_config
+from kachuful_train.distributed import Team, WorkerLostError, team_for, torchrun_rank, uses_cuda
 from kachuful_train.exporting import export
-from kachuful_train.launch import team_for, torchrun_rank, uses_cuda
-from kachuful_train.learner import Learner
-from kachuful_train.model import NetworkFactory
-from kachuful_train.monitor import Monitor, warning_once
-from kachuful_train.team import Team, WorkerLostError
+from kachuful_train.models import NetworkFactory
+from kachuful_train.ppo import Learner
+from kachuful_train.run import (
+    BOT_NAME,
+    FILE_NAME,
+    RUN_VERSION,
+    Checkpoint,
+    Monitor,
+    Standing,
+    claimed,
+    curve_png,
+    describe_run,
+    last_checkpoint,
+    warning_once,
+    write_json,
+)
 
 RESULT_SEED = 2_000_003
 """Apart from the learning curve's deals."""
@@ -71,8 +79,8 @@ def train(
     folder = expand(out)
     console = Console(stderr=True, quiet=quiet, markup=False, emoji=False, soft_wrap=True)
     config, start = _check(config, folder, resume)
-    with run_folder.claimed(folder, resume), warning_once():
-        if resume and (last := run_folder.last_checkpoint(folder, config)):
+    with claimed(folder, resume), warning_once():
+        if resume and (last := last_checkpoint(folder, config)):
             start = last
             if last.config.decisions != config.decisions:
                 console.print(
@@ -85,7 +93,7 @@ def train(
                     f"resuming with {team.size} worker(s) after {start.standing.workers}: the run "
                     "goes on, but not bit for bit as it would have"
                 )
-            run_folder.describe_run(folder, config, team.size, team.device.type)
+            describe_run(folder, config, team.size, team.device.type)
             team.tell(Checkpoint(config, start.standing, start.tensors).to_bytes())
             standing = _learn(Learner(config, team, network), start, folder, console)
         return _finish(config, standing, folder, network)
@@ -156,15 +164,15 @@ def _extend_curve(learner: Learner, monitor: Monitor | None) -> None:
 def _finish(
     config: Config, standing: Standing, folder: Path, network: NetworkFactory | None
 ) -> Result:
-    bot, deals = folder / run_folder.BOT_NAME, config.evaluation.final_deals
+    bot, deals = folder / BOT_NAME, config.evaluation.final_deals
     export(folder, bot, network=network)
     write_atomically(folder / "curve.png", curve_png(standing.curve))
     evaluations = tuple(
         evaluate(bot, opponent, config.base_rules, deals=deals, seed=RESULT_SEED)
         for opponent in config.evaluation.baselines
     )
-    result = {"version": run_folder.RUN_VERSION, **asdict(standing)}
-    run_folder.write_json(
+    result = {"version": RUN_VERSION, **asdict(standing)}
+    write_json(
         folder / "result.json", result | {"evaluations": [each.to_dict() for each in evaluations]}
     )
     return Result(bot, standing.decisions, standing.seconds, evaluations)

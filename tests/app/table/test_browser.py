@@ -9,8 +9,8 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from kachuful_app.table.limits import Pace
-from kachuful_env.records import load_records
+from kachuful_app.table import Pace
+from kachuful_env.matches import load_records
 from playing import LARGEST
 from tabling import PATIENCE, assert_no_hidden_card
 

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from kachuful_app import listening
 from kachuful_app.cli import main
+from kachuful_app.serving import listening
 from kachuful_app.table import server
 
 

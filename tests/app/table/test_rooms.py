@@ -8,9 +8,10 @@ import pytest
 import segno
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from kachuful_app.table import Pace
 from kachuful_app.table.bots import Bots
-from kachuful_app.table.limits import MAX_MESSAGE_BYTES, Pace
-from kachuful_env.records import load_records
+from kachuful_app.table.limits import MAX_MESSAGE_BYTES
+from kachuful_env.matches import load_records
 from playing import LARGEST
 from tabling import PATIENCE, assert_no_hidden_card, to_move
 

@@ -1,0 +1,20 @@
+"""Measuring bots on duplicate deals, in pairs and in tournaments, with intervals."""
+
+from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate, take_turns
+from kachuful_agents.arena.intervals import half_width
+from kachuful_agents.arena.round_robin import tournament
+from kachuful_agents.arena.standings import RoundRobin, Standing, Tournament
+from kachuful_agents.arena.tally import Evaluation, HandSizeResult
+
+__all__ = [
+    "MAX_DEALS",
+    "Evaluation",
+    "HandSizeResult",
+    "RoundRobin",
+    "Standing",
+    "Tournament",
+    "evaluate",
+    "half_width",
+    "take_turns",
+    "tournament",
+]

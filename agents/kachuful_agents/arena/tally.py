@@ -1,0 +1,122 @@
+"""What duplicate matches add up to."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from kachuful_agents.arena.intervals import half_width
+from kachuful_env import BatchEnv, Rules, Step
+from kachuful_env.engine import MAX_HAND, Floats, Ints
+
+
+@dataclass(frozen=True)
+class HandSizeResult:
+    """How the hands of one size went."""
+
+    hand_size: int
+    margin_per_hand: float
+    bids_made: float
+    opponent_bids_made: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The result of a duplicate evaluation, from the side of `bot`."""
+
+    bot: str
+    opponent: str
+    rules: Rules
+    seed: int
+    deals: int
+    matches: int
+    """`deals` times the seats."""
+    margin: float
+    """Points per match, less the opponents' mean."""
+    margin_ci95: float
+    """The half-width of its 95% interval, over deals."""
+    margin_per_hand: float
+    win_share: float
+    """A win shared by k seats counts 1/k."""
+    win_share_ci95: float
+    bids_made: float
+    opponent_bids_made: float
+    by_hand_size: tuple[HandSizeResult, ...]
+    deal_margins: Floats = field(repr=False, compare=False)
+    """The margin on each deal, to compare two evaluations of one seed deal by deal."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain JSON data."""
+        by_hand_size = list(map(asdict, self.by_hand_size))
+        figures = {name: value for name, value in vars(self).items() if name != "deal_margins"}
+        return figures | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
+
+
+class Tally:
+    """Sums over matches. Margins are kept whole, times the opponents, so that ties are exact."""
+
+    def __init__(self, players: int) -> None:
+        self.players = players
+        self.hands, self.margins, self.made, self.opponents_made = np.zeros((4, MAX_HAND + 1))
+        self.position_hands, self.position_margins = np.zeros((2, players))
+        self.outcomes = np.zeros((MAX_HAND + 1, MAX_HAND + 1), np.int64)  # by bid, then tricks
+        self.deal_margins: list[Ints] = []
+        self.deal_wins: list[Floats] = []
+
+    def add_hands(self, step: Step, seats: Ints, dealers: Ints) -> None:
+        ended = np.flatnonzero(step.hand_size)
+        own = (np.arange(len(ended)), seats[ended])
+        points, made = step.rewards[ended], step.bids[ended] == step.tricks[ended]
+        sizes, positions = step.hand_size[ended], (seats - dealers - 1)[ended] % self.players
+        margins = points[own] * self.players - points.sum(axis=1)
+        np.add.at(self.hands, sizes, 1)
+        np.add.at(self.margins, sizes, margins)
+        np.add.at(self.made, sizes, made[own])
+        np.add.at(self.opponents_made, sizes, made.sum(axis=1) - made[own])
+        np.add.at(self.position_hands, positions, 1)
+        np.add.at(self.position_margins, positions, margins)
+        np.add.at(self.outcomes, (step.bids[ended][own], step.tricks[ended][own]), 1)
+
+    def add_matches(self, env: BatchEnv, seats: Ints) -> None:
+        scores, own = env.scores, (np.arange(len(env)), seats)
+        margins = scores[own] * self.players - scores.sum(axis=1)
+        winners = scores == scores.max(axis=1, keepdims=True)
+        wins = winners[own] / winners.sum(axis=1) * ~env.truncated
+        self.deal_margins.append(margins.reshape(-1, self.players).sum(axis=1))
+        self.deal_wins.append(wins.reshape(-1, self.players).mean(axis=1))
+
+    def __iadd__(self, later: Self) -> Self:
+        """Take in the sums of more matches, and list their deals after these."""
+        for name in vars(self).keys() - {"players"}:
+            vars(self)[name] += getattr(later, name)
+        return self
+
+    def result(self, bot: str, opponent: str, rules: Rules, seed: int) -> Evaluation:
+        opponents, hands = self.players - 1, self.hands.sum()
+        margins, wins = np.concatenate(self.deal_margins), np.concatenate(self.deal_wins)
+        return Evaluation(
+            bot=bot,
+            opponent=opponent,
+            rules=rules,
+            seed=seed,
+            deals=len(margins),
+            matches=len(margins) * self.players,
+            margin=float(margins.mean() / self.players / opponents),
+            margin_ci95=half_width(margins) / self.players / opponents,
+            margin_per_hand=float(self.margins.sum() / hands / opponents),
+            win_share=float(wins.mean()),
+            win_share_ci95=half_width(wins),
+            bids_made=float(self.made.sum() / hands),
+            opponent_bids_made=float(self.opponents_made.sum() / hands / opponents),
+            deal_margins=margins / self.players / opponents,
+            by_hand_size=tuple(
+                HandSizeResult(
+                    hand_size=size,
+                    margin_per_hand=float(self.margins[size] / count / opponents),
+                    bids_made=float(self.made[size] / count),
+                    opponent_bids_made=float(self.opponents_made[size] / count / opponents),
+                )
+                for size, count in enumerate(self.hands)
+                if count
+            ),
+        )

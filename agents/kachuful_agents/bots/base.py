@@ -1,0 +1,109 @@
+"""What every bot is: a pure function from a view to a move."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from kachuful_env import KachufulError, View, ViewBatch, ViewError
+from kachuful_env.engine import Floats, Ints
+
+
+class BotError(KachufulError):
+    """A bot that can't be loaded, or that failed to make a legal move."""
+
+
+@dataclass(frozen=True)
+class Move:
+    """A bot's answer to one view: a bid or a card."""
+
+    bid: int | None = None
+    card: str | None = None
+    probabilities: dict[str, float] | None = None
+    """By legal move (`"2"`, `"10D"`), if the bot has them."""
+
+    @property
+    def value(self) -> int | str:
+        """The bid or the card, as `Match.move` takes it."""
+        return str(self.card) if self.bid is None else self.bid
+
+    def to_dict(self) -> dict[str, Any]:
+        """The protocol's reply."""
+        fields = {"bid": self.bid, "card": self.card, "probabilities": self.probabilities}
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+class Bot(ABC):
+    """A player of any batch of views. Subclass `SimpleBot` to think about one view at a time."""
+
+    @property
+    def name(self) -> str:
+        """What tables and messages call this bot."""
+        return getattr(self, "_name", type(self).__name__)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._name = name
+
+    @abstractmethod
+    def act(self, views: ViewBatch) -> Ints:
+        """A legal move for each view: the bid, or the slot of the hand to play."""
+
+    def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats | None]:
+        """`act`, and the `[views, 27]` probabilities of all moves if the bot has them."""
+        return self.act(views), None
+
+    def move(self, view: View | Mapping[str, Any]) -> Move:
+        """Answer one view, given as a `View` or in its JSON form."""
+        if not isinstance(view, View):
+            view = View.from_dict(view)
+        return moves_of(self, [view])[0]
+
+    def close(self) -> None:  # noqa: B027 - most bots hold nothing
+        """Release whatever the bot holds, such as a process."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class SimpleBot(Bot):
+    """A bot written for one view at a time, with named cards."""
+
+    @abstractmethod
+    def choose(self, view: View) -> int | str:
+        """One of `view.legal_moves`."""
+
+    def act(self, views: ViewBatch) -> Ints:
+        return np.array([view.move_number(self.choose(view)) for view in views], np.int64)
+
+
+def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
+    """A bot's answer to each view, from one run of it."""
+    choices = [{number: move for move, number in view.move_numbers.items()} for view in views]
+    for view, legal in zip(views, choices, strict=True):
+        if not legal:
+            raise ViewError(f"seat: it is not seat {view.seat}'s turn")
+    numbers, chances = bot.act_with_probabilities(ViewBatch.of(views))
+    moves = []
+    for row, legal in enumerate(choices):
+        if (chosen := legal.get(numbers[row])) is None:
+            raise BotError(f"{bot.name}: move {numbers[row]} is illegal")
+        shares = None
+        if chances is not None:
+            shares = {str(move): round(float(chances[row, n]), 6) for n, move in legal.items()}
+        is_bid = isinstance(chosen, int)
+        moves.append(Move(int(chosen), None, shares) if is_bid else Move(None, str(chosen), shares))
+    return moves
+
+
+def sample_moves(weights: Floats, views: ViewBatch, seed: int) -> Ints:
+    """Draw a move for each view in proportion to its weight, by hashing the view and `seed`."""
+    fractions = (views.hashes(seed) >> 32 & 0xFFFFFFFF) / 2.0**32
+    totals = weights.cumsum(axis=1, dtype=np.float64)
+    moves: Ints = (totals > (fractions * totals[:, -1])[:, None]).argmax(axis=1)
+    return moves

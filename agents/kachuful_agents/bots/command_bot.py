@@ -1,0 +1,111 @@
+"""An outside program as a bot: one JSON view a line in, one JSON reply a line out."""
+
+import contextlib
+import json
+import os
+import queue
+import shlex
+import signal
+import subprocess
+import threading
+from typing import IO, Any
+
+import numpy as np
+
+from kachuful_agents.bots.base import Bot, BotError
+from kachuful_env import KachufulError, View, ViewBatch
+from kachuful_env.engine import Ints
+from kachuful_env.support import parse_json, quoted
+
+DEFAULT_TIMEOUT = 60.0
+MAX_LINE_BYTES = 64 * 1024
+_MAX_UNREAD = 1024
+
+
+class CommandBot(Bot):
+    """Runs `command` (split like a shell would, but with no shell) and checks each reply."""
+
+    def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.name, self.timeout = f"cmd:{command}", timeout
+        try:
+            words = shlex.split(command, posix=os.name == "posix")
+            if not words:
+                raise ValueError("no command follows cmd:")
+            self._process = subprocess.Popen(
+                words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise BotError(f"{self.name}: can't be started: {reason}") from None
+        # Threads do the blocking, so that a program that stops reading or writing hangs only them.
+        self._requests: queue.Queue[bytes | None] = queue.Queue()
+        self._replies: queue.Queue[bytes] = queue.Queue(_MAX_UNREAD)
+        self._closed = False
+        threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
+        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+
+    def act(self, views: ViewBatch) -> Ints:
+        if self._closed:
+            raise BotError(f"{self.name}: has been closed")
+        listed = list(views)
+        for view in listed:
+            self._requests.put(json.dumps(view.to_dict()).encode() + b"\n")
+        try:
+            return np.array([self._answer_to(view) for view in listed], np.int64)
+        except KachufulError as error:
+            self.close()
+            raise BotError(f"{self.name}: {error}") from None
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self._requests.put(None)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        if self._process.poll() is None:
+            if os.name == "posix":
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
+            self._process.wait()
+
+    def _answer_to(self, view: View) -> int:
+        reply, kind = self._next_reply(), "bid" if view.bidding else "card"
+        if isinstance(reply, dict) and reply.get("error") is not None:
+            raise KachufulError(f"refused a view: {str(reply['error'])[:300]}")
+        if not isinstance(reply, dict) or kind not in reply:
+            raise KachufulError(f'answered {quoted(reply)}, with no "{kind}"')
+        try:
+            return view.move_number(reply[kind])
+        except KachufulError as error:
+            raise KachufulError(f"played illegally: {error}") from None
+
+    def _next_reply(self) -> Any:
+        try:
+            line = self._replies.get(timeout=self.timeout)
+        except queue.Empty:
+            raise KachufulError(
+                f"gave no reply in {self.timeout:g} seconds; does it flush each line?"
+            ) from None
+        if not line:
+            self.close()
+            raise KachufulError(f"stopped with exit status {self._process.returncode}")
+        if len(line) > MAX_LINE_BYTES:
+            raise KachufulError(f"sent a line longer than the limit of {MAX_LINE_BYTES:,} bytes")
+        try:
+            return parse_json(line)
+        except KachufulError as error:
+            text = line.decode(errors="replace").strip()
+            raise KachufulError(f"answered {quoted(text)}: {error}") from None
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while (request := self._requests.get()) is not None:
+                pipe.write(request)
+                pipe.flush()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while line := pipe.readline(MAX_LINE_BYTES + 1):
+                self._replies.put(line)
+        self._replies.put(b"")

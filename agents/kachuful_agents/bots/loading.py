@@ -1,0 +1,90 @@
+"""From a BOT as people write it to a bot."""
+
+import math
+from importlib import resources
+from pathlib import Path
+
+from kachuful_agents.bots.base import Bot, BotError
+from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, CommandBot
+from kachuful_agents.bots.heuristic import HeuristicBot
+from kachuful_agents.bots.montecarlo import DEFAULT_SAMPLES, MAX_SAMPLES, MonteCarloBot
+from kachuful_agents.bots.onnx_bot import OnnxBot
+from kachuful_agents.bots.random_bot import RandomBot
+from kachuful_env.rules import read_seed
+from kachuful_env.support import KachufulError, as_name, locate, quoted, unknown, whole_between
+
+SHIPPED_BOTS = ("easy", "medium", "champion")
+BUILT_IN_BOTS = ("random", "heuristic", "montecarlo", *SHIPPED_BOTS)
+
+BotLike = Bot | str | Path
+
+
+def shipped_file(name: str) -> Path:
+    """The path of a file in the package's checkpoints."""
+    return Path(str(resources.files("kachuful_agents.checkpoints") / name))
+
+
+def is_built_in(text: str) -> bool:
+    """Whether `load_bot` takes this for a built-in bot, even beside a folder of that name."""
+    return _plain_name(text) in BUILT_IN_BOTS
+
+
+def load_bot(
+    bot: BotLike, *, seed: int = 0, temperature: float = 0.0, timeout: float = DEFAULT_TIMEOUT
+) -> Bot:
+    """Load a built-in bot by name, an `.onnx` file, a run's folder, or `cmd:COMMAND`.
+
+    Args:
+        bot: Which bot; a `Bot` is returned as it is. `montecarlo:N` sets its samples.
+        seed: Hashed with each view for whatever the bot leaves to chance.
+        temperature: Above 0, a trained bot draws its moves; 1 follows its probabilities.
+        timeout: The seconds that an outside program may take over a reply.
+    """
+    if isinstance(bot, Bot):
+        return bot
+    if not isinstance(bot, str | Path):
+        raise BotError(f"a bot is a name, a path or a Bot, not {quoted(bot)}")
+    if not 0 <= temperature < math.inf:
+        raise BotError(f"temperature must be 0 or more, not {temperature}")
+    if not 0 < timeout <= 86_400:
+        raise BotError(f"timeout must be above 0 and at most 86400 seconds, not {timeout}")
+    seed, text = read_seed(seed), str(bot).strip()
+    head, colon, argument = text.partition(":")
+    name = _plain_name(head) if isinstance(bot, str) else ""
+
+    loaded: Bot
+    if name == "cmd" and colon:
+        return CommandBot(argument, timeout)
+    if name == "montecarlo":
+        samples = argument.strip() if colon else DEFAULT_SAMPLES
+        loaded = MonteCarloBot(whole_between("montecarlo's samples", samples, 1, MAX_SAMPLES), seed)
+    elif name == "random" and not colon:
+        loaded = RandomBot(seed)
+    elif name == "heuristic" and not colon:
+        loaded = HeuristicBot()
+    elif name in SHIPPED_BOTS and not colon:
+        loaded = OnnxBot(shipped_file(f"{name}.onnx"), temperature, seed)
+    else:
+        return OnnxBot(_bot_file(text), temperature, seed)
+    loaded.name = name + colon + argument.strip()
+    return loaded
+
+
+def _plain_name(text: str) -> str:
+    return as_name(text).replace("_", "")
+
+
+def _bot_file(text: str) -> Path:
+    try:
+        path = locate(text)
+    except KachufulError as error:
+        raise BotError(str(error)) from None
+    if path is not None and path.is_dir():
+        if not (path / "bot.onnx").exists():
+            raise BotError(f"{text}: holds no bot.onnx; `kachuful export` writes one from a run")
+        return path / "bot.onnx"
+    if path is not None:
+        return path
+    if Path(text).suffix or len(Path(text).parts) > 1:
+        raise BotError(f"{text}: there is no such file or folder")
+    raise BotError(f"bot {unknown(text, BUILT_IN_BOTS)} (or give a path, or cmd:COMMAND)")

@@ -1,0 +1,130 @@
+"""A trained bot: one ONNX file, run by onnxruntime."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kachuful_agents.bot_file import MAX_FILE_BYTES, OUTPUTS, Metadata, outside
+from kachuful_agents.bots.base import Bot, BotError, sample_moves
+from kachuful_env import KachufulError, ViewBatch
+from kachuful_env.engine import MOVES, Floats, Ints
+from kachuful_env.views import ARRAY_AXES, rule_hashes
+
+_CHUNK = 512
+"""Views per run of the graph: enough to spread its overhead, few enough to stay in cache."""
+
+_log = logging.getLogger("kachuful")
+
+
+class UnplayableError(BotError):
+    """A view whose rules are outside those that a bot file requires."""
+
+    def __init__(self, bot: str, problem: str, row: int) -> None:
+        super().__init__(bot, problem, row)
+        self.bot, self.problem, self.row = bot, problem, row
+
+    def __str__(self) -> str:
+        return f"{self.bot}: {self.problem}"
+
+
+class OnnxBot(Bot):
+    """Plays its likeliest move, or at a `temperature` above 0 draws one by hashing the view."""
+
+    def __init__(self, path: Path, temperature: float = 0.0, seed: int = 0) -> None:
+        self.name, self.temperature, self.seed = str(path), temperature, seed
+        try:
+            self._session = _open(path)
+            properties = self._session.get_modelmeta().custom_metadata_map
+            self.metadata = Metadata.from_properties(properties)
+            self._inputs = [each.name for each in self._session.get_inputs()]
+            for name in self._inputs:
+                if name not in ARRAY_AXES:
+                    raise KachufulError(f'needs an input "{name}" that this release lacks')
+            for name in set(OUTPUTS) - {each.name for each in self._session.get_outputs()}:
+                raise KachufulError(f'is damaged: it has no output "{name}"')
+        except UnicodeDecodeError:
+            raise BotError(f"{path}: is damaged: it holds text that is not UTF-8") from None
+        except KachufulError as error:
+            raise BotError(f"{path}: {error}") from None
+        self._checked: set[int] = set()
+        self._warned = False
+
+    def act(self, views: ViewBatch) -> Ints:
+        return self.act_with_probabilities(views)[0]
+
+    def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats]:
+        self._check_rules(views)
+        probabilities = np.zeros((len(views), MOVES), np.float32)
+        for start in range(0, len(views), _CHUNK):
+            rows = np.arange(start, min(start + _CHUNK, len(views)))
+            chunk = views if len(rows) == len(views) else views.take(rows)
+            self._run(chunk, probabilities[start : start + _CHUNK])
+        if not self.temperature:
+            return probabilities.argmax(axis=1), probabilities
+        relative = probabilities / probabilities.max(axis=1, keepdims=True)
+        weights = relative.astype(np.float64) ** (1 / self.temperature)
+        tempered = weights / weights.sum(axis=1, keepdims=True)
+        return sample_moves(tempered, views, self.seed), tempered
+
+    def _run(self, views: ViewBatch, probabilities: Floats) -> None:
+        arrays = views.arrays()
+        try:
+            outputs = self._session.run(OUTPUTS, {name: arrays[name] for name in self._inputs})
+            # Bids have probability only while bidding, and cards only in play.
+            for output in outputs:
+                probabilities[:, : output.shape[1]] += output
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise BotError(f"{self.name}: is damaged: {str(error)[:200]}") from None
+        if not (abs(probabilities.sum(axis=1) - 1) < 0.01).all():
+            raise BotError(f"{self.name}: is damaged: its probabilities do not add up to 1")
+
+    def _check_rules(self, views: ViewBatch) -> None:
+        """Refuse rules that the file can't play, and say once if it wasn't trained on these."""
+        if self._warned and not self.metadata.requires:
+            return
+        keys = rule_hashes(views)
+        for key in set(keys.tolist()) - self._checked:
+            row = int((keys == key).argmax())
+            view = views[row]
+            if refused := outside(self.metadata.requires, view):
+                raise UnplayableError(self.name, f"can't play with {'; '.join(refused)}", row)
+            if not self._warned and (new := outside(self.metadata.trained_on, view)):
+                _log.warning("%s was not trained with %s", self.name, "; ".join(new))
+                self._warned = True
+            self._checked.add(key)
+
+
+def _open(path: Path) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise KachufulError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        # From bytes, so that a file can't name other files for onnxruntime to read.
+        content = path.read_bytes()
+    except OSError as error:
+        raise KachufulError(f"can't be read: {error.strerror}") from None
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+    except Exception:  # onnxruntime's errors share no narrower base
+        _refuse_by_metadata(content)
+        raise KachufulError("is damaged, or is not an ONNX file") from None
+
+
+def _refuse_by_metadata(content: bytes) -> None:
+    """A newer format may hold a graph that this onnxruntime can't open, and is not damaged."""
+    import onnx
+
+    try:
+        model = onnx.load_from_string(content)
+    except Exception:  # protobuf's errors depend on its backend
+        return
+    if model.metadata_props:
+        Metadata.from_properties({each.key: each.value for each in model.metadata_props})

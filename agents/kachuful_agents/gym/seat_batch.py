@@ -1,0 +1,140 @@
+"""One seat at each of many tables, with bots in the others: the vector environments' core."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kachuful_agents.arena import take_turns
+from kachuful_agents.bots import LEARNER, Opponents, OpponentsLike
+from kachuful_agents.gym.forfeit import forfeit, hands_to_come, raises
+from kachuful_env import BatchEnv, KachufulError, Step, load_rules
+from kachuful_env.engine import Bools, Floats, Ints
+from kachuful_env.rules import RulesLike
+from kachuful_env.support import IllegalMoveError, as_name, counted
+
+
+class Outcome(NamedTuple):
+    """What a step did for the learner. Each is `[tables]`."""
+
+    rewards: Floats
+    terminated: Bools
+    truncated: Bools
+    illegal: Bools
+
+
+class SeatBatch:
+    """Tables that each wait for the learner. When to restart one is left to the caller."""
+
+    def __init__(
+        self,
+        tables: int,
+        rules: RulesLike = None,
+        *,
+        opponents: OpponentsLike = "heuristic",
+        reward: str = "points",
+        illegal_action: str = "terminate",
+        episode: str = "match",
+        skip_forced: bool = False,
+        record: bool = False,
+        **fields: Any,
+    ) -> None:
+        self.rules = load_rules(rules, **fields)
+        self.env = env = BatchEnv(
+            self.rules,
+            tables,
+            reward=reward,
+            episode=episode,
+            skip_forced=skip_forced,
+            record=record,
+        )
+        self._reward, self._raises = reward, raises(illegal_action)
+        self._one_hand = as_name(episode) == "hand"
+        self._rng = np.random.default_rng(env.seed)
+        self._started = False
+        self._owed = np.zeros(len(env))
+        self._hands = np.zeros(len(env), np.int64)
+        self.masks = np.zeros((len(env), env.encoding.actions), np.bool_)
+        """The legal actions, as of the last `observe`."""
+        self.opponents = Opponents(opponents)
+        self._seated = self._draw(len(env))
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Fill every seat from another pool, at once."""
+        self.opponents.close()
+        self.opponents = opponents
+        self._seated = self._draw(len(self.env))
+
+    def reset(self, seed: int | None = None) -> None:
+        """Restart every table; with a seed, on its first matches."""
+        if seed is not None:
+            self.env.reset([], seed=seed)
+            self._rng = np.random.default_rng(self.env.seed)
+        self._started = True
+        self.restart(np.arange(len(self.env)))
+
+    def restart(self, rows: Ints) -> None:
+        """Start new episodes, and play on to the learner's first decision in each."""
+        while len(rows):
+            self.env.reset(rows)
+            self._seated[rows] = self._draw(len(rows))
+            self._owed[rows] = self._hands[rows] = 0
+            self._let_opponents_move(rows)
+            # When forced moves are skipped, a hooked dealer with one card has no decision at all.
+            rows = rows[self.env.done[rows]]
+
+    def observe(self, rows: Ints | None = None) -> Floats:
+        """The learner's observations, which also brings `masks` up to date."""
+        observations, masks = self.env.observe(rows, LEARNER)
+        self.masks[slice(None) if rows is None else rows] = masks
+        return observations
+
+    def step(self, actions: ArrayLike, moving: Bools | None = None) -> Outcome:
+        """Act at the `moving` tables, by default all, and play on to the next decisions."""
+        env, chosen = self.env, self._read(actions)
+        if moving is None:
+            moving = np.ones(len(env), np.bool_)
+        known = (chosen >= 0) & (chosen < env.encoding.actions)
+        illegal = moving & ~(known & self.masks[np.arange(len(env)), chosen * known])
+        for row in np.flatnonzero(illegal):
+            self._refuse(int(row), int(chosen[row]))
+        rows = np.flatnonzero(moving & ~illegal)
+        self._collect(env.step(chosen[rows], rows), rows)
+        self._let_opponents_move(rows)
+
+        rewards, self._owed = self._owed * moving, self._owed * ~moving
+        truncated = moving & env.truncated
+        return Outcome(rewards, illegal | (moving & env.done & ~truncated), truncated, illegal)
+
+    def _read(self, actions: ArrayLike) -> Ints:
+        if not self._started:
+            raise KachufulError("call reset() first")
+        array, tables = np.asarray(actions), len(self.env)
+        if array.shape != (tables,) or array.dtype.kind not in "iu":
+            raise KachufulError(
+                f"actions must be {counted(tables, 'whole number')}, one for each table, "
+                f"not {array.dtype} of shape {array.shape}"
+            )
+        return array
+
+    def _refuse(self, row: int, action: int) -> None:
+        view = self.env.views([row])[0]
+        if self._raises:
+            raise IllegalMoveError(f"table {row}: {self.env.encoding.refusal(action, view)}")
+        sizes = [view.hand_size] if self._one_hand else hands_to_come(self.rules, self._hands[row])
+        self._owed[row] += forfeit(self.rules, self._reward, sizes)
+
+    def _let_opponents_move(self, rows: Ints) -> None:
+        env = self.env
+        while len(rows := rows[(env.turn[rows] != LEARNER) & ~env.done[rows]]):
+            movers = self._seated[rows, env.turn[rows]]
+            for place, bot in enumerate(self.opponents.bots):
+                if len(theirs := rows[movers == place]):
+                    self._collect(take_turns(bot, env, theirs), theirs)
+
+    def _collect(self, step: Step, rows: Ints) -> None:
+        self._owed[rows] += step.rewards[:, LEARNER]
+        self._hands[rows] += step.hand_size > 0
+
+    def _draw(self, tables: int) -> Ints:
+        return self.opponents.draw(self._rng, tables, self.rules.players)

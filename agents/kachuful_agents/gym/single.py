@@ -1,0 +1,118 @@
+"""The Gymnasium environment: one seat against bots, one match an episode."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from kachuful_agents.bots import LEARNER, Opponents, OpponentsLike
+from kachuful_agents.gym.forfeit import forfeit, hands_to_come, raises
+from kachuful_env import IllegalMoveError, KachufulEnv, KachufulError, Match, View
+from kachuful_env.engine import Bools, Floats
+from kachuful_env.rules import RulesLike
+from kachuful_env.support import as_integer
+
+_AGENT = f"player_{LEARNER}"
+
+
+class KachufulGymEnv(gymnasium.Env[Any, Any]):
+    """The PettingZoo environment with bots in every seat but the first.
+
+    Args:
+        rules: A preset's name, a file, a mapping or `Rules`; keyword `fields` override it.
+        opponents: A bot, or a list from which each other seat draws one for each match.
+        reward: `points`, `margin` or `win`.
+        illegal_action: `terminate` ends the episode with a forfeit; `raise` changes nothing.
+        render_mode: As for the PettingZoo environment.
+    """
+
+    metadata = {key: KachufulEnv.metadata[key] for key in ("render_modes", "render_fps")}  # noqa: RUF012
+
+    def __init__(
+        self,
+        rules: RulesLike = None,
+        *,
+        opponents: OpponentsLike = "heuristic",
+        reward: str = "points",
+        illegal_action: str = "terminate",
+        render_mode: str | None = None,
+        **fields: Any,
+    ) -> None:
+        self._game = game = KachufulEnv(rules, reward=reward, render_mode=render_mode, **fields)
+        self.rules, self.encoding, self.render_mode = game.rules, game.encoding, game.render_mode
+        self.observation_space = game.encoding.observation_space()
+        self.action_space = game.action_space(_AGENT)
+        self._reward, self._raises = reward, raises(illegal_action)
+        self._opponents = Opponents(opponents)
+        self._playing = False
+
+    @property
+    def match(self) -> Match:
+        """The match being played, with its score sheet. Move through `step`, not through this."""
+        return self._game.match
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Start the seed's first match, or without a seed the match after the last one."""
+        self._game.reset(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        self._seated = self._opponents.draw(self.np_random, self.rules.players)
+        self._playing = True
+        self._let_opponents_move()
+        return self._observe(illegal=False)
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        """Act, and play on to the learner's next turn."""
+        if not self._playing:
+            raise KachufulError("no episode is under way; call reset()")
+        try:
+            self._game.step(action)
+        except IllegalMoveError:
+            if self._raises or as_integer(action) is None:
+                raise
+            self._playing = False
+            sizes = hands_to_come(self.rules, len(self.match.sheet))
+            observation, info = self._observe(illegal=True)
+            return observation, forfeit(self.rules, self._reward, sizes), True, False, info
+        reward = self._game.rewards[_AGENT] + self._let_opponents_move()
+        over, truncated = self.match.over, self.match.truncated
+        self._playing = not over
+        observation, info = self._observe(illegal=False)
+        return observation, reward, over and not truncated, truncated, info
+
+    def action_masks(self) -> Bools:
+        """True for each legal action."""
+        mask: Bools = self._game.observe(_AGENT)["action_mask"].astype(np.bool_)
+        return mask
+
+    def view(self) -> View:
+        """All that the learner knows."""
+        return self._game.view(_AGENT)
+
+    def action_name(self, action: int) -> str:
+        """`bid 2` or `AS`. Suits are counted from the trump, so the answer holds for this hand."""
+        return self._game.action_name(action)
+
+    def action_of(self, move: int | str) -> int:
+        """The action that makes a bid or plays a named card in this hand."""
+        return self._game.action_of(move)
+
+    def render(self) -> Any:
+        return self._game.render()
+
+    def close(self) -> None:
+        self._opponents.close()
+
+    def _let_opponents_move(self) -> float:
+        """Returns what the learner earned meanwhile."""
+        game, earned = self._game, 0.0
+        while (seat := game.match.turn) is not None and seat != LEARNER:
+            move = self._opponents.bots[self._seated[seat]].move(game.match.view())
+            game.step(game.action_of(move.value))
+            earned += game.rewards[_AGENT]
+        return earned
+
+    def _observe(self, illegal: bool) -> tuple[Floats, dict[str, Any]]:
+        seen = self._game.observe(_AGENT)
+        return seen["observation"], {"action_mask": seen["action_mask"], "illegal_action": illegal}

@@ -1,0 +1,81 @@
+"""The arguments and options that several subcommands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from kachuful_env import load_rules
+from kachuful_env.support import parse_yaml
+
+BOT_HELP = (
+    "random, heuristic, montecarlo[:N], easy, medium, champion, "
+    "an .onnx file, a run's folder, or cmd:COMMAND."
+)
+
+BotArgument = Annotated[str, typer.Argument(help=BOT_HELP, show_default=False)]
+Deals = Annotated[int, typer.Option(help="Matches to deal; each is played from every seat.")]
+Seed = Annotated[int, typer.Option(help="Decides the deals.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+Timeout = Annotated[float, typer.Option(help="Seconds that a cmd: bot may take over a reply.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[SECTION.KEY=VALUE]...", help="Changes to the config."),
+]
+
+_RULE_FIELDS = {
+    "preset": "standard or traditional.",
+    "players": "2 to 16.",
+    "schedule": "up, up_down, down, down_up, or hand sizes such as 3,5,7.",
+    "max_hand": "The largest hand, 1 to 26.",
+    "scoring": "A scoring's name, or terms such as '{made: 5, per_miss: 1}'.",
+    "trumps": "Suits and none to cycle through, such as spades,none; or turn_up.",
+    "extra_suits": "Any of stars,moons,crowns,towers.",
+    "highest_number": "10 to 20.",
+    "decks": "1 to 8.",
+    "rank_order": "Every rank, low to high.",
+    "target_score": "Play until someone reaches this.",
+}
+
+
+def _option(name: str, kind: Any, *flags: str, text: str) -> inspect.Parameter:
+    metavar = None if flags else "VALUE"
+    option = typer.Option(*flags, help=text, metavar=metavar, rich_help_panel="Rules")
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+    )
+
+
+def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--rules` and a flag for each field, and pass it the result as `rules`.
+
+    If its parameter is named `rule_sets` instead, `--rules` may be repeated and it gets a list.
+    """
+    parameters = dict(inspect.signature(command).parameters)
+    several = parameters.pop("rule_sets", None) is not None
+    parameters.pop("rules", None)
+    text = "A preset or a rules file, which the flags below override."
+    options = [
+        _option("rules", list[str] | None, text=text + " May be repeated." * several),
+        _option("hook", bool | None, "--hook/--no-hook", text="Screw the dealer."),
+        *(_option(name, str | None, text=text) for name, text in _RULE_FIELDS.items()),
+    ]
+
+    @functools.wraps(command)
+    def with_rules(**arguments: Any) -> None:
+        sources = arguments.pop("rules") or [None]
+        if len(sources) > 1 and not several:
+            raise typer.BadParameter("give it only once", param_hint="--rules")
+        fields = {} if (hook := arguments.pop("hook")) is None else {"hook": hook}
+        for name in _RULE_FIELDS:
+            if (value := arguments.pop(name)) is not None:
+                fields[name] = parse_yaml(value, "--" + name.replace("_", "-"))
+        loaded = [load_rules(source, **fields) for source in sources]
+        command(**arguments, **{"rule_sets": loaded} if several else {"rules": loaded[0]})
+
+    signature = inspect.Signature([*parameters.values(), *options])
+    with_rules.__signature__ = signature  # type: ignore[attr-defined]
+    with_rules.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
+    return with_rules

@@ -1,0 +1,78 @@
+"""A record in a terminal, trick by trick."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+from kachuful_app.terminal.match_display import (
+    chances,
+    coloured,
+    hand_heading,
+    outcome,
+    printable,
+    rules_label,
+    seat_labels,
+    seat_moves,
+    show_score_sheet,
+)
+from kachuful_app.terminal.review import Review
+from kachuful_env import Hand, Record, Rules
+from kachuful_env.support import counted
+
+
+def show_record(out: Console, record: Record, number: int, review: Review | None) -> None:
+    match, labels = record.match, seat_labels(record.names)
+    out.print(f"Match {number}: {rules_label(match.rules)}", style="bold")
+    # A hand with no move yet may not have been in the file, and its cards would be the seed's.
+    begun = not match.over and any(bid is not None for bid in match.hand.bids)
+    for hand in [*match.sheet, match.hand] if begun else match.sheet:
+        out.print()
+        for line in _hand_lines(match.rules, hand, labels, review):
+            out.print(line)
+    show_score_sheet(out, match, labels)
+    if match.turn is None:
+        out.print(outcome(match, labels), style="bold")
+    else:
+        out.print(
+            f"The record is cut short in hand {match.hand.number + 1}, "
+            f"with {labels[match.turn]} to {'bid' if match.view().bidding else 'play'}.",
+            style="bold yellow",
+        )
+    if review:
+        out.print(
+            f"{printable(review.bot)} would have chosen otherwise in "
+            f"{len(review.objections)} of {counted(review.choices, 'choice')}."
+        )
+    out.print()
+
+
+def _hand_lines(
+    rules: Rules, hand: Hand, labels: Sequence[str], review: Review | None
+) -> Iterator[Text]:
+    def objections(moves: Sequence[tuple[int, int | str]], first: int) -> Iterator[Text]:
+        for place, (seat, move) in enumerate(moves, first):
+            if review and (advice := review.objections.get((hand.number, place))):
+                yield Text.assemble(
+                    ("    ! ", "bold yellow"),
+                    seat_moves(rules, [(seat, move)], labels),
+                    f": {printable(review.bot)} would {'play' if advice.card else 'bid'} ",
+                    coloured(rules, advice.value),
+                    chances(advice),
+                )
+
+    yield hand_heading(rules, hand, labels)
+    width = max(map(cell_len, labels))
+    for seat in hand.bidding_order:
+        label = set_cell_size(labels[seat], width)
+        yield Text(f"  {label}  ") + coloured(rules, *hand.deal.hands[seat])
+    bids = [(seat, bid) for seat in hand.bidding_order if (bid := hand.bids[seat]) is not None]
+    yield Text("  bids: ") + seat_moves(rules, bids, labels)
+    yield from objections(bids, 0)
+    for index, start in enumerate(range(0, len(hand.plays), rules.players)):
+        plays = hand.plays[start : start + rules.players]
+        line = Text(f"  trick {index + 1}: ") + seat_moves(rules, plays, labels)
+        finished = index < len(hand.tricks)
+        yield line + f" -> {labels[hand.tricks[index].winner]}" if finished else line
+        yield from objections(plays, rules.players + start)

@@ -1,0 +1,134 @@
+"""A tournament's tables, in a terminal and as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from kachuful_agents import Tournament
+from kachuful_agents.arena import RoundRobin, Standing
+from kachuful_app.terminal.match_display import printable, rules_label
+
+CROSS_TABLE_CAPTION = "margin of the row's bot among copies of the column's, in points per match"
+_CELL_FIELDS = ("margin", "margin_ci95", "margin_per_hand", "win_share", "bids_made", "matches")
+
+
+def interval(value: float, half_width: float) -> str:
+    return f"{value:+.2f} ± {half_width:.2f}"
+
+
+def summary(result: Tournament) -> str:
+    return (
+        f"{len(result.bots)} bots, each against each on {result.deals:,} deals from every seat, "
+        f"seed {result.seed}; ± is the 95% interval"
+    )
+
+
+def ranking_rows(ranking: Sequence[Standing]) -> list[tuple[str, str, str]]:
+    """Place, bot and score; `=` marks a shared place."""
+    ranks = [each.rank for each in ranking]
+    return [
+        (
+            f"{each.rank}{'=' * (ranks.count(each.rank) > 1)}",
+            printable(each.bot),
+            interval(each.score, each.score_ci95),
+        )
+        for each in ranking
+    ]
+
+
+def cross_table_rows(robin: RoundRobin) -> list[list[str]]:
+    """The cells, with rows and columns in the order of the ranking."""
+    bots = [each.bot for each in robin.ranking]
+    cells = {pair: interval(c.margin, c.margin_ci95) for pair, c in robin.cross_table.items()}
+    return [[cells.get((bot, opponent), "") for opponent in bots] for bot in bots]
+
+
+def verdicts(robin: RoundRobin) -> list[str]:
+    """A sentence for each pair of bots that these deals don't separate."""
+    return [
+        printable(f"{pair.bot} and {pair.opponent} can't be told apart: ")
+        + f"{interval(pair.edge, pair.edge_ci95)} points per match, head to head."
+        for pair in robin.pairings
+        if not pair.told_apart
+    ] or ["Every pair of bots can be told apart head to head."]
+
+
+def show_tournament(out: Console, result: Tournament) -> None:
+    out.print(summary(result))
+    for robin in result.rounds:
+        out.print(f"\n{rules_label(robin.rules)}", style="bold")
+        _show_ranking(out, robin.ranking, "match")
+        out.print(f"Cross table: {CROSS_TABLE_CAPTION}")
+        _show_cross_table(out, robin)
+        out.print("\n".join(verdicts(robin)))
+    if len(result.rounds) > 1:
+        out.print("\nOver all rule sets", style="bold")
+        _show_ranking(out, result.ranking, "hand")
+
+
+def _show_ranking(out: Console, ranking: Sequence[Standing], unit: str) -> None:
+    table = Table("rank", box=box.SIMPLE_HEAD)
+    table.add_column("bot", overflow="fold")
+    table.add_column(f"mean edge, points per {unit}", justify="right")
+    for row in ranking_rows(ranking):
+        table.add_row(*row)
+    out.print(table)
+
+
+def _show_cross_table(out: Console, robin: RoundRobin) -> None:
+    """In as many blocks of columns as fit the width, so that no figure is cut."""
+    bots, rows = [printable(each.bot) for each in robin.ranking], cross_table_rows(robin)
+    names = min(24, max(map(len, bots)))
+    cells = max(len(cell) for row in rows for cell in row)
+    block = max(1, (out.width - names - 4) // (cells + 3))
+    for start in range(0, len(bots), block):
+        table = Table(box=box.SIMPLE_HEAD)
+        table.add_column(width=names, overflow="fold")
+        for bot in bots[start : start + block]:
+            table.add_column(bot, justify="right", width=cells, overflow="fold")
+        for bot, row in zip(bots, rows, strict=True):
+            table.add_row(bot, *row[start : start + block])
+        out.print(table)
+
+
+def ranking_csv(result: Tournament) -> str:
+    rankings = [(rules_label(robin.rules), "match", robin.ranking) for robin in result.rounds]
+    if len(result.rounds) > 1:
+        rankings.append(("all", "hand", result.ranking))
+    rows = [
+        (label, each.rank, each.bot, each.score, each.score_ci95, unit)
+        for label, unit, ranking in rankings
+        for each in ranking
+    ]
+    return _csv([("rules", "rank", "bot", "score", "score_ci95", "points_per"), *rows])
+
+
+def cross_table_csv(result: Tournament) -> str:
+    rows: list[Sequence[object]] = [
+        ("rules", "bot", "opponent", *_CELL_FIELDS, "edge", "edge_ci95", "told_apart")
+    ]
+    for robin in result.rounds:
+        for pair in robin.pairings:
+            sides = (pair.bot, pair.opponent, pair.edge), (pair.opponent, pair.bot, 0 - pair.edge)
+            for bot, opponent, edge in sides:
+                cell = (getattr(robin.cross_table[bot, opponent], name) for name in _CELL_FIELDS)
+                verdict = edge, pair.edge_ci95, pair.told_apart
+                rows.append((rules_label(robin.rules), bot, opponent, *cell, *verdict))
+    return _csv(rows)
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(map(_inert, row) for row in rows)
+    return buffer.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """Keep a spreadsheet from running a bot's name as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)

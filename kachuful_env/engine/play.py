@@ -1,0 +1,293 @@
+"""The rules of play, as kernels on one table.
+
+The whole deck is shuffled for each hand. From the seat after the dealer, everyone bids how many
+tricks they will take; under the hook, the dealer may not make the bids add up to the hand size.
+The seat after the dealer leads. A seat follows the led suit if it can. The highest trump wins, else
+the highest card of the led suit, and the first of two identical cards; the winner leads next. When
+the cards are gone each seat scores by its bid and its tricks, and the deal passes one seat on.
+
+Functions that take a `PublicRecord` need no hidden card, and serve tables and views alike.
+"""
+
+import numpy as np
+
+from kachuful_env.engine.chance import below, lowest_bit, mix
+from kachuful_env.engine.jit import subkernel
+from kachuful_env.engine.layout import (
+    MAX_HANDS,
+    NONE,
+    STRENGTH_MASK,
+    SUIT_SHIFT,
+    Ints,
+    PublicRecord,
+    TableRecord,
+)
+
+
+@subkernel
+def make_card(suit: int, strength: int) -> int:
+    return suit << SUIT_SHIFT | strength
+
+
+@subkernel
+def suit_of(card: int) -> int:
+    return card >> SUIT_SHIFT
+
+
+@subkernel
+def strength_of(card: int) -> int:
+    return card & STRENGTH_MASK
+
+
+@subkernel
+def next_seat(table: PublicRecord, seat: int) -> int:
+    return seat + 1 if seat + 1 < table.players else 0
+
+
+@subkernel
+def is_bidding(table: PublicRecord) -> bool:
+    return bool(table.bid_count < table.players)
+
+
+@subkernel
+def is_played_out(table: PublicRecord) -> bool:
+    return bool(table.play_count == table.players * table.hand_size)
+
+
+@subkernel
+def is_void(table: PublicRecord, seat: int, suit: int) -> bool:
+    """Whether the seat has shown that it holds none of the suit."""
+    return bool(table.voids[seat] >> suit & 1)
+
+
+@subkernel
+def beats(card: int, best: int, trump: int) -> bool:
+    """Whether `card` takes the trick from `best`, the card that was winning it."""
+    if suit_of(card) == suit_of(best):
+        return card > best
+    return suit_of(card) == trump
+
+
+@subkernel
+def points(table: PublicRecord, bid: int, tricks: int) -> int:
+    if bid != tricks:
+        bonus = -table.per_miss * abs(bid - tricks)
+    elif bid == 0:
+        bonus = table.zero_bid
+    else:
+        bonus = table.made + table.per_bid * bid
+    total: int = table.per_trick * tricks + bonus
+    return total
+
+
+@subkernel
+def legal_bids(table: PublicRecord) -> int:
+    """A bit for each bid open to the seat whose turn it is."""
+    bids: int = (2 << table.hand_size) - 1
+    barred = table.hand_size - table.bid_total
+    if table.hook and table.turn == table.dealer and barred >= 0:
+        bids ^= 1 << barred
+    return bids
+
+
+@subkernel
+def legal_slots(table: PublicRecord, hand: Ints) -> int:
+    """A bit for each slot of `hand` that may be played; of identical cards, the first."""
+    distinct, following, previous = 0, 0, NONE
+    for slot in range(table.held[table.turn]):
+        card = hand[slot]
+        bit = (card != previous) << slot
+        distinct |= bit
+        following |= bit * (suit_of(card) == table.led)
+        previous = card
+    return following if following else distinct
+
+
+@subkernel
+def legal_moves(table: PublicRecord, hand: Ints) -> int:
+    """A bit for each move open to the seat whose turn it is, and which holds `hand`."""
+    return legal_bids(table) if is_bidding(table) else legal_slots(table, hand)
+
+
+@subkernel
+def open_hand(table: PublicRecord) -> None:
+    """Clear the table for a hand whose size and dealer are set."""
+    table.turn = next_seat(table, table.dealer)
+    table.bid_count = table.bid_total = table.play_count = table.trick_count = 0
+    table.led = table.best = table.winner = NONE
+    for seat in range(table.players):
+        table.bids[seat] = NONE
+        table.tricks[seat] = table.voids[seat] = 0
+        table.held[seat] = table.hand_size
+
+
+@subkernel
+def place_bid(table: PublicRecord, bid: int) -> None:
+    table.bids[table.turn] = bid
+    table.bid_count += 1
+    table.bid_total += bid
+    table.turn = next_seat(table, table.turn)
+
+
+@subkernel
+def withdraw_bid(table: PublicRecord) -> None:
+    """Take back the latest bid."""
+    table.turn = (table.turn + table.players - 1) % table.players
+    table.bid_count -= 1
+    table.bid_total -= table.bids[table.turn]
+    table.bids[table.turn] = NONE
+
+
+@subkernel
+def place_card(table: PublicRecord, card: int) -> None:
+    """Add a card to the trick, and settle the trick if that completes it."""
+    seat = table.turn
+    table.plays[table.play_count] = card
+    table.play_seats[table.play_count] = seat
+    table.play_count += 1
+    table.held[seat] -= 1
+    if table.trick_count == 0:
+        table.led, table.best, table.winner = suit_of(card), card, seat
+    elif beats(card, table.best, table.trump):
+        table.best, table.winner = card, seat
+    table.voids[seat] |= (suit_of(card) != table.led) << table.led
+    table.trick_count += 1
+    table.turn = next_seat(table, seat)
+    if table.trick_count == table.players:
+        table.tricks[table.winner] += 1
+        table.turn = table.winner
+        table.trick_count = 0
+        table.led = table.best = table.winner = NONE
+
+
+@subkernel
+def apply_move(table: TableRecord, move: int) -> None:
+    """Make a legal move for the seat whose turn it is."""
+    if is_bidding(table):
+        place_bid(table, move)
+        return
+    hand = table.hands[table.turn]
+    card = hand[move]
+    for slot in range(move + 1, table.held[table.turn]):
+        hand[slot - 1] = hand[slot]
+    place_card(table, card)
+
+
+@subkernel
+def apply_through_forced(table: TableRecord, move: int) -> None:
+    """Make a legal move, and then every move that leaves its seat no choice."""
+    while move != NONE:
+        apply_move(table, move)
+        legal = legal_moves(table, table.hands[table.turn])
+        move = lowest_bit(legal) if legal and not legal & (legal - 1) else NONE
+
+
+@subkernel
+def insert_sorted(hand: Ints, count: int, card: int) -> None:
+    """Add a card to a sorted hand of `count` cards."""
+    for slot in range(count):
+        hand[slot], card = min(hand[slot], card), max(hand[slot], card)
+    hand[count] = card
+
+
+@subkernel
+def deal(table: TableRecord) -> None:
+    """Deal hand `hand_number`. The cards depend on that number and the table's key alone."""
+    number = table.hand_number
+    table.hand_size = table.schedule[number % table.schedule_length]
+    table.dealer = (table.first_dealer + number) % table.players
+    table.hands_left = table.last_hand - number if table.target_score == NONE else NONE
+    open_hand(table)
+
+    stock = np.empty(table.copies * table.suits * table.ranks, np.int16)
+    left = 0
+    for _ in range(table.copies):
+        for suit in range(table.suits):
+            for strength in range(table.ranks):
+                stock[left] = make_card(suit, strength)
+                left += 1
+    key = mix(table.key, number)
+    for seat in range(table.players):
+        for count in range(table.hand_size):
+            drawn = below(mix(key, left), left)
+            insert_sorted(table.hands[seat], count, stock[drawn])
+            left -= 1
+            stock[drawn] = stock[left]
+
+    if table.turn_up:
+        table.turned_up = stock[below(mix(key, left), left)]
+        table.trump = suit_of(table.turned_up)
+    else:
+        table.turned_up = NONE
+        table.trump = table.trumps[number % table.trumps_length]
+
+
+@subkernel
+def start_match(table: TableRecord, seed: int, number: int, one_hand: bool) -> None:
+    """Start match `number` of `seed`, or with `one_hand` just one of its hands, drawn at random."""
+    table.key = mix(mix(0, seed), number)
+    table.first_dealer = below(mix(table.key, -1), table.players)
+    hands = table.schedule_length if table.target_score == NONE else MAX_HANDS
+    table.hand_number = below(mix(table.key, -2), hands) if one_hand else 0
+    table.last_hand = hands - 1
+    table.over = table.truncated = False
+    for seat in range(table.players):
+        table.scores[seat] = table.points[seat] = 0
+    deal(table)
+
+
+@subkernel
+def score_hand(table: TableRecord) -> None:
+    """Score a hand that is played out, and see whether it ends the match."""
+    reached = False
+    for seat in range(table.players):
+        table.points[seat] = points(table, table.bids[seat], table.tricks[seat])
+        table.scores[seat] += table.points[seat]
+        reached |= table.target_score != NONE and table.scores[seat] >= table.target_score
+    table.over = reached or table.hand_number == table.last_hand
+    table.truncated = table.over and table.target_score != NONE and not reached
+
+
+@subkernel
+def next_hand(table: TableRecord) -> None:
+    table.hand_number += 1
+    deal(table)
+
+
+@subkernel
+def copy_public(source: PublicRecord, target: PublicRecord) -> None:
+    """Copy all that everyone at the table knows."""
+    target.rules_index, target.players = source.rules_index, source.players
+    target.suits, target.ranks, target.copies = source.suits, source.ranks, source.copies
+    target.per_trick, target.made, target.per_bid = source.per_trick, source.made, source.per_bid
+    target.zero_bid, target.per_miss, target.hook = source.zero_bid, source.per_miss, source.hook
+    target.hands_left, target.hand_size = source.hands_left, source.hand_size
+    target.dealer, target.trump, target.turned_up = source.dealer, source.trump, source.turned_up
+    target.turn, target.play_count = source.turn, source.play_count
+    target.bid_count, target.bid_total = source.bid_count, source.bid_total
+    target.trick_count, target.led = source.trick_count, source.led
+    target.best, target.winner = source.best, source.winner
+    for seat in range(source.players):
+        target.scores[seat] = source.scores[seat]
+        target.bids[seat], target.tricks[seat] = source.bids[seat], source.tricks[seat]
+        target.held[seat], target.voids[seat] = source.held[seat], source.voids[seat]
+    for play in range(source.play_count):
+        target.plays[play], target.play_seats[play] = source.plays[play], source.play_seats[play]
+
+
+@subkernel
+def fill_view(table: TableRecord, seat: int, view: PublicRecord) -> None:
+    """Write what `seat` knows. Every bot and observation gets its facts through here."""
+    copy_public(table, view)
+    view.seat = seat
+    for slot in range(table.held[seat]):
+        view.hand[slot] = table.hands[seat, slot]
+
+
+@subkernel
+def copy_hand(source: TableRecord, target: TableRecord) -> None:
+    """Copy the hand in play, hidden cards included, to try moves on."""
+    copy_public(source, target)
+    for seat in range(source.players):
+        for slot in range(source.held[seat]):
+            target.hands[seat, slot] = source.hands[seat, slot]

@@ -1,0 +1,209 @@
+"""One match with named cards, for people and front ends."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kachuful_env.engine import (
+    TABLE,
+    VIEW,
+    Records,
+    apply_move,
+    fill_view,
+    is_played_out,
+    kernel,
+    next_hand,
+    score_hand,
+    start_match,
+    withdraw_bid,
+)
+from kachuful_env.matches.sheet import Deal, Hand, lay_out
+from kachuful_env.rules import RulesLike, load_rules, new_table, read_seed
+from kachuful_env.support import IllegalMoveError, KachufulError, whole_between
+from kachuful_env.views import View
+
+
+class Match:
+    """A match from first deal to final score. Each hand is dealt as the one before it ends.
+
+    Args:
+        rules: A preset's name, a file, a mapping or `Rules`; keyword `fields` override it.
+        seed: With `number`, decides the deals; by default a fresh one.
+        number: Which of the seed's matches this is.
+        deals: Deals for the first hands, in place of the seed's.
+    """
+
+    def __init__(
+        self,
+        rules: RulesLike = None,
+        *,
+        seed: int | None = None,
+        number: int = 0,
+        deals: Sequence[Deal] = (),
+        **fields: Any,
+    ) -> None:
+        self.rules = load_rules(rules, **fields)
+        self.seed = read_seed(seed)
+        self.number = whole_between("number", number, 0, 2**62)
+        self._deals = tuple(deals)
+        self._table = new_table(self.rules)
+        self._finished: list[bytes] = []
+        self._sheet: list[Hand] = []
+        self._withdrawn_bids: dict[tuple[int, int], list[int]] = {}  # by hand and seat
+        _start(self._table, self.seed, self.number)
+        self._check_deals()
+        self._use_given_deal()
+
+    @property
+    def turn(self) -> int | None:
+        """The seat to move, or None once the match is over."""
+        return None if self.over else int(self._table["turn"][0])
+
+    @property
+    def over(self) -> bool:
+        return bool(self._table["over"][0])
+
+    @property
+    def truncated(self) -> bool:
+        """Whether the match was cut off short of its target score."""
+        return bool(self._table["truncated"][0])
+
+    @property
+    def scores(self) -> list[int]:
+        """Each seat's total."""
+        totals: list[int] = self._table["scores"][0, : self.rules.players].tolist()
+        return totals
+
+    @property
+    def winners(self) -> list[int]:
+        """The seats with the highest total; none until the end, nor after a truncation."""
+        if not self.over or self.truncated:
+            return []
+        scores = self.scores
+        return [seat for seat, score in enumerate(scores) if score == max(scores)]
+
+    @property
+    def hand(self) -> Hand:
+        """The hand being played, or the last one once the match is over."""
+        return Hand._of(self._table, self.rules.deck)
+
+    @property
+    def sheet(self) -> list[Hand]:
+        """The score sheet: every finished hand."""
+        for stored in self._finished[len(self._sheet) :]:
+            self._sheet.append(Hand._of(np.frombuffer(stored, TABLE), self.rules.deck))
+        return list(self._sheet)
+
+    @property
+    def legal_moves(self) -> list[int | str]:
+        """The bids or cards open to the seat whose turn it is."""
+        return self.view().legal_moves
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat knows; by default the seat to move."""
+        if seat is None:
+            seat = int(self._table["turn"][0])
+        record = np.zeros(1, VIEW)
+        _fill_view(self._table, whole_between("seat", seat, 0, self.rules.players - 1), record)
+        return View(self.rules, record)
+
+    def move(self, move: int | str) -> None:
+        """Make a bid (a number) or play a card (its name) for the seat whose turn it is."""
+        if self.over:
+            raise IllegalMoveError("the match is over")
+        make_move(self, self.view().move_number(move))
+
+    def can_change_bid(self, seat: int) -> bool:
+        """A bid is open until the next seat has bid, and the dealer's until the first card."""
+        table = self._table[0]
+        latest = (table["turn"] - 1) % self.rules.players
+        return bool(table["bid_count"] and not table["play_count"] and seat == latest)
+
+    def change_bid(self, seat: int, bid: int) -> None:
+        """Replace a bid that is still open. The hook applies to the new one too."""
+        if not self.can_change_bid(seat):
+            raise IllegalMoveError(
+                f"seat {seat} can't change a bid now: a bid may be changed until the next seat "
+                "has bid, and the dealer's until the first card is played"
+            )
+        trial = copy.copy(self)
+        trial._table = self._table.copy()
+        _withdraw_bid(trial._table)
+        trial.move(bid)
+        table = self._table[0]
+        withdrawn = self._withdrawn_bids.setdefault((int(table["hand_number"]), int(seat)), [])
+        withdrawn.append(int(table["bids"][seat]))
+        self._table[:] = trial._table
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Numba finds a kernel fastest by the very dtype that it was compiled for.
+        self.__dict__.update(state, _table=state["_table"].view(TABLE))
+
+    def _close_hand(self) -> None:
+        """Put a scored hand on the sheet, and deal the next."""
+        self._finished.append(self._table.tobytes())
+        if not self.over:
+            _next_hand(self._table)
+            self._use_given_deal()
+
+    def _use_given_deal(self) -> None:
+        if len(self._finished) < len(self._deals):
+            lay_out(self._deals[len(self._finished)], self._table, self.rules.deck)
+
+    def _check_deals(self) -> None:
+        """Try every given deal now, so that none can fail in the middle of a move."""
+        table = self._table.copy() if self._deals else self._table
+        for number, deal in enumerate(self._deals):
+            try:
+                if number > table["last_hand"][0]:
+                    raise KachufulError("the match has ended by then")
+                lay_out(deal, table, self.rules.deck)
+            except KachufulError as error:
+                raise KachufulError(f"deal {number + 1}: {error}") from None
+            _next_hand(table)
+
+
+def table_record(match: Match) -> Records:
+    """The match's own table, hidden cards included, for kernels to read."""
+    return match._table
+
+
+def make_move(match: Match, number: int) -> Records | None:
+    """Make a move that is known to be legal. If it ends a hand, return the table as scored."""
+    if not _apply(match._table, number):
+        return None
+    scored = match._table.copy()
+    match._close_hand()
+    return scored
+
+
+@kernel
+def _start(tables: Records, seed: int, number: int) -> None:
+    start_match(tables[0], seed, number, False)
+
+
+@kernel
+def _fill_view(tables: Records, seat: int, views: Records) -> None:
+    fill_view(tables[0], seat, views[0])
+
+
+@kernel
+def _apply(tables: Records, move: int) -> bool:
+    """Make a legal move; if it ends the hand, score that and say so."""
+    apply_move(tables[0], move)
+    if is_played_out(tables[0]):
+        score_hand(tables[0])
+        return True
+    return False
+
+
+@kernel
+def _next_hand(tables: Records) -> None:
+    next_hand(tables[0])
+
+
+@kernel
+def _withdraw_bid(tables: Records) -> None:
+    withdraw_bid(tables[0])

@@ -1,0 +1,240 @@
+"""Matches as JSON Lines: a header with the rules, then each deal, move and score as it came."""
+
+import itertools
+import json
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kachuful_env.matches.match import Match
+from kachuful_env.matches.sheet import Deal, Hand, lay_out
+from kachuful_env.rules import Rules
+from kachuful_env.support import (
+    KachufulError,
+    as_name,
+    check_version,
+    expand,
+    locate,
+    new_file,
+    parse_json,
+    quoted,
+    read_lines,
+    tidy_keys,
+    unknown,
+    whole_between,
+)
+
+FORMAT = "kachuful-record"
+RECORD_VERSION = 1
+MAX_LINE_LENGTH = 64 * 1024
+MAX_NAME_LENGTH = 1000
+
+_FIELDS = {
+    "format": ("version", "rules", "names", "seed", "number"),
+    "deal": ("hand", "dealer", "trump", "turned_up"),
+    "bid": ("seat", "changed"),
+    "card": ("seat",),
+    "points": ("scores",),
+}
+"""The key that tells each kind of line, and the others that it may have."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A match, finished or not, and the name of each seat; by default `player_0` and so on."""
+
+    match: Match
+    names: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.match, Match):
+            raise KachufulError(f"a record is made from a Match, not {quoted(self.match)}")
+        players = self.match.rules.players
+        names = self.names or [f"player_{seat}" for seat in range(players)]
+        if not _is_list(names, players) or not all(
+            isinstance(name, str) and len(name) <= MAX_NAME_LENGTH for name in names
+        ):
+            raise KachufulError(
+                f"names must be {players} texts of at most {MAX_NAME_LENGTH:,} characters, "
+                f"not {quoted(names)}"
+            )
+        object.__setattr__(self, "names", tuple(names))
+
+    def to_text(self) -> str:
+        """The match so far as JSON Lines. As play goes on, this text only grows at its end."""
+        return "".join(json.dumps(line) + "\n" for line in _lines(self))
+
+
+def save_records(
+    path: str | Path, records: Match | Record | Iterable[Match | Record], *, overwrite: bool = False
+) -> None:
+    """Write one match or several to a file, whole or not at all."""
+    with new_file(expand(path), overwrite) as file:
+        for each in records if isinstance(records, Iterable) else [records]:
+            file.write((each if isinstance(each, Record) else Record(each)).to_text().encode())
+
+
+def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
+    """Play a file's matches through the rules one by one, passing over the first `start`.
+
+    A match that was cut short comes back live, as it stood, and goes on with its seed's deals.
+    """
+    found = locate(path)
+    if found is None:
+        raise KachufulError(f"{path}: there is no such file")
+    reader, matches = None, 0
+    lines = read_lines(found, MAX_LINE_LENGTH)
+    for number, text in lines:
+        try:
+            line = _parse(text)
+        except KachufulError as error:
+            if not _breaks_off(text) or next(lines, None):
+                problem = str(error).replace("line 1 column", "column")
+                advice = "" if matches else "; is it a match record?"
+                raise KachufulError(f"{path}: line {number}: {problem}{advice}") from None
+            if not matches:
+                raise KachufulError(f"{path}: is cut short in its first line") from None
+            logging.getLogger("kachuful").warning("%s: is cut short in line %d", path, number)
+            break
+        if "format" in line and reader:
+            yield reader.record
+        try:
+            if "format" in line:
+                matches += 1
+                reader = _Reader(line) if matches > start else None
+            elif reader:
+                reader.read(line)
+            elif not matches:
+                raise KachufulError(f'a record starts with {{"format": "{FORMAT}", ...}}')
+        except KachufulError as error:
+            raise type(error)(f"{path}: line {number}: {error}") from None
+    if not matches:
+        raise KachufulError(f"{path}: is empty")
+    if reader is None:
+        raise KachufulError(f"{path}: holds only {matches} {'matches' if matches > 1 else 'match'}")
+    yield reader.record
+
+
+def _lines(record: Record) -> Iterator[dict[str, Any]]:
+    match = record.match
+    yield {
+        "format": FORMAT,
+        "version": RECORD_VERSION,
+        "rules": match.rules.to_dict(),
+        "names": record.names,
+        "seed": match.seed,
+        "number": match.number,
+    }
+    scores = [0] * match.rules.players
+    for hand in match.sheet if match.over else [*match.sheet, match.hand]:
+        deal = hand.deal
+        shown = {} if deal.turned_up is None else {"turned_up": deal.turned_up}
+        opening = {"hand": hand.number + 1, "dealer": deal.dealer, "trump": hand.trump}
+        yield opening | shown | {"deal": deal.hands}
+        yield from _bid_lines(match, hand)
+        for seat, card in hand.plays:
+            yield {"seat": seat, "card": card}
+        if hand.points is not None:
+            scores = [total + points for total, points in zip(scores, hand.points, strict=True)]
+            yield {"points": hand.points, "scores": scores}
+
+
+def _bid_lines(match: Match, hand: Hand) -> Iterator[dict[str, Any]]:
+    for seat in itertools.takewhile(lambda seat: hand.bids[seat] is not None, hand.bidding_order):
+        first, *later = [*match._withdrawn_bids.get((hand.number, seat), []), hand.bids[seat]]
+        yield {"seat": seat, "bid": first}
+        for bid in later:
+            yield {"seat": seat, "bid": bid, "changed": True}
+
+
+def _parse(text: str) -> dict[str, Any]:
+    line = parse_json(text.strip().replace("\N{NO-BREAK SPACE}", " "))
+    if not isinstance(line, dict):
+        raise KachufulError(f"must be a JSON object, not {quoted(line)}")
+    return tidy_keys(line)
+
+
+def _breaks_off(text: str) -> bool:
+    """Whether a line that can't be read begins like a whole one, but doesn't end like one."""
+    return text.lstrip().startswith("{") and not (text.endswith("\n") and text.rstrip()[-1] == "}")
+
+
+def _is_list(value: object, length: int) -> bool:
+    return isinstance(value, list | tuple) and len(value) == length
+
+
+def _check_fields(line: dict[str, Any]) -> str:
+    """The kind of a line, all of whose fields belong to that kind."""
+    kind = next((key for key in _FIELDS if key in line), None)
+    if kind is None:
+        raise KachufulError('has none of "deal", "bid", "card" and "points"')
+    for key in line:
+        if key != kind and key not in _FIELDS[kind]:
+            raise KachufulError(unknown(key, _FIELDS[kind]))
+    return kind
+
+
+class _Reader:
+    """Plays the lines of one match into a `Match`, which judges them."""
+
+    def __init__(self, header: dict[str, Any]) -> None:
+        if as_name(str(header["format"])) != as_name(FORMAT):
+            raise KachufulError(f'the format is {quoted(header["format"])}, not "{FORMAT}"')
+        check_version(header.get("version"), RECORD_VERSION)
+        _check_fields(header)
+        # Parsed rather than loaded, so that a record can't name another file.
+        rules = Rules.parse(header.get("rules"), "rules")
+        self.match = Match(rules, seed=header.get("seed", 0), number=header.get("number", 0))
+        self.record = Record(self.match, header.get("names", ()))
+        self.dealt = 0
+
+    def read(self, line: dict[str, Any]) -> None:
+        kind = _check_fields(line)
+        if kind == "points":
+            self._check_score(line)
+        elif self.match.over:
+            raise KachufulError("the match is over")
+        elif kind == "deal":
+            self._deal(line)
+        elif self.dealt == len(self.match._finished):
+            raise KachufulError(f"hand {self.dealt + 1} has not been dealt")
+        else:
+            self._move(kind, line)
+
+    def _deal(self, line: dict[str, Any]) -> None:
+        match, hands = self.match, line["deal"]
+        if self.dealt > len(match._finished):
+            raise KachufulError(f"hand {self.dealt} is not played out")
+        self.dealt += 1
+        if line.get("hand", self.dealt) != self.dealt:
+            raise KachufulError(f"this is hand {self.dealt}, not {quoted(line['hand'])}")
+        if not isinstance(hands, list) or not all(isinstance(hand, list) for hand in hands):
+            raise KachufulError(f"the deal must list each seat's cards, not {quoted(hands)}")
+        dealer = whole_between("the dealer", line.get("dealer"), 0, match.rules.players - 1)
+        deal = Deal(dealer, tuple(map(tuple, hands)), line.get("turned_up"))
+        lay_out(deal, match._table, match.rules.deck)
+        trump = match.view().trump or "none"
+        if as_name(str(line.get("trump", trump))) != trump:
+            raise KachufulError(f"the trump is {trump} by the rules, not {quoted(line['trump'])}")
+
+    def _move(self, kind: str, line: dict[str, Any]) -> None:
+        match = self.match
+        seat = whole_between("the seat", line.get("seat"), 0, match.rules.players - 1)
+        if line.get("changed"):
+            match.change_bid(seat, line[kind])
+        elif seat != match.turn:
+            raise KachufulError(f"it is seat {match.turn}'s turn, not seat {seat}'s")
+        elif isinstance(line[kind], str) != (kind == "card"):
+            raise KachufulError(f"{quoted(line[kind])} is not a {kind}")
+        else:
+            match.move(line[kind])
+
+    def _check_score(self, line: dict[str, Any]) -> None:
+        sheet = self.match.sheet
+        if not sheet or len(sheet) < self.dealt:
+            raise KachufulError(f"hand {len(sheet) + 1} is scored before it is played out")
+        for name, right in ("points", list(sheet[-1].points or ())), ("scores", self.match.scores):
+            if line.get(name, right) != right:
+                raise KachufulError(f"the rules give the {name} {right}, not {quoted(line[name])}")

@@ -1,0 +1,6 @@
+"""A match as text and as a picture."""
+
+from kachuful_env.render.picture import render_picture
+from kachuful_env.render.text import render_text
+
+__all__ = ["render_picture", "render_text"]

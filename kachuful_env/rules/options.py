@@ -1,0 +1,226 @@
+"""A rule set: every option of the game, validated."""
+
+import functools
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from kachuful_env.engine import MAX_HAND, MAX_HANDS, MAX_PLAYERS
+from kachuful_env.rules.cards import (
+    BASE_SUITS,
+    EXTRA_SUITS,
+    SUIT_LETTERS,
+    Deck,
+    natural_ranks,
+    read_rank,
+)
+from kachuful_env.rules.scoring import SCORINGS, Scoring
+from kachuful_env.support import (
+    KachufulError,
+    Settings,
+    Whole,
+    as_list,
+    as_name,
+    check_version,
+    choice,
+    locate,
+    one_of,
+    quoted,
+    read_settings,
+    tidy_keys,
+    unknown,
+    whole_between,
+)
+
+RULES_FILE_VERSION = 1
+SCHEDULES = ("up", "up_down", "down", "down_up")
+PRESETS: dict[str, dict[str, Any]] = {
+    "standard": {},
+    "traditional": {"schedule": "down_up", "max_hand": 10, "scoring": "tricks_plus_ten"},
+}
+
+_deck = functools.lru_cache(maxsize=256)(Deck)
+
+
+class Rules(Settings):
+    """The options of a match. `load_rules` makes one from a preset, a file or keywords."""
+
+    preset: Annotated[str, one_of(*PRESETS)] = "standard"
+    """Where the defaults of the other fields come from."""
+    players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 4
+    schedule: str | tuple[int, ...] = "up"
+    """How hand sizes run between 1 and `max_hand`, or a list of them."""
+    max_hand: Annotated[Whole, Field(ge=1, le=MAX_HAND)] = 7
+    """Lowered in `hand_sizes` to what the deck allows."""
+    scoring: str | Scoring = "eleven_times_bid"
+    hook: bool = True
+    """Whether the dealer is barred from making the bids add up to the hand size."""
+    trumps: str | tuple[str, ...] | None = None
+    """Suits and `none` to cycle through, or `turn_up`; by default the deck's suits in order."""
+    extra_suits: tuple[str, ...] = ()
+    highest_number: Annotated[Whole, Field(ge=10, le=20)] = 10
+    decks: Annotated[Whole, Field(ge=1, le=8)] = 1
+    rank_order: tuple[str, ...] | None = None
+    """Every rank once, low to high."""
+    target_score: Annotated[Whole, Field(ge=1, le=1_000_000)] | None = None
+    """Repeat the schedule until a hand ends with someone at or past this."""
+
+    @property
+    def deck(self) -> Deck:
+        ranks = self.rank_order or natural_ranks(self.highest_number)
+        return _deck(BASE_SUITS + self.extra_suits, ranks, self.decks)
+
+    @property
+    def scoring_terms(self) -> Scoring:
+        return SCORINGS[self.scoring] if isinstance(self.scoring, str) else self.scoring
+
+    @property
+    def turn_up(self) -> bool:
+        """Whether a shown card decides the trump."""
+        return self.trumps == "turn_up"
+
+    @property
+    def trump_cycle(self) -> tuple[str, ...]:
+        """The trump of each hand in turn, `none` among them; not used under `turn_up`."""
+        return self.trumps if isinstance(self.trumps, tuple) else self.deck.suits
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        """The size of each hand of the schedule."""
+        if not isinstance(self.schedule, str):
+            return self.schedule
+        up = tuple(range(1, min(self.max_hand, self._largest_deal) + 1))
+        down = up[::-1]
+        runs = {"up": up, "down": down, "up_down": up + down[1:], "down_up": down + up[1:]}
+        return runs[self.schedule]
+
+    @property
+    def _largest_deal(self) -> int:
+        return (len(self.deck) - self.turn_up) // self.players
+
+    @classmethod
+    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return PRESETS.get(as_name(str(fields.get("preset"))), {}) | fields
+
+    @field_validator("schedule", mode="before")
+    @classmethod
+    def _read_schedule(cls, value: object) -> object:
+        if isinstance(value, str) and not value.strip()[:1].isdigit():
+            return choice(value, SCHEDULES)
+        return tuple(whole_between("a hand size", size, 1, MAX_HAND) for size in _cycle(value))
+
+    @field_validator("scoring", mode="before")
+    @classmethod
+    def _read_scoring(cls, value: object) -> object:
+        if isinstance(value, Mapping | Scoring):
+            return Scoring.parse(value)
+        return choice(value, SCORINGS)
+
+    @field_validator("trumps", mode="before")
+    @classmethod
+    def _read_trumps(cls, value: object) -> object:
+        if value is None:
+            return None
+        names = [*SUIT_LETTERS, "none", "turn_up"]
+        trumps = tuple("none" if suit is None else choice(suit, names) for suit in _cycle(value))
+        if "turn_up" in trumps and len(trumps) > 1:
+            raise KachufulError('"turn_up" holds for every hand, so it can\'t be one of a list')
+        return "turn_up" if "turn_up" in trumps else trumps
+
+    @field_validator("extra_suits", mode="before")
+    @classmethod
+    def _read_extra_suits(cls, value: object) -> object:
+        suits = [] if _is_none(value) else [choice(suit, EXTRA_SUITS) for suit in as_list(value)]
+        _refuse_repeats(suits)
+        return tuple(sorted(suits, key=EXTRA_SUITS.index))
+
+    @field_validator("rank_order", mode="before")
+    @classmethod
+    def _read_rank_order(cls, value: object) -> object:
+        if value is None:
+            return None
+        listed = value.replace(",", " ").split() if isinstance(value, str) else as_list(value)
+        ranks = [read_rank(rank) for rank in listed]
+        _refuse_repeats(ranks)
+        return tuple(ranks)
+
+    @field_validator("target_score", mode="before")
+    @classmethod
+    def _read_target_score(cls, value: object) -> object:
+        return None if _is_none(value) else value
+
+    @model_validator(mode="after")
+    def _fit_the_deck(self) -> Self:
+        if self.rank_order is not None:
+            ranks = natural_ranks(self.highest_number)
+            faults = [f"{quoted(r)} is not a rank" for r in self.rank_order if r not in ranks]
+            faults += [f"{quoted(r)} is missing" for r in ranks if r not in self.rank_order]
+            if faults:
+                raise KachufulError(f"rank_order: {faults[0]}; list {', '.join(ranks)} once each")
+        for suit in self.trump_cycle:
+            if suit != "none" and suit not in self.deck.suits:
+                raise KachufulError(f"trumps: the deck has no {suit}; add them to extra_suits")
+        if max(self.hand_sizes) > self._largest_deal:
+            raise KachufulError(
+                f"schedule: {len(self.deck)} cards deal at most {self._largest_deal} each to "
+                f"{self.players} players{' with one to turn up' if self.turn_up else ''}, "
+                f"not {max(self.hand_sizes)}"
+            )
+        return self
+
+
+RulesLike = Rules | Mapping[str, Any] | str | Path | None
+
+
+def load_rules(source: RulesLike = None, /, **fields: Any) -> Rules:
+    """Make rules from a preset's name, a YAML or JSON file, a mapping or other rules.
+
+    Keyword `fields` override the source.
+    """
+    if isinstance(source, Rules):
+        return load_rules(_own_fields(source), **fields) if fields else source
+    if source is None or isinstance(source, Mapping):
+        return Rules.parse(tidy_keys(source or {}) | tidy_keys(fields))
+    if not isinstance(source, str | Path):
+        raise KachufulError(f"rules must be a preset, a file or a mapping, not {quoted(source)}")
+    if isinstance(source, str) and as_name(source) in PRESETS:
+        return load_rules({"preset": source}, **fields)
+    path = locate(source)
+    if path is None:
+        if Path(source).suffix or len(Path(source).parts) > 1:
+            raise KachufulError(f"{source}: there is no such rules file")
+        raise KachufulError(f"rules: {unknown(str(source), PRESETS)} (or name a file)")
+    stored = read_settings(path)
+    try:
+        stored = tidy_keys(stored)
+        check_version(stored.pop("version", 1), RULES_FILE_VERSION)
+        return load_rules(stored, **fields)
+    except KachufulError as error:
+        raise KachufulError(f"{source}: {error}") from None
+
+
+def _own_fields(rules: Rules) -> dict[str, Any]:
+    """The preset and the fields that depart from it, so that another preset can supply the rest."""
+    supplied = Rules.parse({"preset": rules.preset}).to_dict()
+    own = {name: value for name, value in rules.to_dict().items() if value != supplied[name]}
+    return own | {"preset": rules.preset}
+
+
+def _is_none(value: object) -> bool:
+    return isinstance(value, str) and as_name(value) == "none"
+
+
+def _cycle(value: object) -> list[Any]:
+    items = as_list(value)
+    if not 1 <= len(items) <= MAX_HANDS:
+        raise KachufulError(f"must list 1 to {MAX_HANDS} hands, not {len(items)}")
+    return items
+
+
+def _refuse_repeats(names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise KachufulError(f"{quoted(name)} is listed twice")

@@ -1,0 +1,191 @@
+"""Many views at once, and the integer arrays that a bot file takes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from kachuful_env.engine import (
+    MOVES,
+    NONE,
+    VIEW,
+    Bools,
+    Ints,
+    Records,
+    kernel,
+    legal_moves,
+    mix,
+    points,
+    strength_of,
+    suit_of,
+)
+from kachuful_env.rules import Rules
+from kachuful_env.views.view import View
+
+ARRAY_AXES: dict[str, tuple[str | int, ...]] = {
+    "hand": ("batch", "slots", 2),  # suit, strength
+    "plays": ("batch", "plays", 3),  # seat, suit, strength
+    "bids": ("batch", "seats"),
+    "tricks": ("batch", "seats"),
+    "players": ("batch",),
+    "seat": ("batch",),
+    "dealer": ("batch",),
+    "hand_size": ("batch",),
+    "trump": ("batch",),
+    "turned_up": ("batch", 2),  # suit, strength
+    "hook": ("batch",),
+    "deck": ("batch", 3),  # suits, ranks, copies
+    "payoff": ("batch", "counts", "counts"),  # by bid, then by tricks taken
+    "scores": ("batch", "seats"),
+    "hands_left": ("batch",),
+}
+"""The arrays of a batch of views: int32, with named axes at least 1 long and padded with -1."""
+
+
+@dataclass(frozen=True, eq=False)
+class ViewBatch:
+    """Views of tables that may differ in their rules."""
+
+    rule_sets: Sequence[Rules]
+    _records: Records
+    """A `VIEW` for each, whose `rules_index` points into `rule_sets`."""
+
+    @classmethod
+    def of(cls, views: Sequence[View]) -> Self:
+        joined = bytearray().join(view._record.tobytes() for view in views)
+        records = np.frombuffer(joined, VIEW)
+        records["rules_index"] = np.arange(len(views))
+        return cls([view.rules for view in views], records)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, row: int) -> View:
+        record = np.frombuffer(bytearray(self._records[row].tobytes()), VIEW)
+        return View(self.rule_sets[record["rules_index"][0]], record)
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[row] for row in range(len(self)))
+
+    def take(self, rows: Ints | Bools) -> Self:
+        """The views picked by row numbers or by a mask."""
+        picked = np.arange(len(self))[rows]
+        # NumPy copies records field by field, and plain bytes many times faster.
+        raw = self._records.view(np.uint8).reshape(len(self), VIEW.itemsize)
+        return type(self)(self.rule_sets, raw[picked].reshape(-1).view(VIEW))
+
+    @property
+    def bidding(self) -> Bools:
+        """Which views are of a hand still being bid."""
+        bidding: Bools = self._records["bid_count"] < self._records["players"]
+        return bidding
+
+    def legal(self) -> Bools:
+        """`[views, 27]`: the legal moves, as bids while bidding and else as slots of the hand."""
+        mask = np.zeros((len(self), MOVES), np.bool_)
+        _fill_legal(self._records, mask)
+        return mask
+
+    def hashes(self, seed: int) -> Ints:
+        """A 64-bit hash of `seed` and each view's position: a bot's only source of chance."""
+        keys = np.empty(len(self), np.int64)
+        _fill_hashes(self._records, seed, keys)
+        return keys
+
+    def arrays(self) -> dict[str, Ints]:
+        """The arrays of `ARRAY_AXES`, no longer than these views need."""
+        records, count = self._records, len(self)
+        slots, plays, seats, counts = _axis_lengths(records)
+        lengths = {"batch": count, "slots": slots, "plays": plays, "seats": seats, "counts": counts}
+        arrays: dict[str, Ints] = {}
+        for name, axes in ARRAY_AXES.items():
+            if len(axes) == 1:
+                arrays[name] = records[name].astype(np.int32)
+            else:
+                shape = [lengths[axis] if isinstance(axis, str) else axis for axis in axes]
+                arrays[name] = np.full(shape, NONE, np.int32)
+        _fill_cards(records, arrays["hand"], arrays["plays"], arrays["turned_up"], arrays["deck"])
+        _fill_counts(records, arrays["bids"], arrays["tricks"], arrays["scores"], arrays["payoff"])
+        return arrays
+
+
+def view_records(views: ViewBatch) -> Records:
+    """A `VIEW` for each, for kernels to read."""
+    return views._records
+
+
+def rule_hashes(views: ViewBatch) -> Ints:
+    """A hash of each view's rules, hand size and kind of trump."""
+    keys = np.empty(len(views), np.int64)
+    _fill_rule_hashes(views._records, keys)
+    return keys
+
+
+@kernel
+def _fill_legal(views: Records, mask: Bools) -> None:
+    for row, view in enumerate(views):
+        if view.seat == view.turn:
+            bits = legal_moves(view, view.hand)
+            for move in range(view.hand_size + 1):
+                mask[row, move] = bits >> move & 1
+
+
+@kernel
+def _fill_hashes(views: Records, seed: int, keys: Ints) -> None:
+    for row, view in enumerate(views):
+        key = mix(mix(mix(mix(0, seed), view.seat), view.dealer), view.trump)
+        for slot in range(view.held[view.seat]):
+            key = mix(key, view.hand[slot])
+        for seat in range(view.players):
+            key = mix(key, view.bids[seat])
+        for play in range(view.play_count):
+            key = mix(key, view.plays[play])
+        keys[row] = key
+
+
+@kernel
+def _fill_rule_hashes(views: Records, keys: Ints) -> None:
+    for row, view in enumerate(views):
+        key = mix(mix(0, view.trump == NONE), view.turned_up == NONE)
+        for fact in (view.players, view.suits, view.ranks, view.copies, view.hook, view.hand_size):
+            key = mix(key, fact)
+        for term in (view.per_trick, view.made, view.per_bid, view.zero_bid, view.per_miss):
+            key = mix(key, term)
+        keys[row] = key
+
+
+@kernel
+def _axis_lengths(views: Records) -> tuple[int, int, int, int]:
+    slots = plays = seats = counts = 1
+    for view in views:
+        slots, plays = max(slots, view.held[view.seat]), max(plays, view.play_count)
+        seats, counts = max(seats, view.players), max(counts, view.hand_size + 1)
+    return slots, plays, seats, counts
+
+
+@kernel
+def _fill_cards(views: Records, hand: Ints, plays: Ints, turned_up: Ints, deck: Ints) -> None:
+    for row, view in enumerate(views):
+        for slot in range(view.held[view.seat]):
+            card = view.hand[slot]
+            hand[row, slot, 0], hand[row, slot, 1] = suit_of(card), strength_of(card)
+        for play in range(view.play_count):
+            card = view.plays[play]
+            plays[row, play, 0] = view.play_seats[play]
+            plays[row, play, 1], plays[row, play, 2] = suit_of(card), strength_of(card)
+        if view.turned_up != NONE:
+            turned_up[row, 0] = suit_of(view.turned_up)
+            turned_up[row, 1] = strength_of(view.turned_up)
+        deck[row, 0], deck[row, 1], deck[row, 2] = view.suits, view.ranks, view.copies
+
+
+@kernel
+def _fill_counts(views: Records, bids: Ints, tricks: Ints, scores: Ints, payoff: Ints) -> None:
+    for row, view in enumerate(views):
+        for seat in range(view.players):
+            bids[row, seat], tricks[row, seat] = view.bids[seat], view.tricks[seat]
+            scores[row, seat] = view.scores[seat]
+        for bid in range(view.hand_size + 1):
+            for taken in range(view.hand_size + 1):
+                payoff[row, bid, taken] = points(view, bid, taken)

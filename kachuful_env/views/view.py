@@ -1,0 +1,179 @@
+"""One seat's view, with named cards, and its JSON form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from kachuful_env.engine import MOVES, NONE, Ints, Records, kernel, legal_moves
+from kachuful_env.rules import Rules
+from kachuful_env.support import IllegalMoveError, KachufulError, as_integer, quoted
+from kachuful_env.views.reader import read_view
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class View:
+    """All that one seat knows, and nothing else."""
+
+    rules: Rules
+    _record: Records
+    """An array of one `VIEW`."""
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Read the JSON view of a seat that is to move. Raises `ViewError` if it is impossible."""
+        return cls(*read_view(data))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON view."""
+        data = {
+            "rules": self.rules.to_dict(),
+            "seat": self.seat,
+            "dealer": self.dealer,
+            "hand_size": self.hand_size,
+            "trump": self.trump,
+            "hand": self.hand,
+            "bids": self.bids,
+            "plays": self.plays,
+            "scores": self.scores,
+        }
+        optional = {"turned_up": self.turned_up, "hands_left": self.hands_left}
+        return data | {name: value for name, value in optional.items() if value is not None}
+
+    @property
+    def seat(self) -> int:
+        return self._number("seat")
+
+    @property
+    def turn(self) -> int:
+        """The seat that moves next."""
+        return self._number("turn")
+
+    @property
+    def dealer(self) -> int:
+        return self._number("dealer")
+
+    @property
+    def hand_size(self) -> int:
+        return self._number("hand_size")
+
+    @property
+    def bidding(self) -> bool:
+        return self._number("bid_count") < self.rules.players
+
+    @property
+    def trump(self) -> str | None:
+        suit = self._number("trump")
+        return None if suit == NONE else self.rules.deck.suits[suit]
+
+    @property
+    def turned_up(self) -> str | None:
+        card = self._number("turned_up")
+        return None if card == NONE else self.rules.deck.name(card)
+
+    @property
+    def hand(self) -> list[str]:
+        """The cards still held, by suit and then low to high."""
+        return self._named(self._record["hand"][0, : self._by_seat("held")[self.seat]])
+
+    @property
+    def bids(self) -> list[int | None]:
+        return [None if bid == NONE else bid for bid in self._by_seat("bids")]
+
+    @property
+    def tricks(self) -> list[int]:
+        """The tricks that each seat has taken."""
+        return self._by_seat("tricks")
+
+    @property
+    def plays(self) -> list[str]:
+        """Every card of this hand so far, in order."""
+        return self._named(self._record["plays"][0, : self._number("play_count")])
+
+    @property
+    def play_seats(self) -> list[int]:
+        """Who played each of `plays`."""
+        return self._list("play_seats", self._number("play_count"))
+
+    @property
+    def trick(self) -> list[tuple[int, str]]:
+        """The seats and cards of the unfinished trick."""
+        start = self._number("play_count") - self._number("trick_count")
+        return list(zip(self.play_seats[start:], self.plays[start:], strict=True))
+
+    @property
+    def scores(self) -> list[int]:
+        """Each seat's total; zeros if a JSON view gave none."""
+        return self._by_seat("scores")
+
+    @property
+    def hands_left(self) -> int | None:
+        """How many hands follow this one, if that is known."""
+        left = self._number("hands_left")
+        return None if left == NONE else left
+
+    @property
+    def legal_moves(self) -> list[int | str]:
+        """The bids or cards open to this seat; none if it is not its turn."""
+        return list(self.move_numbers)
+
+    @property
+    def move_numbers(self) -> dict[int | str, int]:
+        """Each legal move with its number in a batch: the bid itself, or the card's slot."""
+        bits = _legal_bits(self._record)
+        numbers = [move for move in range(MOVES) if bits >> move & 1]
+        if self.bidding:
+            return {bid: bid for bid in numbers}
+        hand = self.hand
+        return {hand[slot]: slot for slot in numbers}
+
+    def move_number(self, move: object) -> int:
+        """The number of a bid or a card. Raises `IllegalMoveError` if it isn't legal."""
+        legal, deck = self.move_numbers, self.rules.deck
+        if not legal:
+            raise IllegalMoveError(f"it is not seat {self.seat}'s turn")
+        if self.bidding:
+            if (bid := as_integer(move)) is not None:
+                if bid in legal:
+                    return bid
+                move = bid
+            hooked = bid is not None and 0 <= bid <= self.hand_size
+            reason = ": the dealer may not make the bids add up to the hand size" if hooked else ""
+        else:
+            try:
+                move = deck.name(deck.card(move))
+            except KachufulError:
+                reason = ": it is not a card of this deck"
+            else:
+                if move in legal:
+                    return legal[move]
+                reason = ": it must follow suit" if move in self.hand else ": it does not hold that"
+        verb, noun = ("bid", "bids") if self.bidding else ("play", "cards")
+        raise IllegalMoveError(
+            f"seat {self.seat} can't {verb} {quoted(move)}{reason}; "
+            f"the legal {noun} are {', '.join(map(str, legal))}"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        return f"View(seat={self.seat}, hand={self.hand}, bids={self.bids}, plays={self.plays})"
+
+    def _number(self, field: str) -> int:
+        return int(self._record[field][0])
+
+    def _list(self, field: str, length: int) -> list[int]:
+        values: list[int] = self._record[field][0, :length].tolist()
+        return values
+
+    def _by_seat(self, field: str) -> list[int]:
+        return self._list(field, self.rules.players)
+
+    def _named(self, cards: Ints) -> list[str]:
+        return list(map(self.rules.deck.name, cards.tolist()))
+
+
+@kernel
+def _legal_bits(records: Records) -> int:
+    view = records[0]
+    return legal_moves(view, view.hand) if view.seat == view.turn else 0

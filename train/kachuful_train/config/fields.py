@@ -1,0 +1,210 @@
+"""Everything that a run can be told, each field documented where it is declared."""
+
+import itertools
+import math
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from kachuful_env import KachufulError, Rules, load_rules
+from kachuful_env.support import Settings, Whole, as_list, check_version, one_of, tidy_keys
+
+CONFIG_VERSION = 1
+MAX_RULE_SETS = 4096
+
+Share = Annotated[float, Field(ge=0, le=1)]
+_Amount = Annotated[float, Field(ge=0, le=1000)]
+Width = Annotated[Whole, Field(ge=4, le=2048)]
+_Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+_Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
+
+
+class Schedule(Settings):
+    """A value that follows the share of the budget spent. A plain number is a constant."""
+
+    start: _Amount
+    end: _Amount
+    hold: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The share of the budget spent at `start`, before moving in a line to `end`."""
+
+    def at(self, progress: float) -> float:
+        moved = min(max(progress - self.hold, 0.0) / (1 - self.hold), 1.0)
+        return self.start + (self.end - self.start) * moved
+
+
+def _constant(value: object) -> object:
+    return {"start": value, "end": value} if isinstance(value, str | int | float) else value
+
+
+Scheduled = Annotated[Schedule, BeforeValidator(_constant)]
+
+
+class MixEntry(Settings):
+    """One kind of table in a mix."""
+
+    weight: Annotated[float, Field(gt=0, le=1e9)] = 1.0
+    """Its share of the hands, relative to the other entries'."""
+    rules: _Fields = Field(default_factory=dict)
+    """Fields that override the config's `rules`."""
+    vary: dict[str, list[Any]] = Field(default_factory=dict)
+    """A list of values for each of some fields; every combination gets an equal share."""
+
+
+class NetworkConfig(Settings):
+    """The sizes of the network."""
+
+    play_width: Width = 12
+    """Of each card played so far."""
+    token_width: Width = 48
+    """Of each card held, seat and move."""
+    trunk_width: Width = 96
+    """Of the summary of the position."""
+    blocks: Annotated[Whole, Field(ge=0, le=32)] = 1
+    """Residual blocks in the trunk."""
+    card_layers: Annotated[Whole, Field(ge=0, le=8)] = 1
+    """Further layers for each card held."""
+    critic_width: Width = 48
+    """Of each seat in the critic."""
+
+
+class PpoConfig(Settings):
+    """How the network learns."""
+
+    hands: Annotated[Whole, Field(ge=2, le=200_000)] = 3072
+    """Hands played for each update, by all workers together."""
+    minibatches: Annotated[Whole, Field(ge=1, le=4096)] = 12
+    """Optimizer steps in each pass over those hands."""
+    epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
+    """Passes."""
+    learning_rate: Scheduled = Schedule(start=8e-3, end=0)
+    entropy: Scheduled = Schedule(start=0.17, end=0.03)
+    """The weight of the entropy bonus, against points in units of a small made bid."""
+    bid_entropy: _Amount = 1.0
+    """Its multiplier in bidding. With little entropy, raise this or high bids die out."""
+    clip: Annotated[float, Field(gt=0, le=10)] = 0.3
+    """How far a move's probability ratio may leave 1 and still be pushed on."""
+    gae_lambda: Share = 0.6
+    """The decay of the lambda-return over one round of the table."""
+    outcome_weight: Share = 0.7
+    """How much that return corrects the critic's value of the move made: 0 trusts the critic."""
+    weight_decay: _Amount = 0.0
+    max_gradient_norm: Annotated[float, Field(gt=0, le=1e9)] = 1.0
+    playouts: Annotated[Whole, Field(ge=0, le=1000)] = 6
+    """Quick playouts of the real deal that the critic is shown for each candidate move."""
+
+    @classmethod
+    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """A schedule that is given in part keeps the rest of its default."""
+        return fields | {
+            name: default.to_dict() | tidy_keys(given)
+            for name, given in fields.items()
+            if isinstance(default := cls.model_fields[name].default, Schedule)
+            and isinstance(given, dict)
+        }
+
+
+class OpponentsConfig(Settings):
+    """Tables at which the learner holds one seat against copies of another player."""
+
+    bots: _Names = ()
+    """Bots, named as on the command line; one is drawn for each such table."""
+    bot_share: Share = 0.0
+    """The share of tables given to `bots`."""
+    snapshot_share: Share = 0.0
+    """The share given to past versions of the learner."""
+    snapshot_every: Annotated[Whole, Field(ge=1)] = 1_000_000
+    """Decisions between snapshots."""
+    snapshots: Annotated[Whole, Field(ge=1, le=64)] = 4
+    """How many of the latest are kept."""
+
+    @model_validator(mode="after")
+    def _fit_the_tables(self) -> Self:
+        if self.bot_share + self.snapshot_share > 1 + 1e-9:
+            raise KachufulError("bot_share and snapshot_share add up to more than 1")
+        if bool(self.bots) != bool(self.bot_share):
+            raise KachufulError("bots and a bot_share above 0 go together; give both or neither")
+        return self
+
+
+class EvaluationConfig(Settings):
+    """The fixed baselines that the learner is measured against, under the config's `rules`."""
+
+    baselines: _Names = ("heuristic",)
+    every: Annotated[Whole, Field(ge=1)] = 1_000_000
+    """Decisions between the points of the learning curve."""
+    deals: Annotated[Whole, Field(ge=2, le=1_000_000)] = 200
+    """For each point."""
+    final_deals: Annotated[Whole, Field(ge=2, le=1_000_000)] = 1000
+    """For the result, which uses the exported file and other deals."""
+
+
+class Config(Settings):
+    """A training run."""
+
+    version: Annotated[int, BeforeValidator(lambda v: check_version(v, CONFIG_VERSION))] = 1
+    """Of this format."""
+    seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
+    decisions: Annotated[Whole, Field(ge=1, le=10**15)] = 10_000_000
+    """The budget: unforced decisions that the learner makes and learns from."""
+    workers: Annotated[Whole, Field(ge=0, le=1024)] = 0
+    """Processes that each play their own tables; 0 or `auto` is one for each core or GPU."""
+    device: Annotated[str, one_of("auto", "cpu", "cuda")] = "auto"
+    init: str | None = None
+    """Weights to start from: `champion`, a run's folder or a checkpoint. They set `network`."""
+    reward: Annotated[str, one_of("margin", "points")] = "margin"
+    """What a seat earns from a hand."""
+    checkpoint_every: Annotated[Whole, Field(ge=1)] = 1_000_000
+    """Decisions between checkpoints."""
+    rules: _Fields = Field(default_factory=dict)
+    """The rules to train on, or with a `mix` the base of its entries."""
+    mix: tuple[MixEntry, ...] = ()
+    network: NetworkConfig = NetworkConfig()
+    ppo: PpoConfig = PpoConfig()
+    opponents: OpponentsConfig = OpponentsConfig()
+    evaluation: EvaluationConfig = EvaluationConfig()
+
+    @property
+    def base_rules(self) -> Rules:
+        return load_rules(self.rules)
+
+    def rule_sets(self) -> tuple[list[Rules], list[float]]:
+        """Every rule set that is trained on, and its share of the hands."""
+        rule_sets: list[Rules] = []
+        weights: list[float] = []
+        for index, entry in enumerate(self.mix or [MixEntry()]):
+            count = math.prod(map(len, entry.vary.values()))
+            if not 0 < count <= MAX_RULE_SETS - len(rule_sets):
+                raise KachufulError(f"mix.{index}.vary: a mix holds 1 to {MAX_RULE_SETS} rule sets")
+            for values in itertools.product(*entry.vary.values()):
+                varied = dict(zip(entry.vary, values, strict=True))
+                fields = self.rules | tidy_keys(entry.rules) | tidy_keys(varied)
+                rule_sets.append(Rules.parse(fields, f"mix.{index}"))
+            weights += [entry.weight / count] * count
+        total = sum(weights)
+        return rule_sets, [weight / total for weight in weights]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _point_to_the_rules(cls, data: object) -> object:
+        for name in tidy_keys(data) if isinstance(data, dict) else ():
+            if name in Rules.model_fields and name not in cls.model_fields:
+                raise KachufulError(f'"{name}" is a rule; did you mean "rules.{name}"?')
+        return data
+
+    @field_validator("workers", mode="before")
+    @classmethod
+    def _read_auto(cls, value: object) -> object:
+        return 0 if isinstance(value, str) and value.strip().lower() == "auto" else value
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _read_rules(cls, value: Any) -> dict[str, Any]:
+        """Keep the fields that were given, so that a mix's preset can still fill in the rest."""
+        rules = load_rules(value)
+        given = tidy_keys(value) if isinstance(value, dict) else rules.model_fields_set
+        return {name: field for name, field in rules.to_dict().items() if name in given}
+
+    @model_validator(mode="after")
+    def _check_the_mix(self) -> Self:
+        self.rule_sets()
+        return self

@@ -1,0 +1,157 @@
+"""Starting a team of workers here, or joining the one that `torchrun` started."""
+
+import contextlib
+import ctypes
+import math
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from pathlib import Path
+
+import torch
+import torch.distributed as dist
+
+from kachuful_env import KachufulError
+from kachuful_train.config import Config
+from kachuful_train.distributed.group import Team, WorkerLostError, together
+
+_PATIENCE = timedelta(minutes=30)
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def torchrun_rank() -> int | None:
+    """This process's rank, if a launcher such as `torchrun` started it."""
+    return int(os.environ["RANK"]) if {"RANK", "WORLD_SIZE"} <= os.environ.keys() else None
+
+
+def cores() -> int:
+    """The cores that this process may use, within a container's quota."""
+    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        count = min(count, math.ceil(int(quota) / int(period)))
+    return count
+
+
+def uses_cuda(config: Config) -> bool:
+    if config.device == "cuda" and not torch.cuda.is_available():
+        raise KachufulError("device: cuda was asked for, but torch finds no GPU; use auto or cpu")
+    return config.device != "cpu" and torch.cuda.is_available()
+
+
+@contextlib.contextmanager
+def team_for(config: Config, follow: Callable[[Team], object]) -> Iterator[Team]:
+    """Yield this process's place in a team. Any workers started for it each run `follow`."""
+    cuda = uses_cuda(config)
+    if (rank := torchrun_rank()) is not None:
+        size, local = int(os.environ["WORLD_SIZE"]), int(os.environ.get("LOCAL_RANK", 0))
+        with _joined("env://", rank, size, _device(cuda, local)) as team:
+            yield team
+        return
+
+    size = config.workers or (torch.cuda.device_count() if cuda else cores())
+    with tempfile.TemporaryDirectory() as scratch:
+        meeting = Path(scratch, "meeting")
+        context = multiprocessing.get_context("spawn")
+        followers = [
+            context.Process(target=_follow, args=(follow, meeting, rank, size, cuda), daemon=True)
+            for rank in range(1, size)
+        ]
+        try:
+            _start(followers, meeting)
+            with _joined(meeting.as_uri(), 0, size, _device(cuda, 0)) as team:
+                yield team
+        finally:
+            for process in followers:
+                if process.is_alive():
+                    process.kill()
+                    process.join()
+
+
+def _start(followers: list[multiprocessing.context.SpawnProcess], meeting: Path) -> None:
+    """Start the workers and see each come up, since joining would wait long for a dead one."""
+    for process in followers:
+        with _ignoring_ctrl_c():
+            process.start()
+    for rank, process in enumerate(followers, 1):
+        while not meeting.with_suffix(f".{rank}").exists():
+            process.join(0.05)
+            if not process.is_alive():
+                raise WorkerLostError(
+                    "a worker could not start; a script must call train() under "
+                    '`if __name__ == "__main__":`, with its network defined outside that'
+                )
+
+
+@contextlib.contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A worker inherits this, which covers the seconds that its imports take."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            stack.callback(signal.signal, signal.SIGINT, previous)
+        yield
+
+
+def _follow(
+    follow: Callable[[Team], object], meeting: Path, rank: int, size: int, cuda: bool
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader answers Ctrl-C for everyone
+    meeting.with_suffix(f".{rank}").touch()
+    try:
+        with _joined(meeting.as_uri(), rank, size, _device(cuda, rank)) as team:
+            follow(team)
+    except WorkerLostError:
+        pass
+    except KachufulError as error:
+        print(f"worker {rank}: {error}", file=sys.stderr)
+
+
+def _device(cuda: bool, index: int) -> torch.device:
+    return torch.device("cuda", index % torch.cuda.device_count()) if cuda else torch.device("cpu")
+
+
+@contextlib.contextmanager
+def _joined(address: str, rank: int, size: int, device: torch.device) -> Iterator[Team]:
+    threads = torch.get_num_threads()
+    tune_process()
+    try:
+        if size > 1:
+            if address.startswith("file:"):
+                _stay_on_loopback()
+            # NCCL refuses two ranks on one GPU.
+            own_gpu = device.type == "cuda" and (
+                address == "env://" or size <= torch.cuda.device_count()
+            )
+            with together():
+                dist.init_process_group(
+                    "nccl" if own_gpu else "gloo", address, _PATIENCE, size, rank
+                )
+        yield Team(rank, size, device)
+    finally:
+        if size > 1 and dist.is_initialized():
+            dist.destroy_process_group()
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
+
+
+def _stay_on_loopback() -> None:
+    for _, name in socket.if_nameindex():
+        if name in ("lo", "lo0"):
+            os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
+
+
+def tune_process() -> None:
+    """One thread for each worker, no slow subnormal numbers, and memory that is reused."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        # Otherwise glibc hands each large tensor back to the system, and faults it in again.
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+        mallopt(_M_MMAP_THRESHOLD, 1 << 25)

@@ -1,0 +1,156 @@
+"""Anyone's observation-to-logits network as a bot, and as a bot file."""
+
+import copy
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from kachuful_agents import Bot, BotError, load_bot
+from kachuful_agents.bot_file import Metadata, describe_training
+from kachuful_env import BatchEnv, KachufulError, Rules, ViewBatch, load_rules
+from kachuful_env.engine import Ints
+from kachuful_env.rules import RulesLike
+from kachuful_env.support import expand, quoted, write_atomically
+from kachuful_env.views import encoding_of
+from kachuful_train.exporting.graph import origin, write_bot_file
+from kachuful_train.features import (
+    Arrays,
+    FlatObservation,
+    as_arrays,
+    is_bidding,
+    led_suit,
+    legal_moves,
+    widened,
+)
+
+_FIXED_FACTS = ("players", "suits", "ranks", "decks")
+"""With the largest hand, these set the layout and the range of an observation."""
+
+_TOLERANCE = 1e-3
+"""Of a probability, between torch and the exported file."""
+
+
+class FlatPolicy(nn.Module):
+    """A frozen copy of a network, from a view's arrays to logits by move, legality and bidding."""
+
+    def __init__(self, network: nn.Module, rules: Rules) -> None:
+        super().__init__()
+        self.observation = FlatObservation(rules)
+        self.network = copy.deepcopy(network).to("cpu", torch.float32)
+        self.eval()
+
+    def forward(self, arrays: Arrays) -> tuple[Tensor, Tensor, Tensor]:
+        logits, counts = self.network(self.observation(arrays)), self.observation.counts
+        by_slot = logits.gather(1, counts + self.observation.card_index(arrays, arrays["hand"]))
+        bidding = is_bidding(arrays)
+        by_move = torch.where(bidding[:, None], widened(logits[:, :counts]), widened(by_slot))
+        return by_move, legal_moves(arrays, bidding, led_suit(arrays)), bidding
+
+
+class FlatBot(Bot):
+    """Plays the likeliest move of a network as it is now, without exporting it first."""
+
+    def __init__(self, network: nn.Module, rules: Rules) -> None:
+        self.policy = FlatPolicy(network, rules)
+
+    @torch.inference_mode()
+    def logits(self, views: ViewBatch) -> Tensor:
+        by_move, legal, _ = self.policy.forward(as_arrays(views))
+        return by_move.masked_fill(~legal, -torch.inf)
+
+    def act(self, views: ViewBatch) -> Ints:
+        return self.logits(views).argmax(1).numpy()
+
+
+def export_policy(module: Any, rules: RulesLike, path: str | Path) -> None:
+    """Write a network for the environment's flat observation as an ordinary bot file.
+
+    Args:
+        module: A torch module from `[batch, observation]` to `[batch, actions]` logits, or a
+            Stable-Baselines3 actor-critic model or policy. The file masks illegal actions itself.
+        rules: Those it was trained on. The bot refuses other decks, table sizes and larger hands.
+        path: The file to write. It is written only if it plays as the module does.
+    """
+    rules, network = load_rules(rules), logits_network(module)
+    bot = FlatBot(network, rules)
+    _check_shapes(bot.policy.network, rules)
+    trained_on = describe_training([rules])
+    requires = {name: trained_on[name] for name in _FIXED_FACTS}
+    requires["hand_size"] = list(range(1, max(rules.hand_sizes) + 1))
+    about = Metadata(trained_on, requires, origin(method=type(module).__name__))
+    with tempfile.TemporaryDirectory() as scratch:
+        trial = Path(scratch, "bot.onnx")
+        try:
+            write_bot_file(bot.policy, rules, about, trial)
+        except RuntimeError as error:
+            raise KachufulError(f"the module can't be traced to ONNX: {error}") from error
+        _check_file(trial, bot, rules)
+        write_atomically(expand(path), trial.read_bytes())
+
+
+class _Actor(nn.Module):
+    """The path from observation to logits through a Stable-Baselines3 policy."""
+
+    def __init__(self, policy: Any) -> None:
+        super().__init__()
+        self.features, self.body = policy.pi_features_extractor, policy.mlp_extractor
+        self.head = policy.action_net
+
+    def forward(self, observations: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.body.forward_actor(self.features(observations)))
+        return logits
+
+
+def logits_network(module: Any) -> nn.Module:
+    """The module itself, or the actor of a Stable-Baselines3 model or policy."""
+    for candidate in (module, getattr(module, "policy", None)):
+        if hasattr(candidate, "pi_features_extractor"):
+            return _Actor(candidate)
+    if not isinstance(module, nn.Module):
+        raise KachufulError(
+            f"a policy is a torch module or an SB3 actor-critic model, not {quoted(module)}"
+        )
+    return module
+
+
+@torch.no_grad()
+def _check_shapes(network: nn.Module, rules: Rules) -> None:
+    encoding = encoding_of(rules)
+    wanted = (
+        f"under these rules the module must map [batch, {encoding.size}] observations "
+        f"to [batch, {encoding.actions}] logits"
+    )
+    try:
+        logits = network(torch.from_numpy(BatchEnv(rules, 2, seed=0).observe()[0]))
+    except (RuntimeError, TypeError, IndexError) as error:
+        raise KachufulError(f"{wanted}, but it failed: {error}") from error
+    if not isinstance(logits, Tensor):
+        raise KachufulError(f"{wanted}, but it returned a {type(logits).__name__}")
+    if logits.shape != (2, encoding.actions):
+        raise KachufulError(f"{wanted}, but a batch of 2 gave {list(logits.shape)}")
+
+
+def _check_file(path: Path, bot: FlatBot, rules: Rules) -> None:
+    """A trace records one path through the code, so compare it with the module on other views."""
+    env = BatchEnv(rules, 5, seed=1, episode="hand")
+    try:
+        exported = load_bot(path)
+        while not env.done.all():
+            views = env.views(~env.done)
+            expected = bot.logits(views).softmax(1).numpy()
+            if not np.isfinite(expected).all():
+                raise KachufulError("the module's logits are NaN or infinite")
+            moves, chances = exported.act_with_probabilities(views)
+            if chances is None or not np.allclose(chances, expected, atol=_TOLERANCE):
+                raise BotError("its probabilities differ")
+            env.play(moves, ~env.done)
+    except BotError as error:
+        raise KachufulError(
+            "the exported graph does not play as the module does; forward() must not draw random "
+            "numbers, branch on its input's values or fix the batch size "
+            "(use x.shape[0], not len(x))"
+        ) from error
