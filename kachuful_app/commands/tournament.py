@@ -18,7 +18,7 @@ from kachuful_app.terminal import (
     show_tournament,
 )
 from kachuful_env import KachufulError, Rules
-from kachuful_env.support import expand, locate, new_file
+from kachuful_env.support import cores, expand, locate, new_file
 
 _FILES = ("tournament.json", "ranking.csv", "cross_table.csv", "report.html")
 
@@ -44,7 +44,7 @@ def tournament(
             rule_sets,
             deals=deals,
             seed=seed,
-            workers=_cores() if workers is None else workers,
+            workers=cores() if workers is None else workers,
             timeout=timeout,
             progress=progress,
         )
@@ -55,12 +55,6 @@ def tournament(
     if folder is not None:
         _write(folder, result)
         console(stderr=True).print(f"wrote {', '.join(_FILES)} in {folder}")
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _prepared(folder: Path) -> Path:

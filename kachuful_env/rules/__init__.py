@@ -3,7 +3,7 @@
 from kachuful_env.rules.cards import EXTRA_SUITS, SUIT_LETTERS, Deck
 from kachuful_env.rules.options import PRESETS, Rules, RulesLike, load_rules
 from kachuful_env.rules.scoring import SCORINGS, Scoring
-from kachuful_env.rules.tables import new_table, new_view, read_seed
+from kachuful_env.rules.tables import new_table, new_view, payoffs, read_seed
 
 __all__ = [
     "EXTRA_SUITS",
@@ -17,5 +17,6 @@ __all__ = [
     "load_rules",
     "new_table",
     "new_view",
+    "payoffs",
     "read_seed",
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kachuful_env.engine import NONE, TABLE, VIEW, Records
+from kachuful_env.engine import NONE, TABLE, VIEW, Ints, Records, kernel, points
 from kachuful_env.rules.options import Rules
 from kachuful_env.support import KachufulError, quoted
 
@@ -28,6 +28,19 @@ def new_view(rules: Rules) -> Records:
 def new_table(rules: Rules) -> Records:
     """An array of one table that holds the rules, and is yet to be started."""
     return np.frombuffer(bytearray(_blank_table(rules)), TABLE)
+
+
+def payoffs(rules: Rules, hand_size: int) -> Ints:
+    """The points of a hand, as `[bid, tricks]`, each from 0 to `hand_size`."""
+    table = np.empty((hand_size + 1, hand_size + 1), np.int64)
+    _fill_payoffs(new_view(rules), table)
+    return table
+
+
+@kernel
+def _fill_payoffs(views: Records, table: Ints) -> None:
+    for bid, tricks in np.ndindex(table.shape):
+        table[bid, tricks] = points(views[0], bid, tricks)
 
 
 def _public_fields(rules: Rules) -> dict[str, int]:

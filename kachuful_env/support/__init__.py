@@ -1,4 +1,4 @@
-"""Errors, and reading files and settings as people write them."""
+"""Errors, the count of cores, and reading files and settings as people write them."""
 
 from kachuful_env.support.errors import (
     IllegalMoveError,
@@ -10,16 +10,20 @@ from kachuful_env.support.errors import (
     unknown,
 )
 from kachuful_env.support.files import (
-    MAX_SETTINGS_BYTES,
     expand,
     locate,
     new_file,
-    parse_json,
-    parse_yaml,
     read_lines,
-    read_settings,
     read_text,
     write_atomically,
+)
+from kachuful_env.support.machine import cores
+from kachuful_env.support.parsing import (
+    MAX_SETTINGS_BYTES,
+    dump_yaml,
+    parse_json,
+    parse_yaml,
+    read_settings,
 )
 from kachuful_env.support.settings import (
     Settings,
@@ -46,7 +50,9 @@ __all__ = [
     "as_name",
     "check_version",
     "choice",
+    "cores",
     "counted",
+    "dump_yaml",
     "expand",
     "locate",
     "new_file",

@@ -4,19 +4,14 @@ import codecs
 import contextlib
 import io
 import itertools
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
-
-import yaml
+from typing import BinaryIO
 
 from kachuful_env.support.errors import KachufulError, quoted
 
-MAX_SETTINGS_BYTES = 256 * 1024
-MAX_NESTING = 16
-MAX_VALUES = 100_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def expand(name: str | Path) -> Path:
@@ -93,93 +88,3 @@ def new_file(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
     finally:
         if partial.is_file():
             partial.unlink()
-
-
-def parse_json(text: str | bytes) -> Any:
-    """Parse JSON, refusing a repeated key, which `json.loads` lets win silently."""
-
-    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        result: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in result:
-                raise KachufulError(f"{quoted(key)} is given twice")
-            result[key] = value
-        return result
-
-    try:
-        return json.loads(text, object_pairs_hook=mapping)
-    except KachufulError:
-        raise
-    except RecursionError:
-        raise KachufulError("not usable JSON: it is nested too deeply") from None
-    except ValueError as error:
-        raise KachufulError(f"not valid JSON: {error}") from None
-
-
-def parse_yaml(text: str, source: str) -> Any:
-    """Parse YAML or JSON, leaving every scalar but null as text.
-
-    The field that receives a value decides its type, so `3e-4` and `off` mean what they seem to.
-    """
-    plain = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
-    try:
-        node = yaml.compose(plain, yaml.SafeLoader)
-        return None if node is None else _Converter().convert(node, 0)
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        problem = ", ".join(filter(None, [error.context, error.problem]))
-        raise KachufulError(f"{source}: {line}{problem}") from None
-    except (ValueError, OverflowError):
-        raise KachufulError(f"{source}: holds an escape that is no character") from None
-    except yaml.YAMLError:
-        raise KachufulError(f"{source}: is not a text file") from None
-    except RecursionError:
-        raise KachufulError(f"{source}: is nested more than {MAX_NESTING} deep") from None
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    """Read a YAML or JSON file of `name: value` settings."""
-    data = parse_yaml(read_text(path, MAX_SETTINGS_BYTES), str(path))
-    if data is None:
-        raise KachufulError(f"{path}: is empty")
-    if not isinstance(data, dict):
-        raise KachufulError(f"{path}: must hold `name: value` lines, not {quoted(data)}")
-    return data
-
-
-class _Converter:
-    """Turns YAML nodes into plain data, counting them, since aliases can multiply a small file."""
-
-    def __init__(self) -> None:
-        self.values = 0
-
-    def convert(self, node: yaml.Node, depth: int) -> Any:
-        self.values += 1
-        if depth > MAX_NESTING:
-            raise RecursionError
-        if self.values > MAX_VALUES:
-            raise _refusal(node, f"holds more than {MAX_VALUES:,} values")
-        if isinstance(node, yaml.SequenceNode):
-            return [self.convert(item, depth + 1) for item in node.value]
-        if isinstance(node, yaml.MappingNode):
-            return self._mapping(node, depth)
-        return None if node.tag.endswith(":null") else node.value.strip()
-
-    def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
-        own: dict[str, Any] = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise _refusal(key, "a key must be a name")
-            if key.value in own:
-                raise _refusal(key, f"{quoted(key.value)} is given twice")
-            converted = self.convert(value, depth + 1)
-            if key.value == "<<" and isinstance(converted, dict):
-                merged |= converted
-            else:
-                own[key.value] = converted
-        return merged | own
-
-
-def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)

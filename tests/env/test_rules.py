@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from kachuful_env import load_rules
+from kachuful_env.rules import payoffs
 from playing import random_rules, refused
 
 
@@ -158,3 +159,9 @@ def test_a_bad_rules_file_is_named_with_its_fault(tmp_path, content, message):
 def test_bad_rules_are_refused_with_field_and_fault(source, message):
     with refused(message):
         load_rules(source)
+
+
+def test_payoffs_have_a_row_for_each_bid_and_a_column_for_each_count_of_tricks():
+    scoring = {"per_trick": 1, "made": 5, "per_bid": 2, "zero_bid": 7, "per_miss": 3}
+    table = payoffs(load_rules(scoring=scoring), 2)
+    assert table.tolist() == [[7, -2, -4], [-3, 8, -1], [-6, -2, 11]]

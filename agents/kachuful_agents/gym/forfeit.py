@@ -2,10 +2,9 @@
 
 import itertools
 
-import numpy as np
-
 from kachuful_env import KachufulError, Rules
 from kachuful_env.engine import MAX_HANDS
+from kachuful_env.rules import payoffs
 from kachuful_env.support import as_name, choice
 
 
@@ -30,9 +29,5 @@ def forfeit(rules: Rules, reward: str, hand_sizes: list[int]) -> float:
 
 
 def _worst_reward(rules: Rules, reward: str, hand_size: int) -> int:
-    terms = rules.scoring_terms
-    bid, tricks = np.ogrid[: hand_size + 1, : hand_size + 1]
-    made = np.where(bid == 0, terms.made_zero, terms.made + terms.per_bid * bid)
-    missed = -terms.per_miss * abs(bid - tricks)
-    points = terms.per_trick * tricks + np.where(bid == tricks, made, missed)
+    points = payoffs(rules, hand_size)
     return int({"points": points.min(), "margin": points.min() - points.max(), "win": 0}[reward])
