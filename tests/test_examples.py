@@ -1,4 +1,4 @@
-"""The examples and the learning benchmark run, with tiny budgets."""
+"""The examples and the learning benchmark do what they say, with tiny budgets."""
 
 import json
 import re
@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from kachuful_agents import load_bot
+from kachuful_env import Match
 from kachuful_train.run import Checkpoint
 from training import ROOT, TINY
 
@@ -30,6 +31,12 @@ def margins(printed):
     return {name: float(margin) for name, margin in re.findall(r"against (\w+): (\S+) ±", printed)}
 
 
+def stored_margins(folder):
+    """A run's final margins, rounded as the examples print them."""
+    evaluations = json.loads((folder / "result.json").read_text())["evaluations"]
+    return {each["opponent"]: round(each["margin"], 1) for each in evaluations}
+
+
 def write_result(folder, **changes):
     point = {"decisions": 9, "seconds": 90, "opponent": "heuristic", "margin": 2, "margin_ci95": 1}
     result = {"version": 1, "workers": 1, "decisions": 9, "seconds": 90}
@@ -40,26 +47,42 @@ def write_result(folder, **changes):
 
 
 def test_a_network_trained_through_the_aec_loop_beats_random_play(run):
-    printed = run("examples/own_training.py", "--matches", "60", "--deals", "30")
+    printed = run("examples/own_training.py", "--matches", "60", "--deals", "30", "--out", "a.onnx")
     assert margins(printed)["random"] > 5
-    assert load_bot("own_training.onnx").metadata.requires["players"] == [4]
+    assert margins(printed)["heuristic"] < margins(printed)["random"]
+    assert load_bot("a.onnx").metadata.requires["players"] == [4]
+
+
+def test_the_training_example_never_overwrites_a_bot(run, tmp_path, capsys):
+    (tmp_path / "own_training.onnx").write_text("mine")
+    with pytest.raises(SystemExit):
+        run("examples/own_training.py", "--matches", "1", "--deals", "2")
+    assert "own_training.onnx exists" in capsys.readouterr().err
+    assert (tmp_path / "own_training.onnx").read_text() == "mine"
 
 
 def test_the_bot_written_by_hand_beats_random_play(run):
     found = margins(run("examples/own_bot.py", "--deals", "10"))
     assert found.keys() == {"random", "heuristic", "champion"}
     assert found["random"] > 5
+    assert found["champion"] < 0
 
 
-def test_our_trainer_trains_the_network_that_it_is_given(run):
-    assert "heuristic" in margins(run("examples/own_network.py", *TINY))
-    assert "model.network.embed.0.weight" in Checkpoint.load("runs/own_network").tensors
+def test_our_trainer_trains_the_network_that_it_is_given(run, tmp_path):
+    found = margins(run("examples/own_network.py", "--out", "mine", *TINY))
+    assert found == stored_margins(tmp_path / "mine")
+    assert "heuristic" in found
+    view = Match(seed=0).view()
+    assert load_bot("mine").move(view).bid in view.legal_moves
+    assert "model.network.embed.0.weight" in Checkpoint.load("mine").tensors
 
 
-def test_the_house_rule_run_starts_from_the_champion(run):
-    assert "champion" in margins(run("examples/house_rule.py", *TINY, "decisions=1"))
+def test_the_house_rule_run_starts_from_the_champion(run, tmp_path):
+    found = margins(run("examples/house_rule.py", *TINY, "decisions=1", "ppo.learning_rate=0"))
+    assert found == stored_margins(tmp_path / "runs/house_rule") == {"champion": 0}
     config = Checkpoint.load("runs/house_rule").config
     assert config.network == Checkpoint.load("champion").config.network
+    assert (config.base_rules.scoring.made, config.base_rules.scoring.per_miss) == (5, 3)
     assert load_bot("runs/house_rule").metadata.trained_on["hook"] == [False]
 
 
@@ -67,6 +90,7 @@ def test_the_learning_benchmark_plots_runs_that_exist(run, tmp_path):
     write_result(tmp_path / "a")
     write_result(tmp_path / "b", seconds=120)
     printed = run("benchmarks/learning.py", "--ours", "a", "--sb3", "b", "--out", "plot.png")
+    assert "| 9 | 1.5 | +2.0 ± 1.0 |" in printed
     assert "| SB3 MaskablePPO | 9 | 2.0 | +2.0 ± 1.0 |" in printed
     with Image.open("plot.png") as picture:
         assert picture.format == "PNG"
