@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -127,7 +128,9 @@ def test_the_javascript_package_keeps_its_name_and_exports():
         const callable = all.filter(([, value]) => value instanceof Function);
         console.log(callable.map(([name]) => name).join());
     """
-    node = ["node", "--input-type=module", "--eval", script]
+    # `make test` puts Node there on a machine that has none.
+    program = shutil.which("node", path=ROOT / ".venv/node/bin") or "node"
+    node = [program, "--input-type=module", "--eval", script]
     exported = subprocess.check_output(node, cwd=ROOT / "agents/js", text=True)
     assert set(exported.strip().split(",")) >= {"BotError", "ViewError", "loadBot"}
 
