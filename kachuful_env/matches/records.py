@@ -18,9 +18,10 @@ from kachuful_env.support import (
     expand,
     locate,
     new_file,
+    numbered_lines,
     parse_json,
     quoted,
-    read_lines,
+    read_text,
     tidy_keys,
     unknown,
     whole_between,
@@ -28,6 +29,7 @@ from kachuful_env.support import (
 
 FORMAT = "kachuful-record"
 RECORD_VERSION = 1
+MAX_FILE_BYTES = 2**30
 MAX_LINE_LENGTH = 64 * 1024
 MAX_NAME_LENGTH = 1000
 
@@ -85,8 +87,12 @@ def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
     if found is None:
         raise KachufulError(f"{path}: there is no such file")
     reader, matches = None, 0
-    lines = read_lines(found, MAX_LINE_LENGTH)
+    lines = numbered_lines(read_text(found, MAX_FILE_BYTES))
     for number, text in lines:
+        if len(text) > MAX_LINE_LENGTH:
+            raise KachufulError(
+                f"{path}: line {number}: is longer than the limit of {MAX_LINE_LENGTH:,} characters"
+            )
         try:
             line = _parse(text)
         except KachufulError as error:
@@ -158,7 +164,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 def _breaks_off(text: str) -> bool:
     """Whether a line that can't be read begins like a whole one, but doesn't end like one."""
-    return text.lstrip().startswith("{") and not (text.endswith("\n") and text.rstrip()[-1] == "}")
+    return text.lstrip().startswith("{") and not (text[-1] in "\r\n" and text.rstrip()[-1] == "}")
 
 
 def _is_list(value: object, length: int) -> bool:

@@ -1,17 +1,19 @@
 """Reading files as people save them, and writing files so that a crash loses nothing."""
 
-import codecs
 import contextlib
-import io
-import itertools
+import math
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+import charset_normalizer
+
 from kachuful_env.support.errors import KachufulError, quoted
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
 def expand(name: str | Path) -> Path:
@@ -37,32 +39,21 @@ def read_text(path: Path, limit: int) -> str:
         raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
     if len(raw) > limit:
         raise KachufulError(f"{path}: is larger than the limit of {limit:,} bytes")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    # The library's scores mislead on short files, so none rules a reading out or ranks it.
+    readings = charset_normalizer.from_bytes(
+        raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not readings:
+        raise KachufulError(f"{path}: is not a text file in UTF-8, UTF-16 or Windows-1252")
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
-def read_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
-    """Stream a text file's lines that aren't blank, numbered, each at most `limit` characters."""
-    try:
-        with path.open("rb") as raw:
-            wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            file = io.TextIOWrapper(raw, "utf-16" if wide else "utf-8", errors="replace")
-            for number in itertools.count(1):
-                if not (line := file.readline(limit + 1)):
-                    return
-                if len(line) > limit:
-                    raise KachufulError(
-                        f"{path}: line {number}: is longer than the limit of {limit:,} characters"
-                    )
-                # Files joined end to end carry a byte-order mark at each seam.
-                if (line := line.lstrip("\ufeff")).strip():
-                    yield number, line
-    except OSError as error:
-        raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that aren't blank, with their endings, one at a time."""
+    for number, found in enumerate(_LINE.finditer(text), 1):
+        # Files joined end to end carry a byte-order mark at each seam.
+        if (line := found[0].lstrip("\ufeff")).strip():
+            yield number, line
 
 
 def write_atomically(path: Path, content: bytes) -> None:

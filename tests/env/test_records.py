@@ -120,6 +120,13 @@ def test_a_record_reads_the_same_however_it_was_saved(load, encoding):
     assert load(untidy, encoding)[0].match.sheet == load(SAMPLE)[0].match.sheet
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_records_joined_end_to_end_keep_their_names(path, encoding, ending):
+    path.write_bytes(SAMPLE.replace("Asha", "Zoë").replace("\n", ending).encode(encoding) * 2)
+    assert [record.names[0] for record in load_records(path)] == ["Zoë", "Zoë"]
+
+
 def test_saving_replaces_a_file_only_when_told_to(path):
     path.write_text("precious")
     with refused("already exists"):

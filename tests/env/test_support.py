@@ -4,8 +4,31 @@ import os
 
 import pytest
 
-from kachuful_env.support import cores, dump_yaml, machine, parse_yaml
+from kachuful_env.support import cores, dump_yaml, machine, parse_yaml, read_text
 from playing import refused
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("players: 3 #à♠", "utf-8"),
+        ("# coding: cp1252 é", "utf-8"),
+        ("name: ÉÈÀÇ", "cp1252"),
+        ("# ±÷§¶", "cp1252"),
+        ("રમેશ", "utf-16"),
+        ("", "utf-8"),
+        ("", "utf-8-sig"),
+    ],
+)
+def test_a_short_file_is_read_as_it_was_written(tmp_path, text, encoding):
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file", 100) == text
+
+
+def test_bytes_in_no_known_encoding_are_refused(tmp_path):
+    (tmp_path / "file").write_bytes(b"a\x81\x8d")
+    with refused("is not a text file in UTF-8, UTF-16 or Windows-1252"):
+        read_text(tmp_path / "file", 100)
 
 
 def test_yaml_leaves_the_type_of_a_value_to_its_field():
