@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import platformdirs
 
 _numba: Any = numba  # its type stubs lack the settings used here
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -73,8 +74,11 @@ def _cache_folder(module: str) -> str | None:
     """Where this version of `module` is cached, or None if nowhere can be written."""
     digest = hashlib.sha256(repr(sorted(_sources(module, {}).items())).encode()).hexdigest()
     try:
-        root = _numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-        folder = Path(root, "kachuful", f"{module}-{digest[:16]}")
+        chosen = _numba.config.CACHE_DIR
+        root = (
+            Path(chosen, "kachuful") if chosen else platformdirs.user_cache_path("kachuful", False)
+        )
+        folder = root.expanduser() / f"{module}-{digest[:16]}"  # raises if there is no home
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, RuntimeError):
         return None

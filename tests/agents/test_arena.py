@@ -69,7 +69,7 @@ def test_a_truncated_match_has_no_winner():
 
 
 def test_the_interval_of_two_samples_is_12_point_7_standard_errors():
-    assert half_width([1, 3]) == pytest.approx(12.706)
+    assert half_width([1, 3]) == pytest.approx(12.706205)
 
 
 @pytest.mark.parametrize(("count", "t"), [(6, 2.571), (7, 2.447), (11, 2.228), (101, 1.984)])
