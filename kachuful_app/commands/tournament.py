@@ -10,13 +10,7 @@ import typer
 import kachuful_agents
 from kachuful_agents.bots import DEFAULT_TIMEOUT
 from kachuful_app.commands.options import BOT_HELP, Deals, Json, Seed, Timeout, with_rule_options
-from kachuful_app.terminal import (
-    console,
-    cross_table_csv,
-    progress_bar,
-    ranking_csv,
-    show_tournament,
-)
+from kachuful_app.terminal import console, progress_bar, show_tournament
 from kachuful_env import KachufulError, Rules
 from kachuful_env.support import cores, expand, locate, new_file
 
@@ -72,7 +66,7 @@ def _prepared(folder: Path) -> Path:
 
 
 def _write(folder: Path, result: kachuful_agents.Tournament) -> None:
-    from kachuful_app.reports import html_report, read_curves
+    from kachuful_app.reports import cross_table_csv, html_report, ranking_csv, read_curves
 
     texts = (
         json.dumps(result.to_dict(), indent=2) + "\n",

@@ -1,6 +1,7 @@
-"""A tournament as a page with plots. Importing this loads Matplotlib."""
+"""A tournament as CSV, and as a page with plots. Importing this loads Matplotlib."""
 
 from kachuful_app.reports.page import html_report
 from kachuful_app.reports.run_curves import read_curves
+from kachuful_app.reports.spreadsheets import cross_table_csv, ranking_csv
 
-__all__ = ["html_report", "read_curves"]
+__all__ = ["cross_table_csv", "html_report", "ranking_csv", "read_curves"]

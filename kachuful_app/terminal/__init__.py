@@ -7,9 +7,7 @@ from kachuful_app.terminal.replay_display import show_record
 from kachuful_app.terminal.review import review_match
 from kachuful_app.terminal.tournament_tables import (
     CROSS_TABLE_CAPTION,
-    cross_table_csv,
     interval,
-    ranking_csv,
     ranking_rows,
     show_tournament,
     summary,
@@ -21,11 +19,9 @@ __all__ = [
     "JOINERS",
     "TerminalGame",
     "console",
-    "cross_table_csv",
     "interval",
     "printable",
     "progress_bar",
-    "ranking_csv",
     "ranking_rows",
     "review_match",
     "rules_label",

@@ -1,8 +1,6 @@
-"""A tournament's tables, in a terminal and as CSV."""
+"""A tournament's tables in a terminal, and the wording that its report shares."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
@@ -13,7 +11,6 @@ from kachuful_agents.arena import RoundRobin, Standing
 from kachuful_app.terminal.match_display import printable, rules_label
 
 CROSS_TABLE_CAPTION = "margin of the row's bot among copies of the column's, in points per match"
-_CELL_FIELDS = ("margin", "margin_ci95", "margin_per_hand", "win_share", "bids_made", "matches")
 
 
 def interval(value: float, half_width: float) -> str:
@@ -93,42 +90,3 @@ def _show_cross_table(out: Console, robin: RoundRobin) -> None:
         for bot, row in zip(bots, rows, strict=True):
             table.add_row(bot, *row[start : start + block])
         out.print(table)
-
-
-def ranking_csv(result: Tournament) -> str:
-    rankings = [(rules_label(robin.rules), "match", robin.ranking) for robin in result.rounds]
-    if len(result.rounds) > 1:
-        rankings.append(("all", "hand", result.ranking))
-    rows = [
-        (label, each.rank, each.bot, each.score, each.score_ci95, unit)
-        for label, unit, ranking in rankings
-        for each in ranking
-    ]
-    return _csv([("rules", "rank", "bot", "score", "score_ci95", "points_per"), *rows])
-
-
-def cross_table_csv(result: Tournament) -> str:
-    rows: list[Sequence[object]] = [
-        ("rules", "bot", "opponent", *_CELL_FIELDS, "edge", "edge_ci95", "told_apart")
-    ]
-    for robin in result.rounds:
-        for pair in robin.pairings:
-            sides = (pair.bot, pair.opponent, pair.edge), (pair.opponent, pair.bot, 0 - pair.edge)
-            for bot, opponent, edge in sides:
-                cell = (getattr(robin.cross_table[bot, opponent], name) for name in _CELL_FIELDS)
-                verdict = edge, pair.edge_ci95, pair.told_apart
-                rows.append((rules_label(robin.rules), bot, opponent, *cell, *verdict))
-    return _csv(rows)
-
-
-def _csv(rows: Iterable[Sequence[object]]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(map(_inert, row) for row in rows)
-    return buffer.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """Keep a spreadsheet from running a bot's name as a formula."""
-    if not isinstance(cell, str):
-        return cell
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)

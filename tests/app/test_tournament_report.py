@@ -13,8 +13,7 @@ import pytest
 from commanding import kachuful
 from kachuful_agents import load_bot, tournament
 from kachuful_agents.bots import shipped_file
-from kachuful_app.reports import html_report, read_curves
-from kachuful_app.terminal import cross_table_csv, ranking_csv
+from kachuful_app.reports import cross_table_csv, html_report, ranking_csv, read_curves
 
 QUICK = ["--deals", 10, "--max-hand", 2, "--workers", 1]
 POINT = {"decisions": 1e6, "seconds": 9, "opponent": "heuristic", "margin": 2, "margin_ci95": 1}
