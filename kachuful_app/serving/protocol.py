@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from kachuful_agents import Bot
+from kachuful_agents.bots import MAX_LINE_BYTES
 from kachuful_env import KachufulError
 from kachuful_env.support import parse_json
-
-MAX_LINE_BYTES = 64 * 1024
 
 
 def serve_lines(bot: Bot, requests: IO[bytes], replies: IO[bytes]) -> None:

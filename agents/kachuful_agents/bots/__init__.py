@@ -1,7 +1,7 @@
 """Players: the built-in ones, bot files and outside programs, and loading any by name."""
 
 from kachuful_agents.bots.base import Bot, BotError, Move, SimpleBot, moves_of
-from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT
+from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES
 from kachuful_agents.bots.loading import (
     BUILT_IN_BOTS,
     SHIPPED_BOTS,
@@ -17,6 +17,7 @@ __all__ = [
     "BUILT_IN_BOTS",
     "DEFAULT_TIMEOUT",
     "LEARNER",
+    "MAX_LINE_BYTES",
     "SHIPPED_BOTS",
     "Bot",
     "BotError",
