@@ -3,7 +3,8 @@
 from typing import Any
 
 from kachuful_env.engine import MAX_HAND, MAX_PLAYERS
-from kachuful_env.rules import EXTRA_SUITS, PRESETS, SCORINGS, SUIT_LETTERS, Scoring
+from kachuful_env.rules import EXTRA_SUITS, PRESETS, SCORINGS, SUIT_LETTERS, Rules, Scoring
+from kachuful_env.support import Settings
 from kachuful_env.views import REQUIRED
 
 Schema = dict[str, Any]
@@ -29,33 +30,46 @@ def _fields(properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
+def _declared(model: type[Settings], name: str) -> Schema:
+    """The schema of a switch or of a bounded whole number."""
+    field = model.model_fields[name]
+    if field.annotation is bool:
+        return {"type": "boolean"}
+    return _whole(*model.bounds()[name], null=field.default is None)
+
+
 _RANK = "([2-9]|1[0-9]|20|[JQKA])"
 _CARD = {"type": "string", "pattern": f"^{_RANK}({'|'.join(SUIT_LETTERS.values())})$"}
 _SEAT = _whole(0, MAX_PLAYERS - 1)
 _RANKS = {"type": "array", "items": {"type": "string", "pattern": f"^{_RANK}$"}}
-_TERMS = {name: _whole(-10_000, 10_000, null=name == "zero_bid") for name in Scoring.model_fields}
+_TERMS = {name: _declared(Scoring, name) for name in Scoring.model_fields}
 _UNUSED = {"description": "Part of the match's plan, which has no bearing on a view."}
+_SHAPES: dict[str, Schema] = {
+    "preset": {"enum": list(PRESETS)},
+    "scoring": _about(
+        "A name or house terms. By default eleven_times_bid, "
+        "or tricks_plus_ten under the traditional preset.",
+        {"oneOf": [{"enum": list(SCORINGS)}, _fields(_TERMS)]},
+    ),
+    "extra_suits": {"type": "array", "items": {"enum": list(EXTRA_SUITS)}, "uniqueItems": True},
+    "rank_order": _or_null(_RANKS) | {"uniqueItems": True},
+    "schedule": _UNUSED,
+    "max_hand": _UNUSED,
+    "trumps": _UNUSED,
+}
+"""The rule fields of which a declaration on `Rules` doesn't tell enough."""
 
-_RULES = _fields(
-    {
-        "preset": {"enum": list(PRESETS), "default": "standard"},
-        "players": _whole(2, MAX_PLAYERS) | {"default": 4},
-        "scoring": _about(
-            "A name or house terms. By default eleven_times_bid, "
-            "or tricks_plus_ten under the traditional preset.",
-            {"oneOf": [{"enum": list(SCORINGS)}, _fields(_TERMS)]},
-        ),
-        "hook": {"type": "boolean", "default": True},
-        "extra_suits": {"type": "array", "items": {"enum": list(EXTRA_SUITS)}, "uniqueItems": True},
-        "highest_number": _whole(10, 20) | {"default": 10},
-        "decks": _whole(1, 8) | {"default": 1},
-        "rank_order": _about("Every rank, low to high.", _or_null(_RANKS) | {"uniqueItems": True}),
-        "target_score": _whole(1, 1_000_000, null=True),
-        "schedule": _UNUSED,
-        "max_hand": _UNUSED,
-        "trumps": _UNUSED,
-    }
-)
+
+def _rule(name: str) -> Schema:
+    field = Rules.model_fields[name]
+    schema = _about(field.description or "", _SHAPES.get(name) or _declared(Rules, name))
+    # A validator that fills in defaults must not override a preset.
+    if field.default in (None, ()) or any(name in preset for preset in PRESETS.values()):
+        return schema
+    return schema | {"default": field.default}
+
+
+_RULES = _fields({name: _rule(name) for name in Rules.model_fields})
 
 VIEW: Schema = {
     "title": "View",

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kachuful_env import load_rules
+from kachuful_env import Rules, load_rules
 from kachuful_env.support import parse_yaml
 
 BOT_HELP = (
@@ -25,20 +25,6 @@ Overrides = Annotated[
     typer.Argument(metavar="[SECTION.KEY=VALUE]...", help="Changes to the config."),
 ]
 
-_RULE_FIELDS = {
-    "preset": "standard or traditional.",
-    "players": "2 to 16.",
-    "schedule": "up, up_down, down, down_up, or hand sizes such as 3,5,7.",
-    "max_hand": "The largest hand, 1 to 26.",
-    "scoring": "A scoring's name, or terms such as '{made: 5, per_miss: 1}'.",
-    "trumps": "Suits and none to cycle through, such as spades,none; or turn_up.",
-    "extra_suits": "Any of stars,moons,crowns,towers.",
-    "highest_number": "10 to 20.",
-    "decks": "1 to 8.",
-    "rank_order": "Every rank, low to high.",
-    "target_score": "Play until someone reaches this.",
-}
-
 
 def _option(name: str, kind: Any, *flags: str, text: str) -> inspect.Parameter:
     metavar = None if flags else "VALUE"
@@ -46,6 +32,20 @@ def _option(name: str, kind: Any, *flags: str, text: str) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
     )
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _rule_option(name: str) -> inspect.Parameter:
+    field = Rules.model_fields[name]
+    text = field.description or ""
+    if field.annotation is bool:
+        return _option(name, bool | None, f"{_flag(name)}/{_flag('no_' + name)}", text=text)
+    if bounds := Rules.bounds().get(name):
+        text += " From {:,} to {:,}.".format(*bounds)
+    return _option(name, str | None, text=text)
 
 
 def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -59,8 +59,7 @@ def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
     text = "A preset or a rules file, which the flags below override."
     options = [
         _option("rules", list[str] | None, text=text + " May be repeated." * several),
-        _option("hook", bool | None, "--hook/--no-hook", text="Screw the dealer."),
-        *(_option(name, str | None, text=text) for name, text in _RULE_FIELDS.items()),
+        *map(_rule_option, Rules.model_fields),
     ]
 
     @functools.wraps(command)
@@ -68,10 +67,11 @@ def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
         sources = arguments.pop("rules") or [None]
         if len(sources) > 1 and not several:
             raise typer.BadParameter("give it only once", param_hint="--rules")
-        fields = {} if (hook := arguments.pop("hook")) is None else {"hook": hook}
-        for name in _RULE_FIELDS:
-            if (value := arguments.pop(name)) is not None:
-                fields[name] = parse_yaml(value, "--" + name.replace("_", "-"))
+        fields = {
+            name: parse_yaml(value, _flag(name)) if isinstance(value, str) else value
+            for name in Rules.model_fields
+            if (value := arguments.pop(name)) is not None
+        }
         loaded = [load_rules(source, **fields) for source in sources]
         command(**arguments, **{"rule_sets": loaded} if several else {"rules": loaded[0]})
 

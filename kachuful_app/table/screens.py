@@ -32,6 +32,7 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
         "solo": room.solo,
         "seats": seats,
         "rules": rules.to_dict(),
+        "bounds": rules.bounds(),
         "deck": {"suits": rules.deck.suits, "ranks": rules.deck.ranks, "cards": len(rules.deck)},
         "hand_sizes": rules.hand_sizes,
         "terms": rules.scoring_terms.to_dict(),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from kachuful_env.engine import MAX_HAND, MAX_HANDS, MAX_PLAYERS
 from kachuful_env.rules.cards import (
@@ -48,24 +48,32 @@ _deck = functools.lru_cache(maxsize=256)(Deck)
 class Rules(Settings):
     """The options of a match. `load_rules` makes one from a preset, a file or keywords."""
 
+    # A field's docstring and bounds become its flag's help, its JSON Schema and the lobby's limits.
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     preset: Annotated[str, one_of(*PRESETS)] = "standard"
-    """Where the defaults of the other fields come from."""
+    """Supplies the options that are left out: `standard` or `traditional`."""
     players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 4
+    """The number of seats."""
     schedule: str | tuple[int, ...] = "up"
-    """How hand sizes run between 1 and `max_hand`, or a list of them."""
+    """`up`, `up_down`, `down`, `down_up`, or hand sizes such as `3,5,7`."""
     max_hand: Annotated[Whole, Field(ge=1, le=MAX_HAND)] = 7
-    """Lowered in `hand_sizes` to what the deck allows."""
+    """The largest hand of a named schedule, lowered to what the deck allows."""
     scoring: str | Scoring = "eleven_times_bid"
+    """A scoring's name, or terms such as `{made: 5, per_miss: 1}`."""
     hook: bool = True
-    """Whether the dealer is barred from making the bids add up to the hand size."""
+    """Screw the dealer, who may not make the bids add up to the hand size."""
     trumps: str | tuple[str, ...] | None = None
-    """Suits and `none` to cycle through, or `turn_up`; by default the deck's suits in order."""
+    """Suits and `none` to cycle through, or `turn_up`; by default each suit in turn."""
     extra_suits: tuple[str, ...] = ()
+    """Any of `stars`, `moons`, `crowns` and `towers`."""
     highest_number: Annotated[Whole, Field(ge=10, le=20)] = 10
+    """The number that ranks just below the jack."""
     decks: Annotated[Whole, Field(ge=1, le=8)] = 1
+    """Copies of every card."""
     rank_order: tuple[str, ...] | None = None
     """Every rank once, low to high."""
-    target_score: Annotated[Whole, Field(ge=1, le=1_000_000)] | None = None
+    target_score: Annotated[Whole | None, Field(ge=1, le=1_000_000)] = None
     """Repeat the schedule until a hand ends with someone at or past this."""
 
     @property

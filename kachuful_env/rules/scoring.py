@@ -6,7 +6,8 @@ from pydantic import Field
 
 from kachuful_env.support import Settings, Whole
 
-_Points = Annotated[Whole, Field(ge=-10_000, le=10_000)]
+_RANGE = Field(ge=-10_000, le=10_000)
+_Points = Annotated[Whole, _RANGE]
 
 
 class Scoring(Settings):
@@ -18,7 +19,7 @@ class Scoring(Settings):
     """For a made bid."""
     per_bid: _Points = 0
     """Times the bid, for a made bid."""
-    zero_bid: _Points | None = None
+    zero_bid: Annotated[Whole | None, _RANGE] = None
     """For a made bid of 0, in place of `made`."""
     per_miss: _Points = 0
     """Taken off for each trick between a missed bid and the tricks taken."""

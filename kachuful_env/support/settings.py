@@ -1,5 +1,6 @@
 """The base of rules and configs: forgiving of spelling, strict about meaning."""
 
+import itertools
 import operator
 import re
 from collections.abc import Iterable, Mapping
@@ -112,6 +113,16 @@ class Settings(BaseModel):
                 problem = f"{first['msg'].removeprefix('Input ')}, not {quoted(first['input'])}"
             where = ".".join(map(str, first["loc"]))
             raise KachufulError(": ".join(filter(None, [source, where, problem]))) from None
+
+    @classmethod
+    def bounds(cls) -> dict[str, tuple[int, int]]:
+        """The least and the greatest value of each field that declares both."""
+        return {
+            name: (low.ge, high.le)
+            for name, field in cls.model_fields.items()
+            for low, high in itertools.product(field.metadata, repeat=2)
+            if hasattr(low, "ge") and hasattr(high, "le")
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """Every field as plain JSON data, which `parse` reads back."""

@@ -48,14 +48,15 @@ const SWITCH = [
 
 /** @param {Page} page */
 export function gameOptions({ screen, send }) {
-  const { rules } = screen;
+  const { rules, bounds } = screen;
+  const [fewest, most] = bounds.players;
   /** @type {Change} */
   const change = (rules) => send({ type: "rules", rules });
   const people = screen.seats.filter((seat) => seat.person).length;
   return [
     option(
       "Seats",
-      stepper(rules.players, Math.max(2, people), 16, (players) => change({ players })),
+      stepper(rules.players, Math.max(fewest, people), most, (players) => change({ players })),
     ),
     option(
       "Bots",
@@ -108,7 +109,7 @@ function handSizes(screen, change) {
       ? option("Cards in each hand", field("In order", schedule.join(", "), list))
       : option(
           "Largest hand",
-          stepper(max_hand, 1, 26, (max_hand) => change({ max_hand })),
+          stepper(max_hand, ...screen.bounds.max_hand, (max_hand) => change({ max_hand })),
           largest < max_hand && h("span.note", {}, `This deck is enough for ${largest} each.`),
         ),
   ];
@@ -167,7 +168,7 @@ function trumps({ rules, deck }, change) {
 
 /** @param {Page} page */
 export function deckOptions(page) {
-  const { rules, deck } = page.screen;
+  const { rules, bounds, deck } = page.screen;
   /** @type {Change} */
   const change = (rules) => page.send({ type: "rules", rules });
   /** @param {string} suit */
@@ -184,12 +185,12 @@ export function deckOptions(page) {
     option("Extra suits", EXTRA_SUITS.map(extraSuit)),
     option(
       "Highest number",
-      stepper(rules.highest_number, 10, 20, renumber),
+      stepper(rules.highest_number, ...bounds.highest_number, renumber),
       h("span.note", {}, "Added numbers rank between the 10 and the jack."),
     ),
     option(
       "Decks",
-      stepper(rules.decks, 1, 8, (decks) => change({ decks })),
+      stepper(rules.decks, ...bounds.decks, (decks) => change({ decks })),
       h("span.note", {}, "Of two identical cards, the first played wins."),
     ),
     rankOrder(page, change),

@@ -79,6 +79,7 @@
  * @property {number | null} seat
  * @property {Seat[]} seats
  * @property {Rules} rules
+ * @property {Record<string, [number, number]>} bounds The least and greatest of each numeric rule.
  * @property {{suits: string[], ranks: string[], cards: number}} deck
  * @property {number[]} hand_sizes
  * @property {Terms} terms
