@@ -50,7 +50,9 @@ def test_evaluation_equals_replaying_each_deal_in_every_seat(extra):
         wins[number, seat] = (seat in match.winners) / len(match.winners)
     result = evaluate(bot, opponent, rules, deals=5, seed=7)
     assert result.margin == pytest.approx(margins.mean())
-    assert result.margin_ci95 == pytest.approx(2.776 * statistics.stdev(margins.mean(1)) / 5**0.5)
+    assert result.margin_ci95 == pytest.approx(
+        2.776445 * statistics.stdev(margins.mean(1)) / 5**0.5
+    )
     assert result.margin_per_hand == pytest.approx(margins.sum() / hands)
     assert result.win_share == pytest.approx(wins.mean())
 
