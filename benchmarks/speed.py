@@ -38,8 +38,8 @@ from kachuful_env.engine import (
 )
 from kachuful_env.rules import new_table
 from kachuful_train import load_config, train
-from kachuful_train.distributed import Team
-from kachuful_train.ppo import Learner
+from kachuful_train.distributed import World
+from kachuful_train.ppo import PpoLearner
 
 RULES = kachuful_env.load_rules(players=4, schedule=[7])
 MOVES_A_HAND = 4 + 4 * 7
@@ -178,13 +178,13 @@ def flops_per_decision() -> float:
     """Of the matrix products in one update of `quick`, after a few to leave random play behind."""
     # The hands of one worker in two, since the optimizer's products are shared among them.
     hands = load_config("quick").ppo.hands // 2
-    learner = Learner(load_config("quick", [f"ppo.hands={hands}"]), Team())
+    learner = PpoLearner(load_config("quick", [f"ppo.hands={hands}"]), World())
     for _ in range(8):
         learner.update()
-    before = learner.standing.decisions
+    before = learner.progress.decisions
     with FlopCounterMode(display=False) as counter:
         learner.update()
-    return float(counter.get_total_flops()) / (learner.standing.decisions - before)
+    return float(counter.get_total_flops()) / (learner.progress.decisions - before)
 
 
 def main() -> None:

@@ -82,7 +82,7 @@ class ViewBatch:
         return bidding
 
     def legal(self) -> Bools:
-        """`[views, 27]`: the legal moves, as bids while bidding and else as slots of the hand."""
+        """`[views, MOVES]`: the legal bids while bidding, else the legal slots of the hand."""
         mask = np.zeros((len(self), MOVES), np.bool_)
         _fill_legal(self._records, mask)
         return mask

@@ -37,7 +37,7 @@ def test_margin_is_own_points_less_the_mean_of_the_seats_present():
     assert own_reward(points, seats, players, "margin") == pytest.approx([22 - 10 / 3, 1])
 
 
-def test_candidates_are_compared_with_their_mean_and_the_move_made_gets_the_surprise():
+def test_candidates_are_compared_with_their_mean_and_the_move_made_gets_its_td_error():
     weights, values = np.array([[0.5, 0.25, 0.25, 0]]), np.array([[2.0, 4, 8, 99]])
     result = weighted_advantages(weights, values, np.array([1]), np.array([0.5]))
     assert result.tolist() == [[-1, 0.5, 1, 0]]  # the mean is 4
@@ -50,3 +50,15 @@ def test_rare_moves_are_seldom_candidates_but_weigh_their_probability_on_average
     assert weights.mean(axis=0) == pytest.approx(probabilities, rel=0.06)
     assert (weights > 0).mean(axis=0) == pytest.approx([1, 1, 0.208, 0], abs=0.01)
     assert weights[np.arange(len(moves)), moves].all()
+
+
+def test_a_rare_candidate_weighs_its_probability_over_its_chance_of_being_one():
+    class Draws:
+        def random(self, shape, dtype):
+            return np.array([[0.99, 0.5, 0.3, 0.0]], dtype)
+
+    # The chances are 1, 0.4, 0.4 and 0, so the second move is left out, and the third is in
+    # with chance 0.4 + 0.6 * 0.02.
+    weights = draw_candidates(np.array([[0.96, 0.02, 0.02, 0]]), np.array([0]), Draws())
+    raw = np.array([0.96, 0, 0.02 / 0.412, 0])
+    assert weights[0] == pytest.approx(raw / raw.sum())

@@ -1,10 +1,14 @@
 """Configs read as people write them, and faults are named before any work."""
 
+import functools
+import re
+
 import pytest
 
 from kachuful_env import load_rules
 from kachuful_train import load_config, train
 from kachuful_train.config import Config
+from kachuful_train.sb3 import load_sb3_config
 from playing import refused
 from training import ROOT, tiny
 
@@ -121,8 +125,61 @@ def test_blob_has_five_one_card_hands_and_every_fifth_without_trumps():
     assert [suit == "none" for suit in rules.trump_cycle] == [False] * 4 + [True]
 
 
-def test_the_manual_lists_every_field():
-    manual = (ROOT / "docs/training.md").read_text()
-    for name, value in Config().to_dict().items():
-        for field in [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]:
-            assert f"`{field}`" in manual
+UNSET = (None, [], {}, load_rules().to_dict())
+
+
+def fields_of(data, prefix=""):
+    for name, value in data.items():
+        if isinstance(value, dict) and value and "start" not in value and name != "rules":
+            yield from fields_of(value, f"{name}.")
+        else:
+            yield prefix + name
+
+
+def as_setting(text):
+    """A default as the manual writes it."""
+    start, to, end = text.strip("` ").partition(" to ")
+    return f"{{start: {start}, end: {end}}}" if to else start
+
+
+@pytest.mark.parametrize(
+    ("page", "load"), [("training.md", load_config), ("gymnasium.md", load_sb3_config)]
+)
+def test_the_manual_lists_every_field_with_its_default(page, load):
+    manual = (ROOT / "docs" / page).read_text().split("| field | default |")[1].split("\n\n")[0]
+    rows = dict(re.findall(r"^\| `([\w.]+)` \| ([^|]*) \|", manual, re.MULTILINE))
+    defaults = load({}).to_dict()
+    assert rows.keys() == set(fields_of(defaults))
+    for name, text in rows.items():
+        if text in ("none", "standard"):
+            assert functools.reduce(dict.get, name.split("."), defaults) in UNSET, name
+        else:
+            assert load({}, [f"{name}={as_setting(text)}"]).to_dict() == defaults, name
+
+
+STAGED = {
+    "decisions": 400,
+    "ppo": {"hands": 8, "clip": 0.5},
+    "stages": [{"ppo": {"hands": 16}, "reward": "points"}, {"weight": 3}],
+}
+
+
+def test_stages_share_the_budget_and_override_only_what_they_name():
+    config = load_config(STAGED)
+    assert list(map(config.stage_at, [0, 50, 100, 250, 400])) == [
+        (0, 0), (0, 0.5), (1, 0), (1, 0.5), (1, 1)
+    ]  # fmt: skip
+    found = [(stage.reward, stage.ppo.hands, stage.ppo.clip) for stage in config.staged()]
+    assert found == [("points", 16, 0.5), ("margin", 8, 0.5)]
+
+
+def test_an_override_holds_in_every_stage():
+    assert [stage.ppo.hands for stage in load_config(STAGED, ["ppo.hands=4"]).staged()] == [4, 4]
+
+
+def test_a_config_extends_one_beside_it_or_a_shipped_one_but_not_itself(tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: quick\nseed: 3\ncheckpoint_every: 9")
+    config = load_config(written(tmp_path, "Extends: base.yaml\nSeed: 4"))
+    assert config == load_config("quick", ["seed=4", "checkpoint_every=9"])
+    with refused("extends: leads in a circle"):
+        load_config(written(tmp_path, "extends: mine.yaml"))

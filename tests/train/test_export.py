@@ -76,14 +76,11 @@ def test_a_bot_outside_its_rules_says_so_once(caplog):
 
 def test_the_champion_is_small_and_came_from_its_configs():
     assert shipped_file("champion.onnx").stat().st_size <= 5_000_000
-    first, second = load_config("champion"), load_config("champion_stage2")
-    assert (first.init, second.init) == (None, "runs/champion")
-    resolved = second.model_copy(update={"network": first.network})
-    assert Checkpoint.load("champion").config == resolved
+    assert Checkpoint.load("champion").config == load_config("champion_stage2")
 
 
 def test_the_second_stage_practises_every_table_of_the_first():
-    first, second = (load_config(name).rule_sets()[0] for name in ("champion", "champion_stage2"))
+    first, second = (stage.rule_sets()[0] for stage in load_config("champion").staged())
     assert set(first) <= set(second)
 
 

@@ -5,13 +5,15 @@ import pytest
 import torch
 
 from kachuful_env import BatchEnv, Match, ViewBatch
+from kachuful_env.envs import table_records
+from kachuful_env.matches import table_record
 from kachuful_train.features import (
-    OUTLOOK_FEATURES,
+    AFTERSTATE_FEATURES,
     Features,
     TokenStore,
     as_arrays,
+    describe_afterstates,
     feature_list,
-    look_ahead,
 )
 from playing import random_play, random_rules, scripted
 
@@ -86,8 +88,59 @@ def test_looking_ahead_to_the_end_gives_the_real_points_and_changes_no_table():
     env = BatchEnv({"schedule": [1], "players": 2, "hook": False}, 50, seed=0, skip_forced=True)
     env.play(np.zeros(50, int))
     before, rows, moves = list(env.views()), np.arange(50), np.arange(50) % 2
-    outlooks, ended = look_ahead(env, rows, moves, playouts=3)
+    afterstates, ended = describe_afterstates(env, rows, moves, playouts=3)
     assert list(env.views()) == before
     assert ended.all()
-    points = outlooks[:, OUTLOOK_FEATURES.index("points")] * 11
+    points = afterstates[:, AFTERSTATE_FEATURES.index("points")] * 11
     assert points == pytest.approx(env.play(moves).rewards.ravel())
+
+
+def test_the_critic_is_told_each_seats_cards_bid_and_place_after_a_move():
+    """Spades are trumps, all have bid 1, 0, 1, and seat 0 leads the ace of hearts."""
+    match = scripted("AH 2C", "KH 3S", "AS 9D", moves="1 0 1", hook=False)
+    env = BatchEnv(match.rules, 1)
+    table_records(env)[:] = table_record(match)
+    move = np.array([match.view().move_number("AH")])
+    features, ended = describe_afterstates(env, np.array([0]), move, playouts=4)
+    found = dict(zip(AFTERSTATE_FEATURES, features.T.tolist(), strict=True))
+    assert not ended[0]
+    # Seat 1 had to follow with its king. Seat 2 may ruff or discard, and needs one trick: it
+    # ruffs and then loses the 9 of diamonds to the 3 of trumps, or discards and wins with the ace.
+    made = found.pop("made")
+    assert made[1:] == [made[0], 1]
+    ruffed = 1 - made[0]
+    estimates = found.pop("estimate")
+    assert estimates[0] < estimates[1] < estimates[2]
+    expected = {
+        "points": [made[0], made[1] * 10 / 11, 1],
+        "over": [0, ruffed, 0],
+        "near": [ruffed, ruffed, 0],
+        "tricks": [made[0] / 2, ruffed / 2, 0.5],
+        "surplus": [-ruffed, ruffed, 0],
+        "trumps": [0, 0.5, 0.5],
+        "top_trumps": [0, 0, 1],
+        "top_cards": [0, 0, 0],
+        "bottom_cards": [0, 0.5, 0],
+        "lone_cards": [1, 0, 1],
+        "can_win": [0, 1, 1],
+        "can_lose": [1, 0, 1],
+        "has_bid": [1, 1, 1],
+        "bid": [0.5, 0, 0.5],
+        "need": [0.5, 0, 0.5],
+        "needs_none": [0, 1, 0],
+        "needs_one": [1, 0, 1],
+        "needs_all": [0, 0, 0],
+        "has_missed": [0, 0, 0],
+        "stake": [0.5, 5 / 11, 0.5],
+        "banked": [0, 5 / 11, 0],
+        "to_move": [0, 0, 1],
+        "to_lead": [0, 0, 0],
+        "moved_last": [0, 1, 0],
+        "has_played": [1, 1, 0],
+        "winning": [1, 0, 0],
+        "dealer": [0, 0, 1],
+    }
+    shared = {"bidding": 0, "left": 0.5, "ending": 1, "pressure": 0, "share": 2 / 3}
+    shared |= {"hook": 0, "has_trump": 1, "per_trick": 0}
+    expected |= {name: [value] * 3 for name, value in shared.items()}
+    assert found == {name: pytest.approx(values) for name, values in expected.items()}

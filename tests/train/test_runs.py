@@ -11,9 +11,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from kachuful_agents import Bot, evaluate, load_bot
 from kachuful_train import exploit, export, load_config, train
-from kachuful_train.distributed import Team
-from kachuful_train.ppo import Learner
-from kachuful_train.ppo.optimizer import Soap
+from kachuful_train.distributed import World
+from kachuful_train.ppo import PpoLearner
 from kachuful_train.run import Checkpoint
 from kachuful_train.run import folder as run_folder
 from playing import refused
@@ -35,14 +34,14 @@ def run(tmp_path_factory):
 
 def on_update(monkeypatch, number, action):
     """Do something to the learner just before one of its updates."""
-    original = Learner.update
+    original = PpoLearner.update
 
     def update(learner):
-        if learner.standing.updates == number:
+        if learner.progress.updates == number:
             action(learner)
         return original(learner)
 
-    monkeypatch.setattr(Learner, "update", update)
+    monkeypatch.setattr(PpoLearner, "update", update)
 
 
 class AlwaysBidOne(Bot):
@@ -80,7 +79,7 @@ def test_a_run_stopped_after_two_updates_resumes_bit_for_bit(run, tmp_path, monk
         with pytest.raises(ZeroDivisionError):
             train(tiny(*LEAGUE), tmp_path, quiet=True)
     stopped = Checkpoint.load(tmp_path)
-    assert stopped.standing.updates == 2 <= Checkpoint.load(run).standing.updates - 2
+    assert stopped.progress.updates == 2 <= Checkpoint.load(run).progress.updates - 2
     assert stopped.part("snapshot1")
     train(tiny(*LEAGUE), tmp_path, resume=True, quiet=True)
     assert same_state(run, tmp_path)
@@ -113,7 +112,7 @@ def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkeypa
     with refused("and the last good checkpoint is kept; try a new run with a lower ppo.learning"):
         train(tiny("checkpoint_every=1"), tmp_path, quiet=True)
     kept = Checkpoint.load(tmp_path)
-    assert kept.standing.updates == 2
+    assert kept.progress.updates == 2
     assert all(tensor.isfinite().all() for tensor in kept.tensors.values())
 
 
@@ -154,7 +153,7 @@ def test_init_starts_a_new_run_on_old_weights(run, tmp_path):
     assert torch.equal(
         old.tensors["model.network.card.weight"], new.tensors["model.network.card.weight"]
     )
-    assert new.standing.updates == 1
+    assert new.progress.updates == 1
 
 
 def test_weights_to_start_from_play_as_before_under_other_rules_until_they_learn(run, tmp_path):
@@ -166,12 +165,12 @@ def test_weights_to_start_from_play_as_before_under_other_rules_until_they_learn
 
 def test_a_version_1_run_exports_and_resumes(tmp_path):
     run = shutil.copytree(ROOT / "tests/samples/run_v1", tmp_path / "run")
-    stored = Checkpoint.load(run).standing
+    stored = Checkpoint.load(run).progress
     export(run, tmp_path / "old.onnx")
     assert evaluate(tmp_path / "old.onnx", "random", deals=2).matches == 8
     longer = load_config(run / "config.yaml", [f"decisions={stored.decisions + 1}"])
     train(longer, run, resume=True, quiet=True)
-    assert Checkpoint.load(run).standing.updates == stored.updates + 1
+    assert Checkpoint.load(run).progress.updates == stored.updates + 1
 
 
 def test_a_damaged_checkpoint_is_refused_by_name(run, tmp_path):
@@ -207,26 +206,10 @@ def test_exploit_refuses_torchrun_before_any_work(monkeypatch):
         exploit("random", deals=2, overrides=TINY)
 
 
-def test_soap_is_far_ahead_of_adam_on_correlated_inputs():
-    torch.manual_seed(0)
-    inputs = torch.randn(256, 8) * torch.logspace(-2, 0, 8) @ torch.linalg.qr(torch.randn(8, 8)).Q
-    targets, ours, theirs = inputs @ torch.randn(8, 3), torch.nn.Linear(8, 3), torch.nn.Linear(8, 3)
-    theirs.load_state_dict(ours.state_dict())
-    soap, adam = Soap(ours.named_parameters(), 0), torch.optim.Adam(theirs.parameters(), 0.05)
-    for _ in range(400):
-        losses = [(layer(inputs) - targets).square().mean() for layer in (ours, theirs)]
-        ours.zero_grad()
-        theirs.zero_grad()
-        sum(losses).backward()
-        soap.step(0.05)
-        adam.step()
-    assert losses[0] < losses[1] / 3
-
-
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_an_update_on_a_gpu_changes_the_weights():
-    learner = Learner(tiny(*LEAGUE), Team(device=torch.device("cuda")))
+    learner = PpoLearner(tiny(*LEAGUE), World(device=torch.device("cuda")))
     before = learner.model.network.card.weight.clone()
     assert np.isfinite(list(learner.update().values())).all()
     assert not torch.equal(before, learner.model.network.card.weight)

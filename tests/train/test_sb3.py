@@ -111,7 +111,7 @@ def test_a_few_updates_learn_to_beat_random_play_by_more():
     config = tiny(
         "decisions=3e4", "ppo.n_envs=512", "ppo.batch_size=256", "opponents.snapshot_share=0"
     )
-    learner = Sb3Learner(config, [load_bot("heuristic")])
+    learner = Sb3Learner(config)
     before = evaluate(learner.bot(), "random", deals=100)
     for _ in range(12):
         learner.update()
@@ -120,17 +120,17 @@ def test_a_few_updates_learn_to_beat_random_play_by_more():
 
 
 def test_snapshots_take_seats_after_the_fixed_bots_and_stay_frozen():
-    learner = Sb3Learner(tiny(), [load_bot("heuristic")])
+    learner = Sb3Learner(tiny())
     views = BatchEnv(tables=8, seed=0).views()
     seated = []
     for _ in range(3):
         learner.update()
         seated.append(len(learner.seats.opponents.bots))
-    logits = learner.snapshots[0].logits(views)
+    logits = learner.league.snapshots[0].logits(views)
     learner.update()
     assert [*seated, len(learner.seats.opponents.bots)] == [1, 1, 2, 3]
-    assert torch.equal(learner.snapshots[0].logits(views), logits)
-    assert not torch.equal(learner.snapshots[1].logits(views), logits)
+    assert torch.equal(learner.league.snapshots[0].logits(views), logits)
+    assert not torch.equal(learner.league.snapshots[1].logits(views), logits)
 
 
 def test_a_run_leaves_a_bot_a_curve_and_no_pickle(run):

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from kachuful_train import train
-from kachuful_train.run import FILE_NAME, Checkpoint
+from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 from training import same_state, start_script, tiny, wait_for
 
 SETTINGS = ("workers=2", "decisions=6000", "checkpoint_every=1")
@@ -22,7 +22,7 @@ def under_way(out, launcher=()):
     process = start_script(out, *SETTINGS, launcher=launcher)
     children = []
     try:
-        wait_for(out / FILE_NAME, process)
+        wait_for(out / CHECKPOINT_NAME, process)
         children = psutil.Process(process.pid).children()
         yield process, children
     finally:
@@ -43,7 +43,7 @@ def test_two_workers_come_through_ctrl_c_and_kill_9_to_the_same_weights(tmp_path
     assert "--resume goes on" in output
     assert "Traceback" not in output
 
-    (saved := broken / FILE_NAME).with_name("seen").hardlink_to(saved)
+    (saved := broken / CHECKPOINT_NAME).with_name("seen").hardlink_to(saved)
     process = start_script(broken, *SETTINGS, "--resume")
     while saved.samefile(broken / "seen"):
         with pytest.raises(psutil.TimeoutExpired):
@@ -51,7 +51,7 @@ def test_two_workers_come_through_ctrl_c_and_kill_9_to_the_same_weights(tmp_path
     process.kill()
     # The pipe closes only when the orphaned worker has ended too.
     assert "Traceback" not in process.communicate(timeout=120)[0]
-    assert Checkpoint.load(broken).standing.decisions < 6000
+    assert Checkpoint.load(broken).progress.decisions < 6000
 
     train(tiny(*SETTINGS), broken, resume=True, quiet=True)
     assert same_state(whole, broken)
@@ -66,7 +66,7 @@ def test_killing_a_torchrun_rank_ends_the_run_and_one_worker_can_resume_it(
         output = process.communicate(timeout=120)[0]
         assert not any(rank.is_running() for rank in ranks)
     assert "a worker has stopped" in output
-    assert Checkpoint.load(tmp_path).standing.workers == 2
+    assert Checkpoint.load(tmp_path).progress.workers == 2
 
     assert train(tiny(*SETTINGS, "workers=1"), tmp_path, resume=True).decisions >= 6000
     assert "not bit for bit" in capsys.readouterr().err

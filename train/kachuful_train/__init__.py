@@ -7,8 +7,9 @@ from kachuful_train.config import NetworkConfig, load_config
 from kachuful_train.exploiting import Exploit, exploit
 from kachuful_train.exporting import export, export_policy
 from kachuful_train.features import Tokens
+from kachuful_train.run import Result
 from kachuful_train.sb3 import sb3_vec_env
-from kachuful_train.trainer import Result, train
+from kachuful_train.trainer import train
 
 __all__ = [
     "Exploit",

@@ -2,6 +2,7 @@
 
 from kachuful_agents.bots.base import Bot, BotError, Move, SimpleBot, moves_of
 from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES
+from kachuful_agents.bots.league import SELF_PLAY, League, OpponentsLike
 from kachuful_agents.bots.loading import (
     BUILT_IN_BOTS,
     SHIPPED_BOTS,
@@ -11,19 +12,18 @@ from kachuful_agents.bots.loading import (
     shipped_file,
 )
 from kachuful_agents.bots.onnx_bot import UnplayableError
-from kachuful_agents.bots.opponents import LEARNER, Opponents, OpponentsLike
 
 __all__ = [
     "BUILT_IN_BOTS",
     "DEFAULT_TIMEOUT",
-    "LEARNER",
     "MAX_LINE_BYTES",
+    "SELF_PLAY",
     "SHIPPED_BOTS",
     "Bot",
     "BotError",
     "BotLike",
+    "League",
     "Move",
-    "Opponents",
     "OpponentsLike",
     "SimpleBot",
     "UnplayableError",

@@ -52,7 +52,7 @@ class Bot(ABC):
         """A legal move for each view: the bid, or the slot of the hand to play."""
 
     def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats | None]:
-        """`act`, and the `[views, 27]` probabilities of all moves if the bot has them."""
+        """`act`, and the `[views, MOVES]` probabilities of all moves if the bot has them."""
         return self.act(views), None
 
     def move(self, view: View | Mapping[str, Any]) -> Move:

@@ -6,12 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kachuful_agents.arena import take_turns
-from kachuful_agents.bots import LEARNER, Opponents, OpponentsLike
+from kachuful_agents.bots import BotError, League, OpponentsLike
 from kachuful_agents.gym.forfeit import forfeit, hands_to_come, raises
 from kachuful_env import BatchEnv, KachufulError, Step, load_rules
 from kachuful_env.engine import Bools, Floats, Ints
 from kachuful_env.rules import RulesLike
 from kachuful_env.support import IllegalMoveError, as_name, counted
+
+LEARNER = 0
+"""The learner's seat. The first dealer is random and observations are relative, so any would do."""
+
+
+def league_of(opponents: OpponentsLike) -> League:
+    league = League(opponents)
+    if not league.bots:
+        raise BotError("opponents: the list is empty")
+    return league
 
 
 class Outcome(NamedTuple):
@@ -56,13 +66,11 @@ class SeatBatch:
         self._hands = np.zeros(len(env), np.int64)
         self.masks = np.zeros((len(env), env.encoding.actions), np.bool_)
         """The legal actions, as of the last `observe`."""
-        self.opponents = Opponents(opponents)
+        self.opponents = league_of(opponents)
         self._seated = self._draw(len(env))
 
-    def set_opponents(self, opponents: Opponents) -> None:
-        """Fill every seat from another pool, at once."""
-        self.opponents.close()
-        self.opponents = opponents
+    def redraw_opponents(self) -> None:
+        """Fill every seat afresh, at once, after a change to `opponents`."""
         self._seated = self._draw(len(self.env))
 
     def reset(self, seed: int | None = None) -> None:

@@ -5,8 +5,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from kachuful_agents.bots import LEARNER, Opponents, OpponentsLike
+from kachuful_agents.bots import OpponentsLike
 from kachuful_agents.gym.forfeit import forfeit, hands_to_come, raises
+from kachuful_agents.gym.seat_batch import LEARNER, league_of
 from kachuful_env import IllegalMoveError, KachufulEnv, KachufulError, Match, View
 from kachuful_env.engine import Bools, Floats
 from kachuful_env.rules import RulesLike
@@ -43,7 +44,7 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
         self.observation_space = game.encoding.observation_space()
         self.action_space = game.action_space(_AGENT)
         self._reward, self._raises = reward, raises(illegal_action)
-        self._opponents = Opponents(opponents)
+        self._opponents = league_of(opponents)
         self._playing = False
 
     @property

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Protocol, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -14,6 +14,8 @@ MAX_RULE_SETS = 4096
 
 Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0, le=1000)]
+_Weight = Annotated[float, Field(gt=0, le=1e9)]
+Reward = Annotated[str, one_of("margin", "points")]
 Width = Annotated[Whole, Field(ge=4, le=2048)]
 _Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 _Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
@@ -42,7 +44,7 @@ Scheduled = Annotated[Schedule, BeforeValidator(_constant)]
 class MixEntry(Settings):
     """One kind of table in a mix."""
 
-    weight: Annotated[float, Field(gt=0, le=1e9)] = 1.0
+    weight: _Weight = 1.0
     """Its share of the hands, relative to the other entries'."""
     rules: _Fields = Field(default_factory=dict)
     """Fields that override the config's `rules`."""
@@ -138,6 +140,30 @@ class EvaluationConfig(Settings):
     """For the result, which uses the exported file and other deals."""
 
 
+class RunConfig(Protocol):
+    """What the config of any trainer has."""
+
+    seed: int
+    decisions: int
+    evaluation: EvaluationConfig
+
+    @property
+    def base_rules(self) -> Rules: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+class Stage(Settings):
+    """A stretch of a run, over which its schedules run from start to end."""
+
+    weight: _Weight = 1.0
+    """Its share of the decisions, relative to the other stages'."""
+    reward: Reward | None = None
+    mix: tuple[MixEntry, ...] | None = None
+    ppo: _Fields = Field(default_factory=dict)
+    """These three override the config's."""
+
+
 class Config(Settings):
     """A training run."""
 
@@ -151,7 +177,7 @@ class Config(Settings):
     device: Annotated[str, one_of("auto", "cpu", "cuda")] = "auto"
     init: str | None = None
     """Weights to start from: `champion`, a run's folder or a checkpoint. They set `network`."""
-    reward: Annotated[str, one_of("margin", "points")] = "margin"
+    reward: Reward = "margin"
     """What a seat earns from a hand."""
     checkpoint_every: Annotated[Whole, Field(ge=1)] = 1_000_000
     """Decisions between checkpoints."""
@@ -162,13 +188,36 @@ class Config(Settings):
     ppo: PpoConfig = PpoConfig()
     opponents: OpponentsConfig = OpponentsConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
+    stages: Annotated[tuple[Stage, ...], Field(max_length=64)] = ()
 
     @property
     def base_rules(self) -> Rules:
         return load_rules(self.rules)
 
+    def staged(self) -> list[Self]:
+        """The config as it holds in each stage."""
+        return [
+            self.model_copy(
+                update={name: value for name, value in stage if name in ("reward", "mix") and value}
+                | {
+                    "ppo": PpoConfig.parse(
+                        self.ppo.to_dict() | tidy_keys(stage.ppo), f"stages.{i}.ppo"
+                    )
+                }
+            )
+            for i, stage in enumerate(self.stages or [Stage()])
+        ]
+
+    def stage_at(self, decisions: int) -> tuple[int, float]:
+        """The stage that a run is in after so many decisions, and the share of it that is spent."""
+        weights = [stage.weight for stage in self.stages] or [1.0]
+        index, spent = 0, sum(weights) * decisions / self.decisions
+        while index + 1 < len(weights) and spent >= weights[index]:
+            index, spent = index + 1, spent - weights[index]
+        return index, spent / weights[index]
+
     def rule_sets(self) -> tuple[list[Rules], list[float]]:
-        """Every rule set that is trained on, and its share of the hands."""
+        """Every rule set of the mix, and its share of the hands."""
         rule_sets: list[Rules] = []
         weights: list[float] = []
         for index, entry in enumerate(self.mix or [MixEntry()]):
@@ -206,5 +255,6 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_the_mix(self) -> Self:
-        self.rule_sets()
+        for stage in self.staged():
+            stage.rule_sets()
         return self

@@ -18,6 +18,8 @@ from kachuful_env.support import (
 )
 from kachuful_train.config.fields import Config
 
+MAX_EXTENDS = 8
+
 
 def shipped_configs() -> dict[str, Path]:
     """The configs that come with the package, by name."""
@@ -27,16 +29,18 @@ def shipped_configs() -> dict[str, Path]:
 
 def read_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
     """The unvalidated settings of a file, a shipped config or a mapping, with overrides applied."""
-    if isinstance(source, Mapping):
-        data = copy.deepcopy(dict(source))
-    else:
-        data = read_settings(path := _find(source))
-        _anchor_rules_file(data, path.parent)
+    data = copy.deepcopy(dict(source)) if isinstance(source, Mapping) else _read_file(_find(source))
     for override in overrides:
         key, equals, text = override.partition("=")
         if not equals or not key.strip():
             raise KachufulError(f"{quoted(override)}: an override is written section.key=value")
-        data = _with_value(data, key.split("."), parse_yaml(text, key), key)
+        path, value = key.split("."), parse_yaml(text, key)
+        data = _with_value(data, path, value, key)
+        # An override holds in every stage, also in one that sets the field itself.
+        stages = data["stages"] if isinstance(data.get("stages"), list) else []
+        for index, stage in enumerate(stages):
+            if isinstance(stage, dict) and as_name(path[0]) in tidy_keys(stage):
+                stages[index] = _with_value(stage, path, value, key)
     return data
 
 
@@ -44,6 +48,17 @@ def load_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
     """Read and validate a config: a file, a shipped one by name (`quick`), or a mapping."""
     label = "config" if isinstance(source, Mapping) else Path(source).name
     return Config.parse(read_config(source, overrides), label)
+
+
+def _read_file(path: Path, depth: int = 0) -> dict[str, Any]:
+    """A file's settings, over those of the config that it `extends`."""
+    data = read_settings(path)
+    _anchor_files(data, path.parent)
+    if not (keys := [key for key in data if as_name(key) == "extends"]):
+        return data
+    if depth == MAX_EXTENDS:
+        raise KachufulError(f"{path}: extends: leads in a circle, or through over {depth} files")
+    return tidy_keys(_read_file(_find(str(data.pop(keys[0]))), depth + 1)) | tidy_keys(data)
 
 
 def _find(source: str | Path) -> Path:
@@ -57,10 +72,14 @@ def _find(source: str | Path) -> Path:
     return shipped[as_name(str(source))]
 
 
-def _anchor_rules_file(data: dict[str, Any], folder: Path) -> None:
-    """A rules file that a config names is looked for beside the config first."""
+def _anchor_files(data: dict[str, Any], folder: Path) -> None:
+    """A file that a config names is looked for beside the config first."""
     for key, value in data.items():
-        if as_name(key) == "rules" and isinstance(value, str) and (folder / value).is_file():
+        if (
+            as_name(key) in ("rules", "extends")
+            and isinstance(value, str)
+            and (folder / value).is_file()
+        ):
             data[key] = str(folder / value)
 
 

@@ -1,6 +1,6 @@
 """The ranks of a run: starting them, and what they share."""
 
-from kachuful_train.distributed.group import Team, WorkerLostError
-from kachuful_train.distributed.launch import team_for, torchrun_rank, tune_process, uses_cuda
+from kachuful_train.distributed.launch import torchrun_rank, tuned_process, uses_cuda, world_for
+from kachuful_train.distributed.world import RankLostError, World
 
-__all__ = ["Team", "WorkerLostError", "team_for", "torchrun_rank", "tune_process", "uses_cuda"]
+__all__ = ["RankLostError", "World", "torchrun_rank", "tuned_process", "uses_cuda", "world_for"]

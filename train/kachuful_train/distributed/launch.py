@@ -1,8 +1,7 @@
-"""Starting a team of workers here, or joining the one that `torchrun` started."""
+"""Starting the ranks of a run here, or joining those that `torchrun` started."""
 
 import contextlib
 import ctypes
-import math
 import multiprocessing
 import os
 import signal
@@ -18,8 +17,9 @@ import torch
 import torch.distributed as dist
 
 from kachuful_env import KachufulError
+from kachuful_env.support import cores
 from kachuful_train.config import Config
-from kachuful_train.distributed.group import Team, WorkerLostError, together
+from kachuful_train.distributed.world import RankLostError, World, collective
 
 _PATIENCE = timedelta(minutes=30)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -30,15 +30,6 @@ def torchrun_rank() -> int | None:
     return int(os.environ["RANK"]) if {"RANK", "WORLD_SIZE"} <= os.environ.keys() else None
 
 
-def cores() -> int:
-    """The cores that this process may use, within a container's quota."""
-    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    with contextlib.suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        count = min(count, math.ceil(int(quota) / int(period)))
-    return count
-
-
 def uses_cuda(config: Config) -> bool:
     if config.device == "cuda" and not torch.cuda.is_available():
         raise KachufulError("device: cuda was asked for, but torch finds no GPU; use auto or cpu")
@@ -46,13 +37,13 @@ def uses_cuda(config: Config) -> bool:
 
 
 @contextlib.contextmanager
-def team_for(config: Config, follow: Callable[[Team], object]) -> Iterator[Team]:
-    """Yield this process's place in a team. Any workers started for it each run `follow`."""
+def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[World]:
+    """Yield this process's place in the run. Any ranks started for it each run `follow`."""
     cuda = uses_cuda(config)
     if (rank := torchrun_rank()) is not None:
         size, local = int(os.environ["WORLD_SIZE"]), int(os.environ.get("LOCAL_RANK", 0))
-        with _joined("env://", rank, size, _device(cuda, local)) as team:
-            yield team
+        with _joined("env://", rank, size, _device(cuda, local)) as world:
+            yield world
         return
 
     size = config.workers or (torch.cuda.device_count() if cuda else cores())
@@ -65,8 +56,8 @@ def team_for(config: Config, follow: Callable[[Team], object]) -> Iterator[Team]
         ]
         try:
             _start(followers, meeting)
-            with _joined(meeting.as_uri(), 0, size, _device(cuda, 0)) as team:
-                yield team
+            with _joined(meeting.as_uri(), 0, size, _device(cuda, 0)) as world:
+                yield world
         finally:
             for process in followers:
                 if process.is_alive():
@@ -83,7 +74,7 @@ def _start(followers: list[multiprocessing.context.SpawnProcess], meeting: Path)
         while not meeting.with_suffix(f".{rank}").exists():
             process.join(0.05)
             if not process.is_alive():
-                raise WorkerLostError(
+                raise RankLostError(
                     "a worker could not start; a script must call train() under "
                     '`if __name__ == "__main__":`, with its network defined outside that'
                 )
@@ -100,14 +91,14 @@ def _ignoring_ctrl_c() -> Iterator[None]:
 
 
 def _follow(
-    follow: Callable[[Team], object], meeting: Path, rank: int, size: int, cuda: bool
+    follow: Callable[[World], object], meeting: Path, rank: int, size: int, cuda: bool
 ) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader answers Ctrl-C for everyone
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 answers Ctrl-C for everyone
     meeting.with_suffix(f".{rank}").touch()
     try:
-        with _joined(meeting.as_uri(), rank, size, _device(cuda, rank)) as team:
-            follow(team)
-    except WorkerLostError:
+        with _joined(meeting.as_uri(), rank, size, _device(cuda, rank)) as world:
+            follow(world)
+    except RankLostError:
         pass
     except KachufulError as error:
         print(f"worker {rank}: {error}", file=sys.stderr)
@@ -118,9 +109,7 @@ def _device(cuda: bool, index: int) -> torch.device:
 
 
 @contextlib.contextmanager
-def _joined(address: str, rank: int, size: int, device: torch.device) -> Iterator[Team]:
-    threads = torch.get_num_threads()
-    tune_process()
+def _joined(address: str, rank: int, size: int, device: torch.device) -> Iterator[World]:
     try:
         if size > 1:
             if address.startswith("file:"):
@@ -129,16 +118,15 @@ def _joined(address: str, rank: int, size: int, device: torch.device) -> Iterato
             own_gpu = device.type == "cuda" and (
                 address == "env://" or size <= torch.cuda.device_count()
             )
-            with together():
+            with collective():
                 dist.init_process_group(
                     "nccl" if own_gpu else "gloo", address, _PATIENCE, size, rank
                 )
-        yield Team(rank, size, device)
+        with tuned_process():
+            yield World(rank, size, device)
     finally:
         if size > 1 and dist.is_initialized():
             dist.destroy_process_group()
-        torch.set_num_threads(threads)
-        torch.set_flush_denormal(False)
 
 
 def _stay_on_loopback() -> None:
@@ -147,11 +135,18 @@ def _stay_on_loopback() -> None:
             os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
 
 
-def tune_process() -> None:
+@contextlib.contextmanager
+def tuned_process() -> Iterator[None]:
     """One thread for each worker, no slow subnormal numbers, and memory that is reused."""
+    threads = torch.get_num_threads()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # Otherwise glibc hands each large tensor back to the system, and faults it in again.
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
         mallopt(_M_MMAP_THRESHOLD, 1 << 25)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)

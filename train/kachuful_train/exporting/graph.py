@@ -17,7 +17,7 @@ from kachuful_env.support import write_atomically
 from kachuful_env.views import ARRAY_AXES
 from kachuful_train.features import Arrays
 from kachuful_train.models import Model, NetworkFactory
-from kachuful_train.run import FILE_NAME, Checkpoint
+from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 
 OPSET = 18
 
@@ -51,7 +51,7 @@ class _Graph(nn.Module):
 def write_bot_file(policy: nn.Module, rules: Rules, about: Metadata, path: Path) -> None:
     """Trace `policy` on views under `rules` and save it.
 
-    The policy maps `Arrays` to `[views, 27]` logits, `[views, 27]` legality and `[views]` bidding.
+    The policy maps `Arrays` to `[views, MOVES]` logits and legality, and `[views]` bidding.
     """
     inputs = tuple(map(torch.from_numpy, _sample_views(rules).arrays().values()))
     axes = {
@@ -86,14 +86,14 @@ def export(
     checkpoint: str | Path, path: str | Path, *, network: NetworkFactory | None = None
 ) -> None:
     """Write the bot file of a checkpoint, or of a run's folder."""
-    if Path(path).suffix.lower() == Path(FILE_NAME).suffix:
+    if Path(path).suffix.lower() == Path(CHECKPOINT_NAME).suffix:
         raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
     stored = Checkpoint.load(checkpoint)
     config, model = stored.config, Model(stored.config.network, network)
     stored.load_into(model)
     about = Metadata(
-        trained_on=describe_training(config.rule_sets()[0]),
-        origin=origin(method="PPO", seed=config.seed, decisions=stored.standing.decisions),
+        trained_on=describe_training(r for stage in config.staged() for r in stage.rule_sets()[0]),
+        origin=origin(method="PPO", seed=config.seed, decisions=stored.progress.decisions),
     )
     write_bot_file(_ModelPolicy(model), config.base_rules, about, Path(path))
 

@@ -1,6 +1,10 @@
 """What the networks are told: of a view for the policy, of an afterstate for the critic."""
 
-from kachuful_train.features.afterstates import OUTLOOK_FEATURES, look_ahead, point_units
+from kachuful_train.features.afterstates import (
+    AFTERSTATE_FEATURES,
+    describe_afterstates,
+    point_units,
+)
 from kachuful_train.features.describing import Features
 from kachuful_train.features.feature_list import (
     BID,
@@ -24,9 +28,9 @@ from kachuful_train.features.legality import (
 from kachuful_train.features.tokens import Tokens, TokenStore, pool, spans, starts
 
 __all__ = [
+    "AFTERSTATE_FEATURES",
     "BID",
     "CARD",
-    "OUTLOOK_FEATURES",
     "PLAY",
     "SEAT",
     "TABLE",
@@ -39,10 +43,10 @@ __all__ = [
     "TokenStore",
     "Tokens",
     "as_arrays",
+    "describe_afterstates",
     "is_bidding",
     "led_suit",
     "legal_moves",
-    "look_ahead",
     "point_units",
     "pool",
     "spans",

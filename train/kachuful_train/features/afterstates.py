@@ -1,4 +1,4 @@
-"""What the critic alone is told: how each seat stands after a move, hidden cards included."""
+"""What the critic alone is told: the position after a move, hidden cards included."""
 
 from typing import Any, NamedTuple
 
@@ -32,7 +32,7 @@ from kachuful_env.engine import (
 )
 from kachuful_env.envs import table_records
 
-OUTLOOK_FEATURES = (
+AFTERSTATE_FEATURES = (
     # Means over quick playouts of the real deal.
     "points",
     "made",
@@ -75,28 +75,30 @@ OUTLOOK_FEATURES = (
     "has_trump",
     "per_trick",
 )
-_OUTLOOK = np.dtype([(name, "f4") for name in OUTLOOK_FEATURES])
-_Outlook = Any
+_SEAT_ROW = np.dtype([(name, "f4") for name in AFTERSTATE_FEATURES])
+_SeatRow = Any
 
 
-class Outlooks(NamedTuple):
-    """Positions that moves would lead to. Points are in units of `point_units`."""
+class Afterstates(NamedTuple):
+    """The positions that moves would lead to. Points are in units of `point_units`."""
 
     features: Floats
-    """`[the seats of every position, OUTLOOK_FEATURES]`."""
+    """`[the seats of every position, AFTERSTATE_FEATURES]`."""
     ended: Bools
     """`[positions]`: the hand is played out, so that the feature `points` is exact."""
 
 
-def look_ahead(env: BatchEnv, rows: Ints, moves: Ints, playouts: int) -> Outlooks:
+def describe_afterstates(env: BatchEnv, rows: Ints, moves: Ints, playouts: int) -> Afterstates:
     """Try a move at each of `rows` (which may repeat), changing no table.
 
     Moves at one table share their playouts' chance, so that their differences are not noise.
     """
-    features = np.zeros((env.players[rows].sum(), len(OUTLOOK_FEATURES)), np.float32)
+    features = np.zeros((env.players[rows].sum(), len(AFTERSTATE_FEATURES)), np.float32)
     ended = np.zeros(len(rows), np.bool_)
-    _look_ahead(table_records(env), rows, moves, playouts, features.view(_OUTLOOK)[:, 0], ended)
-    return Outlooks(features, ended)
+    _describe_afterstates(
+        table_records(env), rows, moves, playouts, features.view(_SEAT_ROW)[:, 0], ended
+    )
+    return Afterstates(features, ended)
 
 
 def point_units(env: BatchEnv) -> Floats:
@@ -119,7 +121,7 @@ def _fill_units(tables: Records, units: Floats) -> None:
 
 
 @kernel
-def _look_ahead(
+def _describe_afterstates(
     tables: Records, rows: Ints, moves: Ints, playouts: int, features: Records, ended: Bools
 ) -> None:
     views, counts, scratch = np.empty(1, VIEW), np.empty(1, COUNT), np.empty(2, TABLE)
@@ -141,13 +143,13 @@ def _look_ahead(
         for seat in range(after.players):
             _opponents_range(after, seat, highest, lowest)
             _describe_cards(after, count, seat, highest, lowest, features[first + seat])
-            _describe_standing(after, seat, features[first + seat])
+            _describe_public(after, seat, features[first + seat])
         first += after.players
 
 
 @subkernel
 def _add_playout(
-    table: TableRecord, end: TableRecord, seat: int, share: float, out: _Outlook
+    table: TableRecord, end: TableRecord, seat: int, share: float, out: _SeatRow
 ) -> None:
     bid, taken = end.bids[seat], end.tricks[seat]
     out.points += share * points(table, bid, taken) / _unit(table)
@@ -171,7 +173,7 @@ def _opponents_range(table: TableRecord, seat: int, highest: Ints, lowest: Ints)
 
 @subkernel
 def _describe_cards(
-    table: TableRecord, count: CountRecord, seat: int, highest: Ints, lowest: Ints, out: _Outlook
+    table: TableRecord, count: CountRecord, seat: int, highest: Ints, lowest: Ints, out: _SeatRow
 ) -> None:
     out.estimate = expected_tricks(table, count, seat) / 2
     hand, follows = table.hands[seat], False
@@ -191,7 +193,7 @@ def _describe_cards(
 
 
 @subkernel
-def _describe_standing(table: TableRecord, seat: int, out: _Outlook) -> None:
+def _describe_public(table: TableRecord, seat: int, out: _SeatRow) -> None:
     left, unit, bid = table.held[table.turn], _unit(table), table.bids[seat]
     if bid != NONE:
         need = bid - table.tricks[seat]

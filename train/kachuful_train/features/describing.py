@@ -9,7 +9,16 @@ from torch import Tensor, nn
 
 from kachuful_env.engine import MAX_SUITS, MOVES, NONE
 from kachuful_train.features import feature_list
-from kachuful_train.features.facts import Count, Plays, Seats, Table, at, listed, trick_power
+from kachuful_train.features.facts import (
+    TRUMP_POWER,
+    Count,
+    Plays,
+    Seats,
+    Table,
+    at,
+    listed,
+    trick_power,
+)
 from kachuful_train.features.feature_list import VOID_GROUPS, Scaler
 from kachuful_train.features.legality import Arrays
 from kachuful_train.features.tokens import Group, Tokens, pool
@@ -29,7 +38,7 @@ def _table_values(table: Table, seats: Seats, count: Count, best: Tensor) -> _Va
         "hook": table.hook,
         "has_trump": table.has_trump,
         "trump_led": trump_led,
-        "ruffed": (best > 32) & ~trump_led,
+        "ruffed": (best > TRUMP_POWER) & ~trump_led,
         "players": table.players,
         "hand_size": table.size,
         "held": table.held,
@@ -86,12 +95,12 @@ def _seat_values(table: Table, seats: Seats, plays: Plays) -> _Values:
 
 def _play_values(table: Table, seats: Seats, plays: Plays, count: Count) -> _Values:
     view, token = plays.view, plays.seat_token
-    below, _, above = count.unseen_around(view, plays.suit, plays.level)
+    below, _, above = count.unseen_around(view, plays.suit, plays.rank)
     ranks, copies = at(table.ranks, view), at(table.copies, view)
     cell, won = token * MOVES + plays.trick, plays.won.float()
     wins = won.new_zeros(seats.view.shape[0] * MOVES).scatter_add_(0, cell, won)
     won_before = at(wins.view(-1, MOVES).cumsum(1).reshape(-1), cell) - won
-    same_suit = (plays.power > 0) & (plays.is_trump == (plays.best_before > 32))
+    same_suit = (plays.power > 0) & (plays.is_trump == (plays.best_before > TRUMP_POWER))
     return {
         "mine": at(seats.me, token),
         "next": at(seats.next, token),
@@ -135,8 +144,8 @@ def _void_counts(table: Table, seats: Seats, count: Count) -> tuple[Tensor, ...]
 
 
 def _card_values(table: Table, seats: Seats, count: Count, best: Tensor) -> _Values:
-    view, suit, strength = count.view, count.suit, count.level.float()
-    below, equal, above = count.unseen_around(view, suit, count.level)
+    view, suit, strength = count.view, count.suit, count.rank.float()
+    below, equal, above = count.unseen_around(view, suit, count.rank)
     own_below, own_above = count.own_around()
     *voids, cards, cards_after = _void_counts(table, seats, count)
     trump, led, copies = at(table.trump, view), at(table.led, view), at(table.copies, view)
@@ -212,14 +221,14 @@ class Features(nn.Module):
         _, bidder, bid = listed(table.legal & table.bidding[:, None])
         cards = self.card(**_card_values(table, seats, count, best))
         played = self.play(**_play_values(table, seats, plays, count))
-        standing = self.seat(**_seat_values(table, seats, plays))
+        seated = self.seat(**_seat_values(table, seats, plays))
         return Tokens(
             table=self.table(**_table_values(table, seats, count, best)),
             legal=table.legal,
             bidding=table.bidding,
             players=table.seats,
             cards=Group(cards, count.view, count.slot, count.suit),
-            seats=Group(standing, seats.view, seats.seat, seats.seat),
+            seats=Group(seated, seats.view, seats.seat, seats.seat),
             plays=Group(played, plays.view, plays.seat, plays.led),
             bids=Group(self.bid(**_bid_values(table, count, bidder, bid)), bidder, bid, bid),
         )

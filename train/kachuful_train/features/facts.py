@@ -7,11 +7,14 @@ Each operation there costs a single move about a microsecond, and `flatten` expo
 import torch
 from torch import Tensor
 
-from kachuful_env.engine import MAX_RANKS, MAX_SUITS, NONE
+from kachuful_env.engine import MAX_RANKS, MAX_SUITS, NONE, SUIT_SHIFT
 from kachuful_train.features.legality import Arrays, is_bidding, led_suit, legal_moves
 from kachuful_train.features.tokens import starts
 
-_LEVELS = MAX_RANKS + 1
+TRUMP_POWER = 1 << SUIT_SHIFT
+"""Added to a trump's strength, so that it is above any other card's."""
+
+_RANK_EDGES = MAX_RANKS + 1
 
 
 def at(values: Tensor, index: Tensor) -> Tensor:
@@ -27,7 +30,7 @@ def listed(mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 def trick_power(suit: Tensor, strength: Tensor, led: Tensor, trump: Tensor) -> Tensor:
     """Higher for the card that wins a trick; 0 for one that can't."""
-    return (strength + 1) * ((suit == led) | (suit == trump)) + (suit == trump) * 32.0
+    return (strength + 1) * ((suit == led) | (suit == trump)) + (suit == trump) * float(TRUMP_POWER)
 
 
 def _payoff_unit(payoff: Tensor) -> Tensor:
@@ -75,8 +78,8 @@ class Plays:
     def __init__(self, arrays: Arrays, table: Table) -> None:
         flat, self.view, order = listed(arrays["plays"][:, :, 0] != NONE)
         view = self.view
-        self.seat, self.suit, self.level = at(arrays["plays"].reshape(-1, 3), flat).unbind(1)
-        self.strength, players = self.level.float(), at(table.seats, view)
+        self.seat, self.suit, self.rank = at(arrays["plays"].reshape(-1, 3), flat).unbind(1)
+        self.strength, players = self.rank.float(), at(table.seats, view)
         self.position, self.trick = order % players, order // players
         self.seat_token = at(table.first_seat, view) + self.seat
         lead = torch.arange(view.shape[0], device=view.device) - self.position
@@ -101,41 +104,41 @@ class Count:
 
     def __init__(self, arrays: Arrays, table: Table, plays: Plays) -> None:
         flat, self.view, self.slot = listed(arrays["hand"][:, :, 0] != NONE)
-        self.suit, self.level = at(arrays["hand"].reshape(-1, 2), flat).unbind(1)
+        self.suit, self.rank = at(arrays["hand"].reshape(-1, 2), flat).unbind(1)
         self._table = table
         self.suit_row = self.view * MAX_SUITS + self.suit
-        own = self.suit_row * _LEVELS + self.level + 1
-        gone = (plays.view * MAX_SUITS + plays.suit) * _LEVELS + plays.level + 1
-        shown_suit, shown_level = arrays["turned_up"].clamp(min=0).unbind(1)
-        shown = (table.rows * MAX_SUITS + shown_suit) * _LEVELS + shown_level + 1
+        own = self.suit_row * _RANK_EDGES + self.rank + 1
+        gone = (plays.view * MAX_SUITS + plays.suit) * _RANK_EDGES + plays.rank + 1
+        shown_suit, shown_rank = arrays["turned_up"].clamp(min=0).unbind(1)
+        shown = (table.rows * MAX_SUITS + shown_suit) * _RANK_EDGES + shown_rank + 1
         is_shown = (arrays["turned_up"][:, 0] != NONE).float()
 
-        blank = table.size.new_zeros(table.rows.shape[0] * (MAX_SUITS * _LEVELS))
+        blank = table.size.new_zeros(table.rows.shape[0] * (MAX_SUITS * _RANK_EDGES))
         held = blank.scatter_add(0, own, torch.ones_like(own, dtype=torch.float32))
         seen = held.scatter_add(0, gone, torch.ones_like(plays.strength))
         seen = seen.scatter_add_(0, shown, is_shown)
-        self._own_below = held.view(-1, _LEVELS).cumsum(1).reshape(-1)
-        self._seen_below = seen.view(-1, _LEVELS).cumsum(1).reshape(-1)
+        self._own_below = held.view(-1, _RANK_EDGES).cumsum(1).reshape(-1)
+        self._seen_below = seen.view(-1, _RANK_EDGES).cumsum(1).reshape(-1)
 
         cards = table.suits * table.ranks * table.copies
         self.unseen = (cards - table.held - table.played.float() - is_shown).clamp(min=1)
         self.dealt = (table.players * table.size - table.played.float() - table.held) / self.unseen
-        trump_end = (table.rows * MAX_SUITS + table.trump.clamp(min=0)) * _LEVELS + MAX_RANKS
+        trump_end = (table.rows * MAX_SUITS + table.trump.clamp(min=0)) * _RANK_EDGES + MAX_RANKS
         self.trumps_held = at(self._own_below, trump_end) * table.has_trump
         trumps = table.ranks * table.copies - at(self._seen_below, trump_end)
         self.trumps_unseen = trumps * table.has_trump
-        lengths = self._own_below.view(-1, MAX_SUITS, _LEVELS)[:, :, MAX_RANKS]
+        lengths = self._own_below.view(-1, MAX_SUITS, _RANK_EDGES)[:, :, MAX_RANKS]
         self.suits_held = lengths.clamp(max=1).sum(1)
 
     def own_around(self) -> tuple[Tensor, Tensor]:
         """For each held card, how many others held in its suit are below it and above it."""
-        below, through, total = self._totals(self._own_below, self.suit_row, self.level)
+        below, through, total = self._totals(self._own_below, self.suit_row, self.rank)
         return below, total - through
 
-    def unseen_around(self, view: Tensor, suit: Tensor, level: Tensor) -> tuple[Tensor, ...]:
+    def unseen_around(self, view: Tensor, suit: Tensor, rank: Tensor) -> tuple[Tensor, ...]:
         """How many unseen cards of its suit are below each card, equal to it and above it."""
-        below, through, total = self._totals(self._seen_below, view * MAX_SUITS + suit, level)
-        copies, strength = at(self._table.copies, view), level.float()
+        below, through, total = self._totals(self._seen_below, view * MAX_SUITS + suit, rank)
+        copies, strength = at(self._table.copies, view), rank.float()
         higher_ranks = at(self._table.ranks, view) - 1 - strength
         return (
             strength * copies - below,
@@ -144,14 +147,14 @@ class Count:
         )
 
     @staticmethod
-    def _totals(below: Tensor, suit_row: Tensor, level: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        start = suit_row * _LEVELS
-        own = start + level
+    def _totals(below: Tensor, suit_row: Tensor, rank: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        start = suit_row * _RANK_EDGES
+        own = start + rank
         return at(below, own), at(below, own + 1), at(below, start + MAX_RANKS)
 
 
 class Seats:
-    """Each seat's standing in the hand."""
+    """Where each seat stands in the hand."""
 
     def __init__(self, arrays: Arrays, table: Table, plays: Plays) -> None:
         numbers = torch.arange(arrays["bids"].shape[1], device=table.seat.device)

@@ -19,7 +19,7 @@ class FlatObservation(nn.Module):
         self.suits, self.ranks = len(rules.deck.suits), len(rules.deck.ranks)
 
     def forward(self, arrays: Arrays) -> Tensor:
-        parts = self._own_cards(arrays) | self._plays(arrays) | self._standing(arrays)
+        parts = self._own_cards(arrays) | self._plays(arrays) | self._seats(arrays)
         return torch.cat([parts[name].float() for name in SEGMENTS], 1)
 
     def card_index(self, arrays: Arrays, cards: Tensor) -> Tensor:
@@ -68,7 +68,7 @@ class FlatObservation(nn.Module):
             "winner": _count(seat, best, players),
         }
 
-    def _standing(self, arrays: Arrays) -> dict[str, Tensor]:
+    def _seats(self, arrays: Arrays) -> dict[str, Tensor]:
         seat, left = arrays["seat"][:, None], arrays["hands_left"][:, None]
         seats = (seat + torch.arange(self.players, device=seat.device)) % self.players
         bids, tricks, scores = (

@@ -26,7 +26,7 @@ class Tokens(NamedTuple):
     table: Tensor
     """`[views, features]`."""
     legal: Tensor
-    """`[views, 27]`: the legal bids while bidding, else the legal slots."""
+    """`[views, MOVES]`: the legal bids while bidding, else the legal slots."""
     bidding: Tensor
     """`[views]`."""
     players: Tensor

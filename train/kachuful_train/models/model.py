@@ -14,7 +14,7 @@ from kachuful_train.models.critic import Critic
 from kachuful_train.models.network import Network, masked_log_softmax
 
 NetworkFactory = Callable[[NetworkConfig], nn.Module]
-"""Makes a module from `Tokens` to `[views, 27]` logits."""
+"""Makes a module from `Tokens` to `[views, MOVES]` logits."""
 
 
 class Model(nn.Module):
@@ -26,7 +26,7 @@ class Model(nn.Module):
         with torch.no_grad():
             trial = self.network(self.features(as_arrays(BatchEnv(tables=2, seed=0).views())))
         if not isinstance(trial, Tensor) or trial.shape != (2, MOVES):
-            raise KachufulError("a network must return [views, 27] logits")
+            raise KachufulError(f"a network must return [views, {MOVES}] logits")
         self.critic = Critic(config.critic_width)
 
     @property
@@ -38,7 +38,7 @@ class Model(nn.Module):
         return tokens
 
     def forward(self, tokens: Tokens) -> Tensor:
-        """`[views, 27]` log-probabilities."""
+        """`[views, MOVES]` log-probabilities."""
         return masked_log_softmax(self.network(tokens), tokens.legal)
 
 

@@ -40,7 +40,7 @@ class MoveHead(nn.Module):
 
 
 class Network(nn.Module):
-    """From `Tokens` to `[views, 27]` logits.
+    """From `Tokens` to `[views, MOVES]` logits.
 
     Plays are summed by seat and by led suit, and so inform the seats and the cards of that suit.
     Seats and cards are summed into the trunk, whose summary informs the score of each move.

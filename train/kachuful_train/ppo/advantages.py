@@ -16,7 +16,7 @@ RARE = 0.05
 
 
 def draw_candidates(probabilities: Floats, moves: Ints, rng: np.random.Generator) -> Floats:
-    """`[decisions, 27]` weights that sum to 1 over the candidates, the moves made among them."""
+    """`[decisions, MOVES]` weights that sum to 1 over the candidates, the moves made among them."""
     chance = np.minimum(probabilities / RARE, 1)
     drawn = rng.random(probabilities.shape, np.float32) < chance
     drawn[np.arange(len(moves)), moves] = True
@@ -57,11 +57,11 @@ def own_reward(points: Floats, seats: Ints, players: Ints, reward: str) -> Float
     return margin
 
 
-def weighted_advantages(weights: Floats, values: Floats, moves: Ints, surprise: Floats) -> Floats:
-    """`[decisions, 27]`: each candidate's advantage times its weight.
+def weighted_advantages(weights: Floats, values: Floats, moves: Ints, td_error: Floats) -> Floats:
+    """`[decisions, MOVES]`: each candidate's advantage times its weight.
 
-    The move that was made also gets the `surprise`, unweighted, since it was drawn by its weight.
+    The move that was made also gets its TD error, unweighted, since it was drawn by its weight.
     """
     result: Floats = weights * (values - (weights * values).sum(axis=1, keepdims=True))
-    result[np.arange(len(moves)), moves] += surprise
+    result[np.arange(len(moves)), moves] += td_error
     return result

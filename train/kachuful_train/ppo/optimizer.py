@@ -3,7 +3,8 @@
 After Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam" (2024).
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -13,59 +14,57 @@ _REFRESH = 20
 """Steps between updates of the eigenbases."""
 
 
-class Soap:
-    """Its whole state is `state`, a flat mapping of tensors, so a checkpoint needs no pickle."""
+class Soap(torch.optim.Optimizer):
+    """Vectors get plain Adam, and no weight decay."""
 
-    def __init__(self, parameters: Iterable[tuple[str, nn.Parameter]], weight_decay: float) -> None:
-        self._parameters, self._weight_decay = dict(parameters), weight_decay
-        self.state = {"steps": torch.zeros((), dtype=torch.int64)}
-        for name, weight in self._parameters.items():
-            self.state[f"{name}.mean"] = torch.zeros_like(weight)
-            self.state[f"{name}.square"] = torch.zeros_like(weight)
-            for side, size in enumerate(weight.shape if _is_matrix(weight) else ()):
-                self.state[f"{name}.covariance{side}"] = weight.new_zeros(size, size)
-                self.state[f"{name}.basis{side}"] = torch.eye(size, device=weight.device)
+    def __init__(self, params: Iterable[nn.Parameter], lr: float, weight_decay: float = 0) -> None:
+        super().__init__(params, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
-        steps = int(self.state["steps"].add_(1))
-        rate = learning_rate * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
-        for name, weight in self._parameters.items():
-            if (raw := weight.grad) is None:
-                continue
-            mean, square = self.state[f"{name}.mean"], self.state[f"{name}.square"]
-            gradient = raw
-            if is_matrix := _is_matrix(weight):
-                left, right = self.state[f"{name}.basis0"], self.state[f"{name}.basis1"]
-                gradient = left.T @ gradient @ right
-            mean.lerp_(gradient, 1 - _BETA1)
-            square.lerp_(gradient.square(), 1 - _BETA2)
-            direction = mean / square.sqrt().add_(_EPSILON)
-            if is_matrix:
-                kept = 1 - learning_rate * self._weight_decay
-                weight.addmm_(left @ direction, right.T, beta=kept, alpha=-rate)
-                self._track(name, raw, steps)
-            else:
-                weight.sub_(direction, alpha=rate)
-
-    def _track(self, name: str, gradient: Tensor, steps: int) -> None:
-        """Follow the covariances, and now and then turn the bases, and the moments, with them."""
-        mean, square = self.state[f"{name}.mean"], self.state[f"{name}.square"]
-        for side, matrix in enumerate((gradient, gradient.T)):
-            covariance = self.state[f"{name}.covariance{side}"]
-            covariance.addmm_(matrix, matrix.T, beta=_BETA2, alpha=1 - _BETA2)
-            if steps % _REFRESH == 1:
-                basis = self.state[f"{name}.basis{side}"]
-                # One step of orthogonal iteration, from the old basis in order of eigenvalue.
-                product = covariance @ basis
-                order = (basis * product).sum(0).argsort(descending=True, stable=True)
-                floor = 1e-6 * covariance.trace() / len(basis) + 1e-30
-                turned = torch.linalg.qr((product + floor * basis)[:, order]).Q
-                change = turned.T @ basis
-                for moment, mixing in ((mean, change), (square, change.square())):
-                    moment.copy_(moment @ mixing.T if side else mixing @ moment)
-                basis.copy_(turned)
+    def step(self, closure: Callable[[], float] | None = None) -> Any:
+        loss = torch.enable_grad()(closure)() if closure else None
+        for group in self.param_groups:
+            for weight in group["params"]:
+                if weight.grad is not None:
+                    state = self.state[weight] = self.state[weight] or _new_state(weight)
+                    _step(weight, weight.grad, state, group["lr"], group["weight_decay"])
+        return loss
 
 
-def _is_matrix(weight: Tensor) -> bool:
-    return weight.dim() == 2 and min(weight.shape) > 1
+def _new_state(weight: Tensor) -> dict[str, Tensor]:
+    state = {name: torch.zeros_like(weight) for name in ("mean", "square")}
+    for side, size in enumerate(weight.shape if weight.dim() == 2 else ()):
+        if min(weight.shape) > 1:
+            state[f"covariance{side}"] = weight.new_zeros(size, size)
+            state[f"basis{side}"] = torch.eye(size, device=weight.device)
+    return state | {"step": torch.tensor(0)}
+
+
+def _step(weight: Tensor, raw: Tensor, state: dict[str, Tensor], lr: float, decay: float) -> None:
+    steps, is_matrix = int(state["step"].add_(1)), "basis0" in state
+    rate = lr * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
+    gradient = state["basis0"].T @ raw @ state["basis1"] if is_matrix else raw
+    state["mean"].lerp_(gradient, 1 - _BETA1)
+    state["square"].lerp_(gradient.square(), 1 - _BETA2)
+    direction = state["mean"] / state["square"].sqrt().add_(_EPSILON)
+    if not is_matrix:
+        weight.sub_(direction, alpha=rate)
+        return
+    weight.addmm_(state["basis0"] @ direction, state["basis1"].T, beta=1 - lr * decay, alpha=-rate)
+    for side, matrix in enumerate((raw, raw.T)):
+        state[f"covariance{side}"].addmm_(matrix, matrix.T, beta=_BETA2, alpha=1 - _BETA2)
+        if steps % _REFRESH == 1:
+            _turn_basis(state, side)
+
+
+def _turn_basis(state: dict[str, Tensor], side: int) -> None:
+    """One step of orthogonal iteration, in order of eigenvalue. The moments turn with the basis."""
+    covariance, basis = state[f"covariance{side}"], state[f"basis{side}"]
+    product = covariance @ basis
+    order = (basis * product).sum(0).argsort(descending=True, stable=True)
+    floor = 1e-6 * covariance.trace() / len(basis) + 1e-30
+    turned = torch.linalg.qr((product + floor * basis)[:, order]).Q
+    change = turned.T @ basis
+    for moment, mixing in ((state["mean"], change), (state["square"], change.square())):
+        moment.copy_(moment @ mixing.T if side else mixing @ moment)
+    basis.copy_(turned)

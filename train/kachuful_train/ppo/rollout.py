@@ -8,10 +8,17 @@ import torch
 from torch import Tensor
 
 from kachuful_agents.arena import take_turns
+from kachuful_agents.bots import SELF_PLAY, League
 from kachuful_env import BatchEnv
 from kachuful_env.engine import Bools, Floats, Ints
 from kachuful_train.config import Config
-from kachuful_train.features import OUTLOOK_FEATURES, Tokens, TokenStore, look_ahead, point_units
+from kachuful_train.features import (
+    AFTERSTATE_FEATURES,
+    Tokens,
+    TokenStore,
+    describe_afterstates,
+    point_units,
+)
 from kachuful_train.models import Model
 from kachuful_train.ppo.advantages import (
     draw_candidates,
@@ -19,9 +26,8 @@ from kachuful_train.ppo.advantages import (
     own_reward,
     weighted_advantages,
 )
-from kachuful_train.ppo.league import SELF_PLAY, League
 
-_POINTS = OUTLOOK_FEATURES.index("points")
+_POINTS = AFTERSTATE_FEATURES.index("points")
 
 
 @dataclass(frozen=True)
@@ -30,14 +36,14 @@ class Experience:
 
     tokens: TokenStore
     log_probabilities: Tensor
-    """`[decisions, 27]`, when the moves were made."""
+    """`[decisions, MOVES]`, when the moves were made."""
     advantages: Tensor
-    """`[decisions, 27]`, weighted, each in the reward of the seat that moved."""
+    """`[decisions, MOVES]`, weighted, each in the reward of the seat that moved."""
     contested: Ints
     """The decisions with more than one candidate, which are all that the policy learns from."""
     players: Tensor
     """`[decisions]`."""
-    outlooks: Tensor
+    afterstates: Tensor
     """`[the seats of every decision, features]`, after the move made."""
     returns: Tensor
     """`[the seats of every decision]`: the critic's targets."""
@@ -53,14 +59,14 @@ class _Decisions(NamedTuple):
     log_probabilities: Floats
     moves: Ints
     weights: Floats
-    """`[tables, 27]`, of the candidates."""
+    """`[tables, MOVES]`, of the candidates."""
     values: Floats
-    """`[tables, 27]`, of the candidates to the seat that moves."""
+    """`[tables, MOVES]`, of the candidates to the seat that moves."""
     expected: Floats
     """`[tables, seats]`: values averaged over the candidates."""
     chosen: Floats
     """`[tables, seats]`: values after the move made."""
-    outlooks: Floats
+    afterstates: Floats
 
 
 @torch.no_grad()
@@ -68,7 +74,7 @@ def play_hands(
     env: BatchEnv, model: Model, league: League, config: Config, rng: np.random.Generator
 ) -> Experience:
     """Play every table of `env` to the end of its hand."""
-    opponents, opponent_at = league.opponents, league.draw(len(env), rng)
+    opponents, opponent_at = league.bots, league.draw(rng, len(env))
     learner_seat = rng.integers(env.players)
     learner_seat[0] = env.turn[0]  # so that even the smallest batch holds a decision
     seated = np.arange(env.max_players) < env.players[:, None]
@@ -107,18 +113,18 @@ def _decide(
     weights = draw_candidates(probabilities, moves, rng)
     owner, candidate = np.nonzero(weights)
     players = seated.sum(axis=1)[owner]
-    outlooks, ended = look_ahead(env, rows[owner], candidate, config.ppo.playouts)
-    inputs = (torch.from_numpy(array).to(model.device) for array in (outlooks, players))
+    afterstates, ended = describe_afterstates(env, rows[owner], candidate, config.ppo.playouts)
+    inputs = (torch.from_numpy(array).to(model.device) for array in (afterstates, players))
     judged = model.critic(*inputs).cpu().numpy()
     by_seat = np.zeros((len(owner), seated.shape[1]), np.float32)
-    by_seat[seated[owner]] = np.where(ended.repeat(players), outlooks[:, _POINTS], judged)
+    by_seat[seated[owner]] = np.where(ended.repeat(players), afterstates[:, _POINTS], judged)
 
     values = np.zeros_like(weights)
     values[owner, candidate] = own_reward(by_seat, seats[owner], players, config.reward)
     firsts = np.flatnonzero(np.diff(owner, prepend=-1))
     expected = np.add.reduceat(by_seat * weights[owner, candidate, None], firsts)
     is_made = candidate == moves[owner]
-    after = expected, by_seat[is_made], outlooks[is_made.repeat(players)]
+    after = expected, by_seat[is_made], afterstates[is_made.repeat(players)]
     return _Decisions(rows, seats, tokens, log_probabilities, moves, weights, values, *after)
 
 
@@ -141,9 +147,9 @@ def _gather(
     returns = np.concatenate(lambda_returns(tables, expected, chosen, points, decay))
     present, weights = seated[joined("tables")], joined("weights")
     players = present.sum(axis=1)
-    surprise = own_reward(returns - joined("chosen"), joined("seats"), players, config.reward)
+    td_error = own_reward(returns - joined("chosen"), joined("seats"), players, config.reward)
     advantages = weighted_advantages(
-        weights, joined("values"), joined("moves"), config.ppo.outcome_weight * surprise
+        weights, joined("values"), joined("moves"), config.ppo.outcome_weight * td_error
     )
     return Experience(
         tokens=TokenStore([step.tokens for step in steps]),
@@ -151,7 +157,7 @@ def _gather(
         advantages=tensor(advantages),
         contested=np.flatnonzero(np.count_nonzero(weights, axis=1) > 1),
         players=tensor(players),
-        outlooks=tensor(joined("outlooks")),
+        afterstates=tensor(joined("afterstates")),
         returns=tensor(returns[present]),
         bids_made=bids_made,
     )

@@ -1,35 +1,35 @@
 """What a run leaves behind: its folder, checkpoints, logs and learning curve."""
 
-from kachuful_train.run.checkpoint import FILE_NAME, Checkpoint, Standing, prefixed
-from kachuful_train.run.curve import curve_png
+from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint, Progress
 from kachuful_train.run.folder import (
     BOT_NAME,
-    CONFIG_NAME,
     RUN_VERSION,
     claimed,
     config_to_resume,
     default_folder,
     describe_run,
     last_checkpoint,
-    write_json,
 )
-from kachuful_train.run.logger import Monitor, warning_once
+from kachuful_train.run.logger import progress_console, warning_once
+from kachuful_train.run.loop import Learner, learn, try_bots
+from kachuful_train.run.result import Result, write_result
 
 __all__ = [
     "BOT_NAME",
-    "CONFIG_NAME",
-    "FILE_NAME",
+    "CHECKPOINT_NAME",
     "RUN_VERSION",
     "Checkpoint",
-    "Monitor",
-    "Standing",
+    "Learner",
+    "Progress",
+    "Result",
     "claimed",
     "config_to_resume",
-    "curve_png",
     "default_folder",
     "describe_run",
     "last_checkpoint",
-    "prefixed",
+    "learn",
+    "progress_console",
+    "try_bots",
     "warning_once",
-    "write_json",
+    "write_result",
 ]

@@ -1,17 +1,19 @@
 """A run's whole state in one safetensors file.
 
 There is no random state to keep: each update's chance comes from the seed, the update's number and
-the worker's rank.
+the rank.
 """
 
+import itertools
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import safetensors.torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from kachuful_agents.bots import shipped_file
 from kachuful_env import KachufulError
@@ -19,13 +21,14 @@ from kachuful_env.support import as_name, check_version, locate, parse_json, wri
 from kachuful_train.config import Config
 
 FORMAT_VERSION = 1
-FILE_NAME = "checkpoint.safetensors"
+CHECKPOINT_NAME = "checkpoint.safetensors"
 MAX_FILE_BYTES = 4 * 1024**3
+_HEADER = "kachuful.checkpoint"
 _SOURCES = "name champion, a run's folder or a checkpoint"
 
 
 @dataclass
-class Standing:
+class Progress:
     """How far a run has come."""
 
     updates: int = 0
@@ -41,7 +44,7 @@ class Checkpoint:
     """Tensors are named `model.*`, `optimizer.*` and `snapshot0.*` onwards."""
 
     config: Config
-    standing: Standing
+    progress: Progress
     tensors: dict[str, Tensor]
 
     @classmethod
@@ -50,40 +53,59 @@ class Checkpoint:
         path = locate(source) or Path(source)
         if isinstance(source, str) and as_name(source) == "champion":
             path = shipped_file("champion.safetensors")
-        path = path / FILE_NAME if path.is_dir() else path
+        path = path / CHECKPOINT_NAME if path.is_dir() else path
         if path.suffix.lower() == ".onnx":
             raise KachufulError(f"{path}: is a bot file, which holds no checkpoint; {_SOURCES}")
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise KachufulError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-            return cls.from_bytes(path.read_bytes())
+            with safetensors.safe_open(path, "pt") as file:
+                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+                return cls.from_header(file.metadata()[_HEADER], tensors)
+        except (safetensors.SafetensorError, KeyError, TypeError):
+            raise KachufulError(f"{path}: is damaged, or is not a Kachuful checkpoint") from None
         except OSError as error:
             raise KachufulError(f"{path}: can't be read: {error.strerror}; {_SOURCES}") from None
         except KachufulError as error:
             raise KachufulError(f"{path}: {error}") from None
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
-        try:
-            tensors = safetensors.torch.load(content)
-            header = parse_json(content[8 : 8 + int.from_bytes(content[:8], "little")])
-            stored = parse_json(header["__metadata__"]["kachuful.checkpoint"])
-            check_version(stored["version"], FORMAT_VERSION)
-            return cls(Config.parse(stored["config"]), Standing(**stored["standing"]), tensors)
-        except (safetensors.SafetensorError, KeyError, TypeError):
-            raise KachufulError("is damaged, or is not a Kachuful checkpoint") from None
+    def from_header(cls, header: str | bytes, tensors: dict[str, Tensor]) -> Self:
+        stored = parse_json(header)
+        check_version(stored["version"], FORMAT_VERSION)
+        return cls(Config.parse(stored["config"]), Progress(**stored["standing"]), tensors)
 
-    def to_bytes(self) -> bytes:
-        stored = {
-            "version": FORMAT_VERSION,
-            "config": self.config.to_dict(),
-            "standing": asdict(self.standing),
-        }
-        tensors = {name: value.detach().cpu().contiguous() for name, value in self.tensors.items()}
-        return safetensors.torch.save(tensors, {"kachuful.checkpoint": json.dumps(stored)})
+    @classmethod
+    def of(
+        cls,
+        config: Config,
+        progress: Progress,
+        model: nn.Module,
+        optimizer: Optimizer,
+        snapshots: Sequence[nn.Module],
+    ) -> Self:
+        tensors = _prefixed("model", model.state_dict())
+        for name, weight in model.named_parameters():
+            tensors |= _prefixed(f"optimizer.{name}", optimizer.state.get(weight, {}))
+            if (step := tensors.pop(f"optimizer.{name}.step", None)) is not None:
+                tensors["optimizer.steps"] = step  # the same for every weight
+        for index, snapshot in enumerate(snapshots):
+            tensors |= _prefixed(f"snapshot{index}", snapshot.state_dict())
+        return cls(config, progress, {k: v.detach().cpu().contiguous() for k, v in tensors.items()})
+
+    @property
+    def header(self) -> str:
+        """All but the tensors."""
+        stored = {"config": self.config.to_dict(), "standing": asdict(self.progress)}
+        return json.dumps({"version": FORMAT_VERSION} | stored)
+
+    @property
+    def snapshots(self) -> list[str]:
+        """The prefix of each, oldest first."""
+        return list(itertools.takewhile(self.part, map("snapshot{}".format, itertools.count())))
 
     def save(self, path: Path) -> None:
-        write_atomically(path, self.to_bytes())
+        write_atomically(path, safetensors.torch.save(self.tensors, {_HEADER: self.header}))
 
     def part(self, prefix: str) -> dict[str, Tensor]:
         """The tensors under one prefix, without it."""
@@ -92,7 +114,7 @@ class Checkpoint:
 
     def weights_only(self) -> Self:
         """Enough to export or to train on from, but not to resume."""
-        return replace(self, tensors=prefixed("model", self.part("model")))
+        return replace(self, tensors=_prefixed("model", self.part("model")))
 
     def load_into(self, model: nn.Module, prefix: str = "model") -> None:
         try:
@@ -103,6 +125,12 @@ class Checkpoint:
                 "for a network of your own, pass it as `network=` in Python"
             ) from None
 
+    def load_optimizer(self, optimizer: Optimizer, model: nn.Module) -> None:
+        for name, weight in model.named_parameters():
+            if state := self.part(f"optimizer.{name}"):
+                moved = {key: value.to(weight.device, copy=True) for key, value in state.items()}
+                optimizer.state[weight] = moved | {"step": self.tensors["optimizer.steps"].clone()}
 
-def prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+
+def _prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {f"{prefix}.{name}": value for name, value in tensors.items()}

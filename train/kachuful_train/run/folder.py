@@ -3,17 +3,18 @@
 import contextlib
 import json
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import filelock
-import yaml
 
 from kachuful_env import KachufulError
-from kachuful_env.support import locate, write_atomically
-from kachuful_train.config import Config, load_config
-from kachuful_train.run.checkpoint import FILE_NAME, Checkpoint
+from kachuful_env.support import dump_yaml, locate, write_atomically
+from kachuful_train.config import Config, RunConfig, load_config
+from kachuful_train.distributed import World
+from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint
 
 RUN_VERSION = 1
 CONFIG_NAME = "config.yaml"
@@ -25,7 +26,7 @@ _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evalua
 
 
 @contextlib.contextmanager
-def claimed(folder: Path, resume: bool) -> Iterator[None]:
+def claimed(folder: Path, resume: bool, *, resumable: bool = True) -> Iterator[None]:
     """Hold a folder for one run: an empty one, or with `resume` one that holds a run."""
     try:
         if resume:
@@ -34,7 +35,7 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
         if not resume and any(path.name != _LOCK_NAME for path in folder.iterdir()):
             raise KachufulError(
                 f"{folder}: is not empty, and a run is never overwritten; "
-                "go on with --resume, or choose another --out"
+                f"{'go on with --resume, or ' * resumable}choose another --out"
             )
         lock = filelock.FileLock(folder / _LOCK_NAME, blocking=False)
         lock.acquire()
@@ -50,34 +51,33 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
 
 def _require_run(folder: Path) -> None:
     """A run with no checkpoint begins again, so it must be ours, and hold no bot to lose."""
-    saved = locate(folder / FILE_NAME)
+    saved = locate(folder / CHECKPOINT_NAME)
     if not locate(folder / CONFIG_NAME) or not (saved or locate(folder / _FACTS_NAME)):
         raise KachufulError(f"{folder}: holds no run to resume")
     if not saved and locate(folder / BOT_NAME):
         raise KachufulError(
-            f"{folder}: holds a bot but no {FILE_NAME} to go on from, "
+            f"{folder}: holds a bot but no {CHECKPOINT_NAME} to go on from, "
             "and a run is never overwritten; choose another --out"
         )
 
 
-def describe_run(folder: Path, config: Config, workers: int, device: str) -> None:
+def describe_run(
+    folder: Path, config: RunConfig, world: World, libraries: Sequence[str] = ()
+) -> None:
     """Write the resolved config, and what else it takes to repeat the run."""
-    write_atomically(
-        folder / CONFIG_NAME, yaml.safe_dump(config.to_dict(), sort_keys=False).encode()
-    )
+    write_atomically(folder / CONFIG_NAME, dump_yaml(config.to_dict()).encode())
     facts = {
-        "version": RUN_VERSION,
         "seed": config.seed,
-        "workers": workers,
-        "device": device,
+        "workers": world.size,
+        "device": world.device.type,
         "python": platform.python_version(),
-        "libraries": {name: metadata.version(name) for name in _LIBRARIES},
+        "libraries": {name: metadata.version(name) for name in (*_LIBRARIES, *libraries)},
     }
     write_json(folder / _FACTS_NAME, facts)
 
 
-def write_json(path: Path, data: object) -> None:
-    write_atomically(path, json.dumps(data, indent=2).encode() + b"\n")
+def write_json(path: Path, data: dict[str, Any]) -> None:
+    write_atomically(path, json.dumps({"version": RUN_VERSION} | data, indent=2).encode() + b"\n")
 
 
 def config_to_resume(folder: Path, source: str | None, overrides: list[str]) -> Config:
@@ -89,9 +89,9 @@ def config_to_resume(folder: Path, source: str | None, overrides: list[str]) -> 
 
 def last_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
     """What a resumed run goes on from; None if it stopped before it could save."""
-    if not (folder / FILE_NAME).exists():
+    if not (folder / CHECKPOINT_NAME).exists():
         return None
-    checkpoint = Checkpoint.load(folder / FILE_NAME)
+    checkpoint = Checkpoint.load(folder / CHECKPOINT_NAME)
     before, now = checkpoint.config.to_dict(), config.to_dict()
     for name in now:
         if name not in _FREE_TO_CHANGE and before[name] != now[name]:

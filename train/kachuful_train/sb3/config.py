@@ -82,6 +82,10 @@ class Sb3Config(Settings):
     opponents: Sb3OpponentsConfig = Sb3OpponentsConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
 
+    @property
+    def base_rules(self) -> Rules:
+        return self.rules
+
     @field_validator("rules", mode="before")
     @classmethod
     def _read_rules(cls, value: Any) -> Rules:

@@ -1,40 +1,47 @@
 """MaskablePPO on one hand an episode, against fixed bots and then its own snapshots."""
 
 from collections import deque
+from pathlib import Path
 
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from kachuful_agents import Bot
-from kachuful_agents.bots import Opponents
 from kachuful_agents.gym import SeatBatch
-from kachuful_env import KachufulError, Rules
-from kachuful_train.exporting import FlatBot, logits_network
+from kachuful_env import KachufulError
+from kachuful_train.distributed import World
+from kachuful_train.exporting import FlatBot, export_policy, logits_network
+from kachuful_train.features import point_units
+from kachuful_train.run import BOT_NAME, Learner
 from kachuful_train.sb3.adapters import CardPolicy, KachufulVecEnv
 from kachuful_train.sb3.config import Sb3Config
 
 
-class Sb3Learner:
+class Sb3Learner(Learner):
     """The model, its tables and its opponents, advanced one update at a time."""
 
-    def __init__(self, config: Sb3Config, bots: list[Bot]) -> None:
-        self.config, self._bots = config, bots
-        self.snapshots: deque[Bot] = deque(maxlen=config.opponents.snapshots)
+    config: Sb3Config
+
+    def __init__(self, config: Sb3Config) -> None:
+        super().__init__(World())
+        self.config = config
         self._next_snapshot = config.opponents.snapshots_from * config.decisions
         ppo, network = config.ppo, config.network
         self._learning_rate = ppo.learning_rate.start
         self.seats = SeatBatch(
             ppo.n_envs,
             config.rules,
-            opponents=bots,
+            opponents=config.opponents.bots,
             reward=config.reward,
             illegal_action="raise",
             episode="hand",
             skip_forced=True,
         )
+        self.league = self.seats.opponents
+        self.league.snapshots = deque(maxlen=config.opponents.snapshots)
         self.model = MaskablePPO(
             CardPolicy,
-            KachufulVecEnv(self.seats, reward_scale=1 / _small_made_bid(config.rules)),
+            KachufulVecEnv(self.seats, reward_scale=1 / point_units(self.seats.env)[0]),
             # SB3's own progress is that of a single call of learn().
             learning_rate=lambda _: self._learning_rate,
             gamma=1.0,
@@ -49,7 +56,6 @@ class Sb3Learner:
         self.model.set_logger(Logger(None, []))
 
     def update(self) -> dict[str, float]:
-        """Play one rollout and learn from it; return SB3's metrics."""
         model, ppo = self.model, self.config.ppo
         if self.config.opponents.snapshot_share and model.num_timesteps >= self._next_snapshot:
             self._take_snapshot()
@@ -61,26 +67,22 @@ class Sb3Learner:
         model.learn(ppo.n_envs * ppo.n_steps, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         if not all(weights.isfinite().all() for weights in model.policy.parameters()):
             raise KachufulError("the weights turned NaN or infinite; try a lower ppo.learning_rate")
+        self.count(ppo.n_envs * ppo.n_steps)
         metrics = {
             k.removeprefix("train/"): float(v) for k, v in model.logger.name_to_value.items()
         }
-        return metrics | {"ent_coef": model.ent_coef, "snapshots": len(self.snapshots)}
+        return metrics | {"ent_coef": model.ent_coef, "snapshots": len(self.league.snapshots)}
 
     def bot(self) -> Bot:
-        """The policy as it is now."""
         return FlatBot(logits_network(self.model), self.config.rules)
 
+    def save(self, folder: Path, last: bool) -> None:
+        if last:
+            export_policy(self.model, self.config.rules, folder / BOT_NAME)
+
     def _take_snapshot(self) -> None:
-        opponents, bots, snapshots = self.config.opponents, self._bots, self.snapshots
-        snapshots.append(self.bot())
-        self._next_snapshot = self.model.num_timesteps + opponents.snapshot_every
-        weights = [(1 - opponents.snapshot_share) / len(bots)] * len(bots)
-        weights += [opponents.snapshot_share / len(snapshots)] * len(snapshots)
-        self.seats.set_opponents(Opponents([*bots, *snapshots], weights))
-
-
-def _small_made_bid(rules: Rules) -> int:
-    """The unit that brings rewards, and so values, to about 1 under any scoring."""
-    terms = rules.scoring_terms
-    one = terms.made + terms.per_bid + terms.per_trick
-    return max(abs(terms.made_zero), abs(one), abs(terms.per_miss), 1)
+        league, share = self.league, self.config.opponents.snapshot_share
+        league.snapshots.append(self.bot())
+        league.bot_share, league.snapshot_share = 1 - share, share
+        self._next_snapshot = self.model.num_timesteps + self.config.opponents.snapshot_every
+        self.seats.redraw_opponents()

@@ -1,0 +1,117 @@
+"""The loop of any trainer: update until the budget is spent, measuring and saving on the way."""
+
+import contextlib
+import math
+import signal
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rich.console import Console
+
+from kachuful_agents import Bot, evaluate, load_bot
+from kachuful_train.config import RunConfig
+from kachuful_train.distributed import World
+from kachuful_train.run.checkpoint import Progress
+from kachuful_train.run.logger import Logger
+
+CURVE_SEED = 1_000_003
+"""The learning curve has deals of its own, apart from any seed that people would pick."""
+
+
+class Learner(ABC):
+    """One rank's copy of all that a run learns and remembers."""
+
+    config: RunConfig
+
+    def __init__(self, world: World) -> None:
+        self.world, self.progress, self._before = world, Progress(workers=world.size), 0
+
+    @abstractmethod
+    def update(self) -> dict[str, float]:
+        """Play a batch, `count` it and learn from it. Returns metrics, the same on every rank."""
+
+    @abstractmethod
+    def bot(self) -> Bot:
+        """The policy as it is now."""
+
+    @abstractmethod
+    def save(self, folder: Path, last: bool) -> None:
+        """Keep what is due after an update, which may be the `last` before a stop or the end."""
+
+    def count(self, decisions: int) -> None:
+        self._before = self.progress.decisions
+        self.progress.decisions += decisions
+        self.progress.updates += 1
+
+    def has_passed(self, every: int) -> bool:
+        """Whether the latest update took the decisions past a multiple of `every`."""
+        return self.progress.decisions // every > self._before // every
+
+
+def try_bots(names: Iterable[str]) -> None:
+    """Fail before any work if a bot can't be loaded."""
+    for name in names:
+        load_bot(name).close()
+
+
+def learn(learner: Learner, folder: Path | None, console: Console) -> bool:
+    """Returns whether the budget was spent before a signal came. Rank 0 has the `folder`."""
+    config, progress = learner.config, learner.progress
+    origin, stopping = time.monotonic() - progress.seconds, False
+    with contextlib.ExitStack() as stack:
+        stop = stack.enter_context(_stop_requests())
+        logger = None
+        if folder:
+            logger = stack.enter_context(Logger(folder, progress, config.decisions, console))
+        while progress.decisions < config.decisions and not stopping:
+            before, started = progress.decisions, time.monotonic()
+            metrics = learner.update()
+            progress.seconds = time.monotonic() - origin
+            speed = (progress.decisions - before) / (time.monotonic() - started)
+            if logger:
+                logger.log_update(metrics | {"decisions_per_second": speed})
+            finished = progress.decisions >= config.decisions
+            if finished or learner.has_passed(config.evaluation.every):
+                _extend_curve(learner, logger)
+            stopping = learner.world.sum([stop.is_set()])[0] > 0
+            if folder:
+                learner.save(folder, finished or stopping)
+    return not stopping
+
+
+def _extend_curve(learner: Learner, logger: Logger | None) -> None:
+    """Measure against each baseline, each rank playing part of the deals."""
+    config, world, progress = learner.config, learner.world, learner.progress
+    deals, seed = max(world.share_of(config.evaluation.deals), 2), CURVE_SEED + world.rank
+    for opponent in config.evaluation.baselines:
+        own = evaluate(learner.bot(), opponent, config.base_rules, deals=deals, seed=seed)
+        total, variance = world.sum([own.margin, own.margin_ci95**2])
+        margin, interval = total / world.size, math.sqrt(variance) / world.size
+        point = {"decisions": progress.decisions, "seconds": progress.seconds, "opponent": opponent}
+        progress.curve.append(point | {"margin": margin, "margin_ci95": interval})
+        if logger:
+            logger.log_margin(opponent, margin, interval)
+
+
+@contextlib.contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Put off a first Ctrl-C or SIGTERM until the update ends, so that it can be saved."""
+    stop = threading.Event()
+    numbers = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) != signal.SIG_IGN]
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
+
+    def request(number: int, frame: object) -> None:
+        if stop.is_set() and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        stop.set()
+
+    previous = [signal.signal(number, request) for number in numbers]
+    try:
+        yield stop
+    finally:
+        for number, handler in zip(numbers, previous, strict=True):
+            signal.signal(number, handler)
