@@ -146,10 +146,13 @@ def as_setting(text):
     ("page", "load"), [("training.md", load_config), ("gymnasium.md", load_sb3_config)]
 )
 def test_the_manual_lists_every_field_with_its_default(page, load):
-    manual = (ROOT / "docs" / page).read_text().split("| field | default |")[1].split("\n\n")[0]
-    rows = dict(re.findall(r"^\| `([\w.]+)` \| ([^|]*) \|", manual, re.MULTILINE))
+    manual = (ROOT / "docs" / page).read_text().lower().split("| field | default |")[1]
+    rows = {}
+    for names, texts in re.findall(r"^\| (`.*?`) \| (.+?) \|", manual.split("\n\n")[0], re.M):
+        rows |= zip(re.findall(r"[\w.]+", names), texts.split(", "), strict=True)
     defaults = load({}).to_dict()
-    assert rows.keys() == set(fields_of(defaults))
+    elsewhere = {name for name in fields_of(defaults) if name.startswith("evaluation.")}
+    assert rows.keys() == set(fields_of(defaults)) - (set() if load is load_config else elsewhere)
     for name, text in rows.items():
         if text in ("none", "standard"):
             assert functools.reduce(dict.get, name.split("."), defaults) in UNSET, name

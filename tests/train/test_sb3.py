@@ -100,7 +100,7 @@ def test_a_stock_policy_plays_the_same_once_exported(tmp_path):
 
 
 def test_the_quick_distribution_equals_sb3s_own():
-    policy = Sb3Learner(tiny(), [load_bot("random")]).model.policy.eval()
+    policy = Sb3Learner(tiny()).model.policy.eval()
     observations, masks = map(torch.tensor, BatchEnv(tables=16, seed=0, episode="hand").observe())
     arguments = observations, masks.argmax(1), masks.float()
     expected = MaskableActorCriticPolicy.evaluate_actions(policy, *arguments)
