@@ -1,20 +1,22 @@
 """The arithmetic of credit, against numbers worked by hand."""
 
-import numpy as np
 import pytest
+import torch
+from torch import tensor
 
 from kachuful_train.ppo.advantages import (
-    draw_candidates,
+    candidate_weights,
+    draw_moves,
     lambda_returns,
-    own_reward,
+    reward_weights,
     weighted_advantages,
 )
 
-# Table 0 makes three decisions and ends 10 : 0. Table 1 makes only the first, and ends 0 : 11.
-TABLES = [np.array([0, 1]), np.array([0]), np.array([0])]
-EXPECTED = [np.array([[5.0, 5], [1, 1]]), np.array([[6.0, 4]]), np.array([[8.0, 2]])]
-CHOSEN = [np.array([[4.0, 6], [2, 3]]), np.array([[7.0, 1]]), np.array([[9.0, 4]])]
-POINTS = np.array([[10, 0], [0, 11]])
+# Seats 0 and 1 make three decisions and end 10 : 0. Seats 2 and 3 make one, and end 0 : 11.
+SEATS = [tensor([0, 1, 2, 3]), tensor([0, 1]), tensor([0, 1])]
+EXPECTED = [tensor([5.0, 5, 1, 1]), tensor([6.0, 4]), tensor([8.0, 2])]
+CHOSEN = [tensor([4.0, 6, 2, 3]), tensor([7.0, 1]), tensor([9.0, 4])]
+POINTS = tensor([10.0, 0, 0, 11])
 
 
 @pytest.mark.parametrize(
@@ -27,38 +29,41 @@ POINTS = np.array([[10, 0], [0, 11]])
     ],
 )
 def test_returns_follow_each_seats_own_points_at_each_table(decay, first, second):
-    returns = lambda_returns(TABLES, EXPECTED, CHOSEN, POINTS, np.full(2, decay))
-    assert [step.tolist() for step in returns] == [[first, [0, 11]], [second], [[10, 0]]]
+    returns = lambda_returns(SEATS, EXPECTED, CHOSEN, POINTS, torch.full([4], decay))
+    assert [step.tolist() for step in returns] == [[*first, 0, 11], second, [10, 0]]
 
 
-def test_margin_is_own_points_less_the_mean_of_the_seats_present():
-    points, seats, players = np.array([[10.0, 0, 22, 0], [11, 10, 0, 0]]), [2, 0], np.array([4, 2])
-    assert own_reward(points, seats, players, "points").tolist() == [22, 11]
-    assert own_reward(points, seats, players, "margin") == pytest.approx([22 - 10 / 3, 1])
+def test_margin_is_own_points_less_the_mean_of_the_others():
+    is_mover, players = tensor([False, True, False, True, False]), tensor([3, 3, 3, 2, 2])
+    assert reward_weights(is_mover, players, "points").tolist() == [0, 1, 0, 1, 0]
+    assert reward_weights(is_mover, players, "margin").tolist() == [-0.5, 1, -0.5, 1, -1]
 
 
 def test_candidates_are_compared_with_their_mean_and_the_move_made_gets_its_td_error():
-    weights, values = np.array([[0.5, 0.25, 0.25, 0]]), np.array([[2.0, 4, 8, 99]])
-    result = weighted_advantages(weights, values, np.array([1]), np.array([0.5]))
+    weights, values = tensor([[0.5, 0.25, 0.25, 0]]), tensor([[2.0, 4, 8, 99]])
+    result = weighted_advantages(weights, values, tensor([1]), tensor([0.5]))
     assert result.tolist() == [[-1, 0.5, 1, 0]]  # the mean is 4
 
 
-def test_rare_moves_are_seldom_candidates_but_weigh_their_probability_on_average():
-    rng, probabilities = np.random.default_rng(0), np.array([0.9, 0.09, 0.01, 0], np.float32)
-    moves = rng.choice(4, 50_000, p=probabilities)
-    weights = draw_candidates(np.tile(probabilities, (len(moves), 1)), moves, rng)
-    assert weights.mean(axis=0) == pytest.approx(probabilities, rel=0.06)
-    assert (weights > 0).mean(axis=0) == pytest.approx([1, 1, 0.208, 0], abs=0.01)
-    assert weights[np.arange(len(moves)), moves].all()
+def test_no_draw_lands_on_a_move_of_no_probability():
+    probabilities, uniform = tensor([0, 0.25, 0, 0.75, 0]), tensor([0, 0.2, 0.25, 1 - 2**-24])
+    assert draw_moves(probabilities.expand(4, 5), uniform).tolist() == [1, 1, 3, 3]
 
 
 def test_a_rare_candidate_weighs_its_probability_over_its_chance_of_being_one():
-    class Draws:
-        def random(self, shape, dtype):
-            return np.array([[0.99, 0.5, 0.3, 0.0]], dtype)
-
     # The chances are 1, 0.4, 0.4 and 0, so the second move is left out, and the third is in
     # with chance 0.4 + 0.6 * 0.02.
-    weights = draw_candidates(np.array([[0.96, 0.02, 0.02, 0]]), np.array([0]), Draws())
-    raw = np.array([0.96, 0, 0.02 / 0.412, 0])
-    assert weights[0] == pytest.approx(raw / raw.sum())
+    uniform = tensor([[0.99, 0.5, 0.3, 0]])
+    weights = candidate_weights(tensor([[0.96, 0.02, 0.02, 0]]), tensor([0]), uniform)
+    raw = tensor([0.96, 0, 0.02 / 0.412, 0])
+    torch.testing.assert_close(weights[0], raw / raw.sum())
+
+
+def test_rare_moves_are_seldom_candidates_but_weigh_their_probability_on_average():
+    torch.manual_seed(0)
+    probabilities = tensor([0.9, 0.09, 0.01, 0]).expand(50_000, 4)
+    moves = draw_moves(probabilities, torch.rand(50_000))
+    weights = candidate_weights(probabilities, moves, torch.rand(50_000, 4))
+    assert weights.mean(0).tolist() == pytest.approx(probabilities[0].tolist(), rel=0.06)
+    assert (weights > 0).float().mean(0).tolist() == pytest.approx([1, 1, 0.208, 0], abs=0.01)
+    assert weights.gather(1, moves[:, None]).all()

@@ -7,6 +7,7 @@ import torch
 from kachuful_env import BatchEnv, Match, ViewBatch
 from kachuful_env.envs import table_records
 from kachuful_env.matches import table_record
+from kachuful_train import features
 from kachuful_train.features import (
     AFTERSTATE_FEATURES,
     Features,
@@ -19,12 +20,12 @@ from playing import random_play, random_rules, scripted
 
 
 def tokens_of(views):
-    return Features()(as_arrays(ViewBatch.of(views)))
+    return features.tokens_of(ViewBatch.of(views), torch.device("cpu"))
 
 
-def named(features, listing):
+def named(inputs, listing):
     """Undo the scaling: each feature's values by name."""
-    columns = iter(features.T.tolist())
+    columns = iter(inputs.T.tolist())
     values = {name: next(columns) for name in listing.flags}
     for name, number in listing.numbers.items():
         values[name] = [round(value * number.unit, 4) for value in next(columns)]
@@ -72,6 +73,11 @@ def views():
     return [view for match in matches for view in list(random_play(match))[:150:5]]
 
 
+def test_a_bot_files_features_equal_the_kernels(views):
+    theirs = Features()(as_arrays(ViewBatch.of(views)))
+    torch.testing.assert_close(theirs, tokens_of(views), atol=1e-4, rtol=0)
+
+
 def test_torch_and_the_engine_agree_on_what_is_legal(views):
     assert np.array_equal(tokens_of(views).legal, ViewBatch.of(views).legal())
 
@@ -87,12 +93,12 @@ def test_a_minibatch_from_the_store_equals_the_features_of_its_views(views):
 def test_looking_ahead_to_the_end_gives_the_real_points_and_changes_no_table():
     env = BatchEnv({"schedule": [1], "players": 2, "hook": False}, 50, seed=0, skip_forced=True)
     env.play(np.zeros(50, int))
-    before, rows, moves = list(env.views()), np.arange(50), np.arange(50) % 2
-    afterstates, ended = describe_afterstates(env, rows, moves, playouts=3)
+    before, rows, moves = list(env.views()), torch.arange(50), torch.arange(50) % 2
+    afterstates, ended = describe_afterstates(env, rows, moves, torch.full([50], 2), playouts=3)
     assert list(env.views()) == before
     assert ended.all()
     points = afterstates[:, AFTERSTATE_FEATURES.index("points")] * 11
-    assert points == pytest.approx(env.play(moves).rewards.ravel())
+    assert points.numpy() == pytest.approx(env.play(moves).rewards.ravel())
 
 
 def test_the_critic_is_told_each_seats_cards_bid_and_place_after_a_move():
@@ -100,9 +106,9 @@ def test_the_critic_is_told_each_seats_cards_bid_and_place_after_a_move():
     match = scripted("AH 2C", "KH 3S", "AS 9D", moves="1 0 1", hook=False)
     env = BatchEnv(match.rules, 1)
     table_records(env)[:] = table_record(match)
-    move = np.array([match.view().move_number("AH")])
-    features, ended = describe_afterstates(env, np.array([0]), move, playouts=4)
-    found = dict(zip(AFTERSTATE_FEATURES, features.T.tolist(), strict=True))
+    move = torch.tensor([match.view().move_number("AH")])
+    rows, ended = describe_afterstates(env, torch.tensor([0]), move, torch.tensor([3]), playouts=4)
+    found = dict(zip(AFTERSTATE_FEATURES, rows.T.tolist(), strict=True))
     assert not ended[0]
     # Seat 1 had to follow with its king. Seat 2 may ruff or discard, and needs one trick: it
     # ruffs and then loses the 9 of diamonds to the 3 of trumps, or discards and wins with the ace.

@@ -11,26 +11,34 @@ import torch.multiprocessing
 from kachuful_train.distributed import World
 from kachuful_train.models import CentredLinear, freeze_centres
 from kachuful_train.ppo.optimizer import Soap
-from kachuful_train.ppo.update import policy_terms
+from kachuful_train.ppo.update import policy_terms, sampling_chances
 
+ONE = torch.ones(1)
 OLD = torch.tensor([[0.5, 0.25, 0.25, 0]]).log()
 NEW = torch.tensor([[0.75, 0.125, 0.125, 0]]).log()  # the ratios are 1.5, 0.5 and 0.5
 
 
 def test_the_clip_binds_only_where_the_ratio_has_moved_the_way_of_the_advantage():
     new, advantages = NEW.clone().requires_grad_(), torch.tensor([[2.0, -3, 1, 0]])
-    loss = policy_terms(new, OLD, advantages, 0.2, torch.ones(1)).policy_loss
+    loss = policy_terms(new, OLD, advantages, 0.2, ONE, ONE).policy_loss
     loss.backward()
     assert loss.item() == pytest.approx(-(1.2 * 2 - 0.8 * 3 + 0.5 * 1))
     assert new.grad[0].tolist() == pytest.approx([0, 0, -0.5, 0])
 
 
 def test_entropy_kl_and_the_share_clipped_leave_out_illegal_moves():
-    terms = policy_terms(NEW, OLD, torch.zeros(1, 4), 0.2, torch.tensor([2.0]))
+    terms = policy_terms(NEW, OLD, torch.zeros(1, 4), 0.2, 2 * ONE, ONE)
     assert terms.entropy.item() == pytest.approx(2 * (0.75 * math.log(4 / 3) + 0.25 * math.log(8)))
     assert terms.kl.item() == pytest.approx(0.5 * math.log(2 / 3) + 0.5 * math.log(2))
     assert terms.clipped.item() == pytest.approx(1)
-    assert policy_terms(NEW, OLD, torch.zeros(1, 4), 0.6, torch.ones(1)).clipped == 0
+    assert policy_terms(NEW, OLD, torch.zeros(1, 4), 0.6, ONE, ONE).clipped == 0
+
+
+def test_decisions_are_drawn_by_the_size_of_their_gradients_and_none_is_left_out():
+    even, sizes = torch.full([5, 2], 0.5).log(), torch.tensor([0, 1, 2, 4, 100.0])
+    chances = sampling_chances(even, torch.stack([sizes, -sizes], 1), entropy=0.1, share=0.35)
+    assert chances.tolist() == pytest.approx([0.05, 0.1, 0.2, 0.4, 1], rel=0.02)
+    assert sampling_chances(even, torch.zeros(5, 2), entropy=0.1, share=1).tolist() == [1] * 5
 
 
 @pytest.fixture

@@ -78,6 +78,8 @@ class PpoConfig(Settings):
     """Optimizer steps in each pass over those hands."""
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     """Passes."""
+    sample_share: Annotated[float, Field(ge=0.1, le=1)] = 0.5
+    """Of the decisions, drawn for each pass. Those with large gradients are likelier."""
     learning_rate: Scheduled = Schedule(start=8e-3, end=0)
     entropy: Scheduled = Schedule(start=0.17, end=0.03)
     """The weight of the entropy bonus, against points in units of a small made bid."""

@@ -3,8 +3,9 @@
 from kachuful_train.features.afterstates import (
     AFTERSTATE_FEATURES,
     describe_afterstates,
-    point_units,
+    final_points,
 )
+from kachuful_train.features.arrays import as_array, as_tensor
 from kachuful_train.features.describing import Features
 from kachuful_train.features.feature_list import (
     BID,
@@ -25,7 +26,9 @@ from kachuful_train.features.legality import (
     legal_moves,
     widened,
 )
+from kachuful_train.features.tokenizing import tokens_of
 from kachuful_train.features.tokens import Tokens, TokenStore, pool, spans, starts
+from kachuful_train.features.units import point_units
 
 __all__ = [
     "AFTERSTATE_FEATURES",
@@ -42,8 +45,11 @@ __all__ = [
     "Scaler",
     "TokenStore",
     "Tokens",
+    "as_array",
     "as_arrays",
+    "as_tensor",
     "describe_afterstates",
+    "final_points",
     "is_bidding",
     "led_suit",
     "legal_moves",
@@ -51,5 +57,6 @@ __all__ = [
     "pool",
     "spans",
     "starts",
+    "tokens_of",
     "widened",
 ]

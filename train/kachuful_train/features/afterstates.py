@@ -1,8 +1,10 @@
 """What the critic alone is told: the position after a move, hidden cards included."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from kachuful_agents.search import COUNT, CountRecord, count_cards, expected_tricks, play_out
 from kachuful_env import BatchEnv
@@ -31,6 +33,9 @@ from kachuful_env.engine import (
     suit_of,
 )
 from kachuful_env.envs import table_records
+from kachuful_train.features.arrays import as_array, as_records, as_tensor
+from kachuful_train.features.tokens import starts
+from kachuful_train.features.units import point_unit
 
 AFTERSTATE_FEATURES = (
     # Means over quick playouts of the real deal.
@@ -79,56 +84,55 @@ _SEAT_ROW = np.dtype([(name, "f4") for name in AFTERSTATE_FEATURES])
 _SeatRow = Any
 
 
-class Afterstates(NamedTuple):
-    """The positions that moves would lead to. Points are in units of `point_units`."""
-
-    features: Floats
-    """`[the seats of every position, AFTERSTATE_FEATURES]`."""
-    ended: Bools
-    """`[positions]`: the hand is played out, so that the feature `points` is exact."""
-
-
-def describe_afterstates(env: BatchEnv, rows: Ints, moves: Ints, playouts: int) -> Afterstates:
-    """Try a move at each of `rows` (which may repeat), changing no table.
+def describe_afterstates(
+    env: BatchEnv, rows: Tensor, moves: Tensor, players: Tensor, playouts: int
+) -> tuple[Tensor, Tensor]:
+    """Try a move at each of `rows`, which may repeat and seat `players`, changing no table.
 
     Moves at one table share their playouts' chance, so that their differences are not noise.
+
+    Returns:
+        `[the seats of every afterstate, AFTERSTATE_FEATURES]`, with points in `point_unit`, and
+        for each afterstate whether the hand is over, so that the feature `points` is exact.
     """
-    features = np.zeros((env.players[rows].sum(), len(AFTERSTATE_FEATURES)), np.float32)
-    ended = np.zeros(len(rows), np.bool_)
-    _describe_afterstates(
-        table_records(env), rows, moves, playouts, features.view(_SEAT_ROW)[:, 0], ended
-    )
-    return Afterstates(features, ended)
+    features = torch.zeros(int(players.sum()), len(AFTERSTATE_FEATURES), device=rows.device)
+    ended = torch.empty_like(rows, dtype=torch.bool)
+    arrays = map(as_array, (rows, moves, starts(players), ended))
+    _describe(table_records(env), playouts, as_records(features, _SEAT_ROW), *arrays)
+    return features, ended
 
 
-def point_units(env: BatchEnv) -> Floats:
-    """For each table, the size of a small bid's points: 11 under the named scorings, or nearly."""
-    units = np.empty(len(env))
-    _fill_units(table_records(env), units)
-    return units
-
-
-@subkernel
-def _unit(table: TableRecord) -> int:
-    made = max(abs(points(table, 0, 0)), abs(points(table, 1, 1)))
-    return max(made, abs(points(table, 0, 1)), abs(points(table, 1, 0)), 1)
+def final_points(env: BatchEnv) -> tuple[Tensor, Tensor]:
+    """For every seat of finished hands, its points in `point_unit`, and 1 if it made its bid."""
+    players = as_tensor(env.players)
+    results = torch.empty(2, int(players.sum()), device=players.device)
+    _fill_final(table_records(env), as_array(starts(players)), as_array(results))
+    return results[0], results[1]
 
 
 @kernel
-def _fill_units(tables: Records, units: Floats) -> None:
+def _fill_final(tables: Records, first: Ints, results: Floats) -> None:
     for row in range(len(tables)):
-        units[row] = _unit(tables[row])
+        table = tables[row]
+        for seat in range(table.players):
+            results[0, first[row] + seat] = table.points[seat] / point_unit(table)
+            results[1, first[row] + seat] = table.bids[seat] == table.tricks[seat]
 
 
 @kernel
-def _describe_afterstates(
-    tables: Records, rows: Ints, moves: Ints, playouts: int, features: Records, ended: Bools
+def _describe(
+    tables: Records,
+    playouts: int,
+    features: Records,
+    rows: Ints,
+    moves: Ints,
+    firsts: Ints,
+    ended: Bools,
 ) -> None:
     views, counts, scratch = np.empty(1, VIEW), np.empty(1, COUNT), np.empty(2, TABLE)
     highest, lowest = np.empty(MAX_SUITS, np.int64), np.empty(MAX_SUITS, np.int64)
-    first = 0
-    for index, row in enumerate(rows):
-        after, count = scratch[0], counts[0]
+    for index in range(len(rows)):
+        row, first, after, count = rows[index], firsts[index], scratch[0], counts[0]
         copy_hand(tables[row], after)
         apply_through_forced(after, moves[index])
         ended[index] = is_played_out(after)
@@ -144,7 +148,6 @@ def _describe_afterstates(
             _opponents_range(after, seat, highest, lowest)
             _describe_cards(after, count, seat, highest, lowest, features[first + seat])
             _describe_public(after, seat, features[first + seat])
-        first += after.players
 
 
 @subkernel
@@ -152,7 +155,7 @@ def _add_playout(
     table: TableRecord, end: TableRecord, seat: int, share: float, out: _SeatRow
 ) -> None:
     bid, taken = end.bids[seat], end.tricks[seat]
-    out.points += share * points(table, bid, taken) / _unit(table)
+    out.points += share * points(table, bid, taken) / point_unit(table)
     out.made += share * (taken == bid)
     out.over += share * (taken > bid)
     out.near += share * (abs(taken - bid) == 1)
@@ -194,7 +197,7 @@ def _describe_cards(
 
 @subkernel
 def _describe_public(table: TableRecord, seat: int, out: _SeatRow) -> None:
-    left, unit, bid = table.held[table.turn], _unit(table), table.bids[seat]
+    left, unit, bid = table.held[table.turn], point_unit(table), table.bids[seat]
     if bid != NONE:
         need = bid - table.tricks[seat]
         out.has_bid, out.bid, out.need = 1, bid / 2, need / 2

@@ -25,7 +25,16 @@ class FeatureList(NamedTuple):
 
     @property
     def width(self) -> int:
-        return len(self.flags) + sum(1 + len(number.steps) for number in self.numbers.values())
+        return len(self.columns)
+
+    @property
+    def columns(self) -> list[tuple[int, float, float, float, float]]:
+        """For each input of a network: the value that it is from, its slope, offset and bounds."""
+        columns = [(source, 1.0, 0.0, 0.0, 1.0) for source in range(len(self.flags))]
+        for source, number in enumerate(self.numbers.values(), len(self.flags)):
+            columns.append((source, 1 / number.unit, 0.0, -_LIMIT, _LIMIT))
+            columns += [(source, 1.0, 1.0 - step, 0.0, 1.0) for step in number.steps]
+        return columns
 
 
 TABLE = FeatureList(
@@ -142,12 +151,7 @@ class Scaler(nn.Module):
     def __init__(self, features: FeatureList) -> None:
         super().__init__()
         self.features = features
-        # One output a row: its source, slope, offset and bounds.
-        rows = [(source, 1.0, 0.0, 0.0, 1.0) for source in range(len(features.flags))]
-        for source, number in enumerate(features.numbers.values(), len(features.flags)):
-            rows.append((source, 1 / number.unit, 0.0, -_LIMIT, _LIMIT))
-            rows += [(source, 1.0, 1.0 - step, 0.0, 1.0) for step in number.steps]
-        sources, slopes, bias, low, high = torch.tensor(rows).T.contiguous()
+        sources, slopes, bias, low, high = torch.tensor(features.columns).T.contiguous()
         weight = nn.functional.one_hot(sources.long()).T * slopes
         for name, value in {"weight": weight, "bias": bias, "low": low, "high": high}.items():
             self.register_buffer(name, value, persistent=False)

@@ -9,7 +9,7 @@ from kachuful_agents import Bot
 from kachuful_env import BatchEnv, KachufulError, ViewBatch
 from kachuful_env.engine import MOVES, Ints
 from kachuful_train.config import NetworkConfig
-from kachuful_train.features import Features, Tokens, as_arrays
+from kachuful_train.features import Features, Tokens, tokens_of
 from kachuful_train.models.critic import Critic
 from kachuful_train.models.network import Network, masked_log_softmax
 
@@ -24,7 +24,7 @@ class Model(nn.Module):
         super().__init__()
         self.features, self.network = Features(), (network or Network)(config)
         with torch.no_grad():
-            trial = self.network(self.features(as_arrays(BatchEnv(tables=2, seed=0).views())))
+            trial = self.network(tokens_of(BatchEnv(tables=2, seed=0).views(), torch.device("cpu")))
         if not isinstance(trial, Tensor) or trial.shape != (2, MOVES):
             raise KachufulError(f"a network must return [views, {MOVES}] logits")
         self.critic = Critic(config.critic_width)
@@ -34,8 +34,7 @@ class Model(nn.Module):
         return self.critic.value.weight.device
 
     def describe(self, views: ViewBatch) -> Tokens:
-        tokens: Tokens = self.features(as_arrays(views, self.device))
-        return tokens
+        return tokens_of(views, self.device)
 
     def forward(self, tokens: Tokens) -> Tensor:
         """`[views, MOVES]` log-probabilities."""

@@ -1,67 +1,69 @@
 """Which moves were better than others, in hands where every seat has its own reward.
 
 The critic values each candidate move on the same deal, so the luck of the deal cancels between
-them. What really followed then corrects the value of the move that was made, by a lambda-return as
-in GAE, in which each later decision counts by its expectation (Expected SARSA).
+them. A lambda-return then corrects the value of the move that was made. docs/method.md has the
+equations.
 """
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from kachuful_env.engine import Floats, Ints
+import torch
+from torch import Tensor
 
 RARE = 0.05
 """A move less likely than this is a candidate only now and then, and weighs more when it is."""
 
+LOG_FLOOR = -30.0
+"""Stands for an illegal move's log-probability, and spares `exp` its slow path."""
 
-def draw_candidates(probabilities: Floats, moves: Ints, rng: np.random.Generator) -> Floats:
+
+def draw_moves(probabilities: Tensor, uniform: Tensor) -> Tensor:
+    """A move for each row, from `[decisions]` numbers drawn evenly from 0 to 1."""
+    # Doubles, so that no draw is rounded up to the total.
+    totals = probabilities.cumsum(1, dtype=torch.float64)
+    return (totals <= uniform[:, None] * totals[:, -1:]).sum(1)
+
+
+def candidate_weights(probabilities: Tensor, moves: Tensor, uniform: Tensor) -> Tensor:
     """`[decisions, MOVES]` weights that sum to 1 over the candidates, the moves made among them."""
-    chance = np.minimum(probabilities / RARE, 1)
-    drawn = rng.random(probabilities.shape, np.float32) < chance
-    drawn[np.arange(len(moves)), moves] = True
-    weights: Floats = drawn * probabilities / (chance + (1 - chance) * probabilities + 1e-30)
-    weights /= weights.sum(axis=1, keepdims=True)
-    return weights
+    chance = (probabilities / RARE).clamp_(max=1)
+    drawn = (uniform < chance).scatter_(1, moves[:, None], True)
+    weights = drawn * probabilities / (chance + (1 - chance) * probabilities + 1e-30)
+    return weights / weights.sum(1, keepdim=True)
+
+
+def reward_weights(is_mover: Tensor, players: Tensor, reward: str) -> Tensor:
+    """For each seat, what its points count in the reward of the seat that moves."""
+    return torch.where(is_mover, 1.0, -(reward == "margin") / (players - 1))
 
 
 def lambda_returns(
-    tables: Sequence[Ints],
-    expected: Sequence[Floats],
-    chosen: Sequence[Floats],
-    points: Floats,
-    decay: Floats,
-) -> list[Floats]:
-    """For each step, `[its tables, seats]`: what the position after its move proved worth.
+    seats: Sequence[Tensor],
+    expected: Sequence[Tensor],
+    chosen: Sequence[Tensor],
+    final: Tensor,
+    decay: Tensor,
+) -> list[Tensor]:
+    """For each step and each of its seats, what the position after its move proved worth.
 
     Args:
-        tables: For each step, the tables at which a decision was made.
-        expected: For each step, every seat's value averaged over the candidate moves.
-        chosen: For each step, every seat's value after the move that was made.
-        points: `[tables, seats]`: the points that the hands ended with. Nothing is discounted.
-        decay: `[tables]`: lambda, from one decision at the table to the next.
+        seats: For each step, the seats of the tables at which a decision was made.
+        expected: For each step, those seats' values averaged over the candidate moves.
+        chosen: For each step, their values after the move that was made.
+        final: For every seat, what its hand ended with. Nothing is discounted.
+        decay: For every seat, lambda from one decision at its table to the next.
     """
-    worth, returns = points.astype(np.float32), []
-    for rows, mean, value in zip(tables[::-1], expected[::-1], chosen[::-1], strict=True):
+    worth, returns = final.clone(), []
+    for rows, mean, value in zip(seats[::-1], expected[::-1], chosen[::-1], strict=True):
         returns.append(worth[rows])
-        worth[rows] = mean + decay[rows, None] * (worth[rows] - value)
+        worth[rows] = mean + decay[rows] * (returns[-1] - value)
     return returns[::-1]
 
 
-def own_reward(points: Floats, seats: Ints, players: Ints, reward: str) -> Floats:
-    """From `[rows, seats]` points, one seat's in each row, for `margin` less the others'."""
-    own: Floats = points[np.arange(len(seats)), seats]
-    if reward == "points":
-        return own
-    margin: Floats = own - (points.sum(axis=1) - own) / (players - 1)
-    return margin
-
-
-def weighted_advantages(weights: Floats, values: Floats, moves: Ints, td_error: Floats) -> Floats:
+def weighted_advantages(weights: Tensor, values: Tensor, moves: Tensor, td_error: Tensor) -> Tensor:
     """`[decisions, MOVES]`: each candidate's advantage times its weight.
 
     The move that was made also gets its TD error, unweighted, since it was drawn by its weight.
     """
-    result: Floats = weights * (values - (weights * values).sum(axis=1, keepdims=True))
-    result[np.arange(len(moves)), moves] += td_error
-    return result
+    advantages = weights * (values - (weights * values).sum(1, keepdim=True))
+    return advantages.scatter_add_(1, moves[:, None], td_error[:, None])

@@ -41,13 +41,14 @@ class PpoLearner(Learner):
             self._begin_stage(index)
         stage, ppo = self._stage, self._stage.ppo
         rng = np.random.default_rng([stage.seed, self.progress.updates, world.rank])
-        torch.manual_seed(int(rng.integers(2**62)))  # for a network with dropout or the like
+        torch.manual_seed(int(rng.integers(2**62)))
         drawn = rng.choice(len(self._shares), world.share_of(ppo.hands), p=self._shares)
         rules = [self._rule_sets[index] for index in np.sort(drawn)]
         env = BatchEnv(rules, seed=int(rng.integers(2**62)), episode="hand", skip_forced=True)
-        experience = play_hands(env, self.model, self.league, stage, rng)
+        opponent_at = torch.from_numpy(self.league.draw(rng, len(env))).to(world.device)
+        experience = play_hands(env, self.model, self.league, opponent_at, stage)
         played = time.perf_counter()
-        metrics = update(self.model, self.optimizer, experience, ppo, spent, world, rng)
+        metrics = update(self.model, self.optimizer, experience, ppo, spent, world)
         metrics["bids_made"] = experience.bids_made
         metrics["playing_share"] = (played - started) / (time.perf_counter() - started)
 

@@ -1,29 +1,36 @@
-"""Playing one update's hands, and keeping what PPO needs of each decision."""
+"""Playing one update's hands, and keeping what PPO needs of each decision.
+
+What has a value for each seat is ragged: the seats of one table, and then those of the next.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from kachuful_agents.arena import take_turns
 from kachuful_agents.bots import SELF_PLAY, League
 from kachuful_env import BatchEnv
-from kachuful_env.engine import Bools, Floats, Ints
 from kachuful_train.config import Config
 from kachuful_train.features import (
     AFTERSTATE_FEATURES,
     Tokens,
     TokenStore,
+    as_array,
+    as_tensor,
     describe_afterstates,
-    point_units,
+    final_points,
+    spans,
+    starts,
 )
 from kachuful_train.models import Model
 from kachuful_train.ppo.advantages import (
-    draw_candidates,
+    LOG_FLOOR,
+    candidate_weights,
+    draw_moves,
     lambda_returns,
-    own_reward,
+    reward_weights,
     weighted_advantages,
 )
 
@@ -39,125 +46,111 @@ class Experience:
     """`[decisions, MOVES]`, when the moves were made."""
     advantages: Tensor
     """`[decisions, MOVES]`, weighted, each in the reward of the seat that moved."""
-    contested: Ints
-    """The decisions with more than one candidate, which are all that the policy learns from."""
     players: Tensor
     """`[decisions]`."""
     afterstates: Tensor
-    """`[the seats of every decision, features]`, after the move made."""
+    """`[the seats of every decision, features]`, of the move made."""
     returns: Tensor
     """`[the seats of every decision]`: the critic's targets."""
     bids_made: float
 
 
 class _Decisions(NamedTuple):
-    """One decision at each of some tables."""
+    """One decision at each of some tables. The fields from `rewarded` on are by seat."""
 
-    tables: Ints
-    seats: Ints
-    tokens: Tokens
-    log_probabilities: Floats
-    moves: Ints
-    weights: Floats
+    log_probabilities: Tensor
+    moves: Tensor
+    players: Tensor
+    weights: Tensor
     """`[tables, MOVES]`, of the candidates."""
-    values: Floats
+    values: Tensor
     """`[tables, MOVES]`, of the candidates to the seat that moves."""
-    expected: Floats
-    """`[tables, seats]`: values averaged over the candidates."""
-    chosen: Floats
-    """`[tables, seats]`: values after the move made."""
-    afterstates: Floats
+    rewarded: Tensor
+    """What the seat's points count in the mover's reward."""
+    expected: Tensor
+    """Its value, averaged over the candidates."""
+    chosen: Tensor
+    """Its value after the move made."""
+    afterstates: Tensor
 
 
 @torch.no_grad()
 def play_hands(
-    env: BatchEnv, model: Model, league: League, config: Config, rng: np.random.Generator
+    env: BatchEnv, model: Model, league: League, opponent_at: Tensor, config: Config
 ) -> Experience:
-    """Play every table of `env` to the end of its hand."""
-    opponents, opponent_at = league.bots, league.draw(rng, len(env))
-    learner_seat = rng.integers(env.players)
-    learner_seat[0] = env.turn[0]  # so that even the smallest batch holds a decision
-    seated = np.arange(env.max_players) < env.players[:, None]
-    points, made = np.zeros(seated.shape), np.zeros(seated.shape, np.bool_)
-    steps: list[_Decisions] = []
-    while not env.done.all():
-        for index in [*range(len(opponents)), SELF_PLAY]:
-            learners_turn = (opponent_at == SELF_PLAY) | (env.turn == learner_seat)
-            mover = np.where(learners_turn, SELF_PLAY, opponent_at)
-            rows = np.flatnonzero((mover == index) & ~env.done)
-            if not len(rows):
-                continue
-            if index == SELF_PLAY:
-                steps.append(_decide(env, rows, seated[rows], model, config, rng))
-                step = env.play(steps[-1].moves, rows)
-            else:
-                step = take_turns(opponents[index], env, rows)
-            points[rows], made[rows] = step.rewards, step.bids == step.tricks
+    """Play every table to the end of its hand, against the league's bot `opponent_at` it."""
+    players, opponents = as_tensor(env.players), league.bots
+    learner_seat = (torch.rand(len(env), device=model.device) * players).long()
+    learner_seat[0] = as_tensor(env.turn)[0]  # so that even the smallest batch holds a decision
+    live, first_seat = torch.arange(len(env), device=model.device), starts(players)
+    tokens, steps, seats = [], [], []
+    while len(live):
+        turn = as_tensor(env.turn)[live]
+        mover = torch.where(turn == learner_seat[live], SELF_PLAY, opponent_at[live])
+        if len(rows := live[mover == SELF_PLAY]):
+            tokens.append(model.describe(env.views(as_array(rows))))
+            steps.append(_decide(env, rows, turn[mover == SELF_PLAY], tokens[-1], model, config))
+            seats.append(spans(first_seat[rows], players[rows])[0])
+            env.play(as_array(steps[-1].moves), as_array(rows))
+        for index, bot in enumerate(opponents):
+            if len(rows := live[mover == index]):
+                take_turns(bot, env, as_array(rows))
+        live = live[~as_tensor(env.done)[live]]
+
     # Against an opponent the learner decides once in a round of the table, else at every seat.
-    decay = config.ppo.gae_lambda ** np.where(opponent_at == SELF_PLAY, 1 / env.players, 1.0)
-    scaled = points / point_units(env)[:, None]
-    return _gather(steps, scaled, decay, seated, config, float(made[seated].mean()))
+    decay = config.ppo.gae_lambda ** torch.where(opponent_at == SELF_PLAY, 1 / players, 1.0)
+    points, made = final_points(env)
+    expected, chosen = [step.expected for step in steps], [step.chosen for step in steps]
+    returns = lambda_returns(seats, expected, chosen, points, decay.repeat_interleave(players))
+    joined = _Decisions(*map(torch.cat, zip(*steps, strict=True)))
+    return _experience(joined, TokenStore(tokens), torch.cat(returns), config, float(made.mean()))
 
 
 def _decide(
-    env: BatchEnv, rows: Ints, seated: Bools, model: Model, config: Config, rng: np.random.Generator
+    env: BatchEnv, rows: Tensor, turn: Tensor, tokens: Tokens, model: Model, config: Config
 ) -> _Decisions:
-    tokens, seats = model.describe(env.views(rows)), env.turn[rows]
-    log_probabilities = model(tokens).cpu().numpy()
-    if not np.isfinite(log_probabilities).all():
+    log_probabilities, players = model(tokens), tokens.players
+    if not log_probabilities.sum().isfinite():
         raise FloatingPointError("the network's output")
-    probabilities = np.exp(log_probabilities)
-    totals = probabilities.cumsum(axis=1, dtype=np.float64)
-    moves = (totals > rng.random((len(rows), 1)) * totals[:, -1:]).argmax(axis=1)
+    probabilities = log_probabilities.clamp(min=LOG_FLOOR).exp_() * tokens.legal
+    moves = draw_moves(probabilities, torch.rand(len(rows), device=rows.device))
+    weights = candidate_weights(probabilities, moves, torch.rand_like(probabilities))
 
-    weights = draw_candidates(probabilities, moves, rng)
-    owner, candidate = np.nonzero(weights)
-    players = seated.sum(axis=1)[owner]
-    afterstates, ended = describe_afterstates(env, rows[owner], candidate, config.ppo.playouts)
-    inputs = (torch.from_numpy(array).to(model.device) for array in (afterstates, players))
-    judged = model.critic(*inputs).cpu().numpy()
-    by_seat = np.zeros((len(owner), seated.shape[1]), np.float32)
-    by_seat[seated[owner]] = np.where(ended.repeat(players), afterstates[:, _POINTS], judged)
+    owner, move = weights.nonzero().unbind(1)
+    first, seated = starts(players), players[owner]
+    seat, candidate = spans(first[owner], seated)
+    afterstates, ended = describe_afterstates(env, rows[owner], move, seated, config.ppo.playouts)
+    judged = model.critic(afterstates, seated)
+    by_seat = torch.where(ended.index_select(0, candidate), afterstates[:, _POINTS], judged)
 
-    values = np.zeros_like(weights)
-    values[owner, candidate] = own_reward(by_seat, seats[owner], players, config.reward)
-    firsts = np.flatnonzero(np.diff(owner, prepend=-1))
-    expected = np.add.reduceat(by_seat * weights[owner, candidate, None], firsts)
-    is_made = candidate == moves[owner]
-    after = expected, by_seat[is_made], afterstates[is_made.repeat(players)]
-    return _Decisions(rows, seats, tokens, log_probabilities, moves, weights, values, *after)
+    view = tokens.seats.view
+    rewarded = reward_weights(tokens.seats.place == turn[view], players[view], config.reward)
+    values = torch.zeros_like(weights)
+    values[owner, move] = _sum_by(candidate, by_seat * rewarded.index_select(0, seat), len(owner))
+    share = weights[owner, move].index_select(0, candidate)
+    expected = _sum_by(seat, by_seat * share, len(view))
+    made = (move == moves[owner]).index_select(0, candidate).nonzero()[:, 0]
+    after = expected, by_seat.index_select(0, made), afterstates.index_select(0, made)
+    return _Decisions(log_probabilities, moves, players, weights, values, rewarded, *after)
 
 
-def _gather(
-    steps: list[_Decisions],
-    points: Floats,
-    decay: Floats,
-    seated: Bools,
-    config: Config,
-    bids_made: float,
+def _experience(
+    made: _Decisions, tokens: TokenStore, returns: Tensor, config: Config, bids_made: float
 ) -> Experience:
-    def joined(field: str) -> np.ndarray:
-        return np.concatenate([getattr(step, field) for step in steps])
-
-    def tensor(array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(steps[0].tokens.table.device)
-
-    by_step = ([getattr(step, f) for step in steps] for f in ("tables", "expected", "chosen"))
-    tables, expected, chosen = by_step
-    returns = np.concatenate(lambda_returns(tables, expected, chosen, points, decay))
-    present, weights = seated[joined("tables")], joined("weights")
-    players = present.sum(axis=1)
-    td_error = own_reward(returns - joined("chosen"), joined("seats"), players, config.reward)
-    advantages = weighted_advantages(
-        weights, joined("values"), joined("moves"), config.ppo.outcome_weight * td_error
-    )
+    decision = torch.repeat_interleave(made.players)
+    td_error = _sum_by(decision, (returns - made.chosen) * made.rewarded, len(made.moves))
+    td_error *= config.ppo.outcome_weight
+    advantages = weighted_advantages(made.weights, made.values, made.moves, td_error)
     return Experience(
-        tokens=TokenStore([step.tokens for step in steps]),
-        log_probabilities=tensor(joined("log_probabilities")),
-        advantages=tensor(advantages),
-        contested=np.flatnonzero(np.count_nonzero(weights, axis=1) > 1),
-        players=tensor(players),
-        afterstates=tensor(joined("afterstates")),
-        returns=tensor(returns[present]),
-        bids_made=bids_made,
+        tokens,
+        made.log_probabilities,
+        advantages,
+        made.players,
+        made.afterstates,
+        returns,
+        bids_made,
     )
+
+
+def _sum_by(index: Tensor, values: Tensor, count: int) -> Tensor:
+    return values.new_zeros(count).index_add_(0, index, values)

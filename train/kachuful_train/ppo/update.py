@@ -2,23 +2,22 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kachuful_env.engine import Ints
 from kachuful_train.config import PpoConfig
 from kachuful_train.distributed import World
 from kachuful_train.features import spans, starts
 from kachuful_train.models import Model
+from kachuful_train.ppo.advantages import LOG_FLOOR
 from kachuful_train.ppo.rollout import Experience
 
-_LOG_FLOOR = -30.0
-"""Stands for an illegal move's log-probability, and spares `exp` its slow path."""
+_LEAST_CHANCE = 0.05
+"""Of any decision being learned from, which bounds its weight."""
 
 
 class PolicyTerms(NamedTuple):
-    """Each is a mean over decisions."""
+    """Each is a weighted mean over decisions."""
 
     policy_loss: Tensor
     entropy: Tensor
@@ -34,23 +33,30 @@ def update(
     config: PpoConfig,
     spent: float,
     world: World,
-    rng: np.random.Generator,
 ) -> dict[str, float]:
     """Learn from `experience`, with a share `spent` of the budget. Returns each metric's mean."""
 
-    def minibatches(decisions: Ints) -> tuple[Tensor, ...]:
-        # Every rank takes the same number of steps, so one with few decisions repeats some.
-        order = np.resize(rng.permutation(decisions), max(len(decisions), config.minibatches))
-        return torch.from_numpy(order).to(model.device).tensor_split(config.minibatches)
+    def minibatches(chances: Tensor) -> tuple[Tensor, ...]:
+        # Every rank takes the same number of steps, so one with few decisions draws extra.
+        keys = torch.rand_like(chances) / chances
+        drawn = keys.topk(
+            min(max(int((keys < 1).sum()), config.minibatches), len(keys)), largest=False
+        ).indices
+        order = drawn[
+            torch.randperm(max(len(drawn), config.minibatches), device=keys.device) % len(drawn)
+        ]
+        return order.tensor_split(config.minibatches)
 
     for group in optimizer.param_groups:
         group.update(lr=config.learning_rate.at(spent), weight_decay=config.weight_decay)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    metrics, everything = [], np.arange(len(experience.players))
+    entropy, metrics = config.entropy.at(spent), []
+    chances = sampling_chances(
+        experience.log_probabilities, experience.advantages, entropy, config.sample_share
+    )
+    evenly = torch.full_like(chances, config.sample_share)
     for _ in range(config.epochs):
-        for rows, positions in zip(
-            minibatches(experience.contested), minibatches(everything), strict=True
-        ):
+        for rows, positions in zip(minibatches(chances), minibatches(evenly), strict=True):
             tokens = experience.tokens.select(rows)
             terms = policy_terms(
                 model(tokens),
@@ -58,10 +64,11 @@ def update(
                 experience.advantages[rows],
                 config.clip,
                 torch.where(tokens.bidding, config.bid_entropy, 1.0),
+                config.sample_share / chances[rows] / len(rows),
             )
             value_loss = _value_loss(model, experience, positions)
             optimizer.zero_grad()
-            (terms.policy_loss - config.entropy.at(spent) * terms.entropy + value_loss).backward()
+            (terms.policy_loss - entropy * terms.entropy + value_loss).backward()
             world.average_gradients(weights)
             if not nn.utils.clip_grad_norm_(weights, config.max_gradient_norm).isfinite():
                 raise FloatingPointError("the loss")
@@ -72,18 +79,38 @@ def update(
     return dict(zip([*PolicyTerms._fields, "value_loss"], means, strict=True))
 
 
+def sampling_chances(
+    log_probabilities: Tensor, advantages: Tensor, entropy: float, share: float
+) -> Tensor:
+    """Each decision's chance of being drawn: by the size of its gradient, `share` on average."""
+    logs = log_probabilities.clamp(min=LOG_FLOOR)
+    probabilities = logs.exp()
+    pull = advantages - entropy * probabilities * logs
+    sizes = (pull - probabilities * pull.sum(1, keepdim=True)).norm(dim=1) + 1e-9
+    scale = share / sizes.mean()
+    for _ in range(8):
+        chances = (scale * sizes).clamp(max(_LEAST_CHANCE, 2 * share - 1), 1)
+        scale = scale * (share / chances.mean()) ** 2
+    return chances
+
+
 def policy_terms(
-    new: Tensor, old: Tensor, advantages: Tensor, clip: float, entropy_weights: Tensor
+    new: Tensor,
+    old: Tensor,
+    advantages: Tensor,
+    clip: float,
+    entropy_weights: Tensor,
+    weights: Tensor,
 ) -> PolicyTerms:
     """From `[decisions, MOVES]` log-probabilities, now and when played, and weighted advantages."""
-    new, old = new.clamp(min=_LOG_FLOOR), old.clamp(min=_LOG_FLOOR)
+    new, old = new.clamp(min=LOG_FLOOR), old.clamp(min=LOG_FLOOR)
     ratio = (new - old).exp()
     bounded = ratio.clamp(1 - clip, 1 + clip)
     return PolicyTerms(
-        policy_loss=-torch.minimum(ratio * advantages, bounded * advantages).sum(1).mean(),
-        entropy=-((new.exp() * new).sum(1) * entropy_weights).mean(),
-        kl=(old.exp() * (old - new.detach())).sum(1).mean(),
-        clipped=(old.exp() * (ratio != bounded)).sum(1).mean(),
+        policy_loss=-torch.minimum(ratio * advantages, bounded * advantages).sum(1) @ weights,
+        entropy=-((new.exp() * new).sum(1) * entropy_weights) @ weights,
+        kl=(old.exp() * (old - new.detach())).sum(1) @ weights,
+        clipped=(old.exp() * (ratio != bounded)).sum(1) @ weights,
     )
 
 

@@ -41,7 +41,7 @@ class Sb3Learner(Learner):
         self.league.snapshots = deque(maxlen=config.opponents.snapshots)
         self.model = MaskablePPO(
             CardPolicy,
-            KachufulVecEnv(self.seats, reward_scale=1 / point_units(self.seats.env)[0]),
+            KachufulVecEnv(self.seats, reward_scale=1 / float(point_units(self.seats.env)[0])),
             # SB3's own progress is that of a single call of learn().
             learning_rate=lambda _: self._learning_rate,
             gamma=1.0,
