@@ -36,7 +36,7 @@ from kachuful_env.engine import (
     score_hand,
     start_match,
 )
-from kachuful_env.rules import new_table
+from kachuful_env.rules import new_tables
 from kachuful_train import load_config, train
 from kachuful_train.distributed import World
 from kachuful_train.ppo import PpoLearner
@@ -51,10 +51,10 @@ Work = Callable[[], int]
 
 
 @kernel
-def _random_hands(tables: Records, hands: int) -> int:
+def _random_hands(tables: Records, payoffs: Ints, hands: int) -> int:
     table, moves = tables[0], 0
     for number in range(hands):
-        start_match(table, 0, number, False)
+        start_match(table, payoffs, 0, number, False)
         while not is_played_out(table):
             moves += 1
             legal = legal_moves(table, table.hands[table.turn])
@@ -73,8 +73,8 @@ def _random_actions(masks: Ints, key: int) -> Ints:
 
 
 def engine() -> Work:
-    table = new_table(RULES)
-    return lambda: _random_hands(table, 10_000)
+    table, payoffs = new_tables([RULES])
+    return lambda: _random_hands(table, payoffs, 10_000)
 
 
 def batch(tables: int = 1024) -> Work:

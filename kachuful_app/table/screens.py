@@ -8,6 +8,7 @@ from typing import Any
 
 from kachuful_app.table.room import Room
 from kachuful_env import Hand, Match, View
+from kachuful_env.rules import Formulas
 
 
 def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
         "bounds": rules.bounds(),
         "deck": {"suits": rules.deck.suits, "ranks": rules.deck.ranks, "cards": len(rules.deck)},
         "hand_sizes": rules.hand_sizes,
-        "terms": rules.scoring_terms.to_dict(),
+        "terms": None if isinstance(rules.scoring, Formulas) else rules.scoring_terms.to_dict(),
         "level": room.level,
         "hints": room.hints,
         "board": None if match is None else _board(room, match),

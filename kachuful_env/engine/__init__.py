@@ -22,6 +22,7 @@ from kachuful_env.engine.layout import (
     ViewRecord,
 )
 from kachuful_env.engine.play import (
+    allowed_moves,
     apply_move,
     apply_through_forced,
     beats,
@@ -70,6 +71,7 @@ __all__ = [
     "TableRecord",
     "ViewRecord",
     "add_rewards",
+    "allowed_moves",
     "apply_move",
     "apply_through_forced",
     "beats",

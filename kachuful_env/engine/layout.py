@@ -29,7 +29,8 @@ _PUBLIC: list[Any] = [
     ("suits", "i4"),
     ("ranks", "i4"),
     ("copies", "i4"),
-    ("hook", "i4"),
+    ("hook", "i4"),  # whether it applies in this hand
+    ("has_payoff", "i4"),  # whether `payoff` scores this hand, and not the five terms
     ("per_trick", "i4"),
     ("made", "i4"),
     ("per_bid", "i4"),
@@ -57,7 +58,22 @@ _PUBLIC: list[Any] = [
     ("play_seats", "i1", MAX_PLAYERS * MAX_HAND),
 ]
 
-VIEW = np.dtype([*_PUBLIC, ("seat", "i4"), ("hand", "i2", MAX_HAND)], align=True)
+_PAYOFF = ("payoff", "i4", MOVES * MOVES)
+"""This hand's points, at `bid * (hand_size + 1) + tricks`.
+
+It is most of a record, so it comes last, and is read and copied only under `has_payoff`.
+"""
+
+VIEW = np.dtype(
+    [
+        *_PUBLIC,
+        ("seat", "i4"),
+        ("barred", "i4"),  # a bit for each move that a front end's stricter rules forbid
+        ("hand", "i2", MAX_HAND),
+        _PAYOFF,
+    ],
+    align=True,
+)
 """What one seat knows. `hand` is sorted, and `held[seat]` long."""
 
 TABLE = np.dtype(
@@ -73,10 +89,13 @@ TABLE = np.dtype(
         ("truncated", "i4"),
         ("target_score", "i4"),  # NONE without one
         ("turn_up", "i4"),
+        ("hook_from", "i4"),  # the smallest hand that the hook applies in; NONE without a hook
+        ("payoffs_start", "i4"),  # where its rules' payoffs begin among those of its batch
         ("schedule_length", "i4"),
         ("trumps_length", "i4"),
         ("schedule", "i1", MAX_HANDS),
         ("trumps", "i1", MAX_HANDS),
+        _PAYOFF,
     ],
     align=True,
 )

@@ -7,6 +7,8 @@ the highest card of the led suit, and the first of two identical cards; the winn
 the cards are gone each seat scores by its bid and its tricks, and the deal passes one seat on.
 
 Functions that take a `PublicRecord` need no hidden card, and serve tables and views alike.
+Those that deal take `payoffs`, the points of every hand size under the formulas in play, and copy
+the new hand's into the table.
 """
 
 import numpy as np
@@ -21,6 +23,7 @@ from kachuful_env.engine.layout import (
     Ints,
     PublicRecord,
     TableRecord,
+    ViewRecord,
 )
 
 
@@ -70,6 +73,10 @@ def beats(card: int, best: int, trump: int) -> bool:
 
 @subkernel
 def points(table: PublicRecord, bid: int, tricks: int) -> int:
+    """What this hand scores. Neither count may pass the hand size."""
+    if table.has_payoff:
+        listed: int = table.payoff[bid * (table.hand_size + 1) + tricks]
+        return listed
     if bid != tricks:
         bonus = -table.per_miss * abs(bid - tricks)
     elif bid == 0:
@@ -107,6 +114,13 @@ def legal_slots(table: PublicRecord, hand: Ints) -> int:
 def legal_moves(table: PublicRecord, hand: Ints) -> int:
     """A bit for each move open to the seat whose turn it is, and which holds `hand`."""
     return legal_bids(table) if is_bidding(table) else legal_slots(table, hand)
+
+
+@subkernel
+def allowed_moves(view: ViewRecord) -> int:
+    """A bit for each move that the view's seat may make now, under its front end's rules too."""
+    allowed: int = legal_moves(view, view.hand) & ~view.barred if view.seat == view.turn else 0
+    return allowed
 
 
 @subkernel
@@ -191,12 +205,23 @@ def insert_sorted(hand: Ints, count: int, card: int) -> None:
 
 
 @subkernel
-def deal(table: TableRecord) -> None:
+def payoffs_offset(hand_size: int) -> int:
+    """Where a hand's payoffs lie among a rule set's: after a square for each size from 0 up."""
+    return hand_size * (hand_size + 1) * (2 * hand_size + 1) // 6
+
+
+@subkernel
+def deal(table: TableRecord, payoffs: Ints) -> None:
     """Deal hand `hand_number`. The cards depend on that number and the table's key alone."""
     number = table.hand_number
     table.hand_size = table.schedule[number % table.schedule_length]
     table.dealer = (table.first_dealer + number) % table.players
     table.hands_left = table.last_hand - number if table.target_score == NONE else NONE
+    table.hook = table.hook_from != NONE and table.hand_size >= table.hook_from
+    if table.has_payoff:
+        start = table.payoffs_start + payoffs_offset(table.hand_size)
+        for cell in range((table.hand_size + 1) * (table.hand_size + 1)):
+            table.payoff[cell] = payoffs[start + cell]
     open_hand(table)
 
     stock = np.empty(table.copies * table.suits * table.ranks, np.int16)
@@ -214,7 +239,9 @@ def deal(table: TableRecord) -> None:
             left -= 1
             stock[drawn] = stock[left]
 
-    if table.turn_up:
+    if table.turn_up and left == 0:
+        table.turned_up = table.trump = NONE
+    elif table.turn_up:
         table.turned_up = stock[below(mix(key, left), left)]
         table.trump = suit_of(table.turned_up)
     else:
@@ -223,7 +250,7 @@ def deal(table: TableRecord) -> None:
 
 
 @subkernel
-def start_match(table: TableRecord, seed: int, number: int, one_hand: bool) -> None:
+def start_match(table: TableRecord, payoffs: Ints, seed: int, number: int, one_hand: bool) -> None:
     """Start match `number` of `seed`, or with `one_hand` just one of its hands, drawn at random."""
     table.key = mix(mix(0, seed), number)
     table.first_dealer = below(mix(table.key, -1), table.players)
@@ -233,7 +260,7 @@ def start_match(table: TableRecord, seed: int, number: int, one_hand: bool) -> N
     table.over = table.truncated = False
     for seat in range(table.players):
         table.scores[seat] = table.points[seat] = 0
-    deal(table)
+    deal(table, payoffs)
 
 
 @subkernel
@@ -249,9 +276,9 @@ def score_hand(table: TableRecord) -> None:
 
 
 @subkernel
-def next_hand(table: TableRecord) -> None:
+def next_hand(table: TableRecord, payoffs: Ints) -> None:
     table.hand_number += 1
-    deal(table)
+    deal(table, payoffs)
 
 
 @subkernel
@@ -273,13 +300,17 @@ def copy_public(source: PublicRecord, target: PublicRecord) -> None:
         target.held[seat], target.voids[seat] = source.held[seat], source.voids[seat]
     for play in range(source.play_count):
         target.plays[play], target.play_seats[play] = source.plays[play], source.play_seats[play]
+    target.has_payoff = source.has_payoff
+    if source.has_payoff:
+        for cell in range((source.hand_size + 1) * (source.hand_size + 1)):
+            target.payoff[cell] = source.payoff[cell]
 
 
 @subkernel
 def fill_view(table: TableRecord, seat: int, view: PublicRecord) -> None:
     """Write what `seat` knows. Every bot and observation gets its facts through here."""
     copy_public(table, view)
-    view.seat = seat
+    view.seat, view.barred = seat, 0
     for slot in range(table.held[seat]):
         view.hand[slot] = table.hands[seat, slot]
 

@@ -33,11 +33,12 @@ from kachuful_env.engine import (
     subkernel,
 )
 from kachuful_env.matches import Match, MoveLog
-from kachuful_env.rules import Rules, RulesLike, load_rules, new_table, read_seed
+from kachuful_env.rules import Rules, RulesLike, load_rules, new_tables, read_seed
 from kachuful_env.support import IllegalMoveError, KachufulError, choice, counted, whole_between
 from kachuful_env.views import (
     Encoding,
     ViewBatch,
+    blank_views,
     encoding_of,
     fill_mask,
     fill_observation,
@@ -106,9 +107,9 @@ class BatchEnv:
         self._log = MoveLog(count, self._skip_forced) if record else None
 
         indices = np.resize([positions[id(entry)] for entry in listed], count)
-        blanks = np.stack([new_table(each).view(np.uint8) for each in self.rule_sets])
-        self._tables: Records = blanks[indices].reshape(-1).view(TABLE)
-        self._tables["rules_index"] = indices
+        blanks, self._payoffs = new_tables(self.rule_sets)
+        raw = blanks.view(np.uint8).reshape(len(blanks), TABLE.itemsize)
+        self._tables: Records = raw[indices].reshape(-1).view(TABLE)
         self._all = np.arange(count)
         self.reset(seed=read_seed(seed))
 
@@ -171,7 +172,7 @@ class BatchEnv:
         if numbers is None:
             numbers = self._next_match + np.arange(len(picked))
             self._next_match += len(picked)
-        _start(self._tables, picked, self.seed, numbers, self._one_hand)
+        _start(self._tables, self._payoffs, picked, self.seed, numbers, self._one_hand)
         if self._log:
             self._log.start(picked, self.seed, numbers)
 
@@ -185,7 +186,7 @@ class BatchEnv:
     def views(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> ViewBatch:
         """The views of `seats`, by default of the seats to move."""
         picked = self._rows(rows)
-        views = np.zeros(len(picked), VIEW)
+        views = blank_views(len(picked))
         _fill_views(self._tables, picked, self._seats(seats, picked), views)
         return ViewBatch(self.rule_sets, views)
 
@@ -241,7 +242,8 @@ class BatchEnv:
             bids=np.zeros(by_seat, np.int8),
             tricks=np.zeros(by_seat, np.int8),
         )
-        _advance(self._tables, rows, moves, self._reward, self._one_hand, self._skip_forced, step)
+        options = self._reward, self._one_hand, self._skip_forced
+        _advance(self._tables, self._payoffs, rows, moves, *options, step)
         if self._log:
             self._log.add(rows, moves)
         return step
@@ -282,9 +284,11 @@ def _one_each(name: str, values: ArrayLike, rows: Ints) -> Ints:
 
 
 @kernel
-def _start(tables: Records, rows: Ints, seed: int, matches: Ints, one_hand: bool) -> None:
+def _start(
+    tables: Records, payoffs: Ints, rows: Ints, seed: int, matches: Ints, one_hand: bool
+) -> None:
     for index, row in enumerate(rows):
-        start_match(tables[row], seed, matches[index], one_hand)
+        start_match(tables[row], payoffs, seed, matches[index], one_hand)
 
 
 @subkernel
@@ -331,6 +335,7 @@ def _first_illegal(tables: Records, rows: Ints, moves: Ints, counts: int) -> int
 @kernel
 def _advance(
     tables: Records,
+    payoffs: Ints,
     rows: Ints,
     moves: Ints,
     reward: int,
@@ -355,4 +360,4 @@ def _advance(
                 step.bids[index, seat] = table.bids[seat]
                 step.tricks[index, seat] = table.tricks[seat]
             if not table.over:
-                next_hand(table)
+                next_hand(table, payoffs)

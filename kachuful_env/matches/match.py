@@ -9,6 +9,7 @@ import numpy as np
 from kachuful_env.engine import (
     TABLE,
     VIEW,
+    Ints,
     Records,
     apply_move,
     fill_view,
@@ -20,7 +21,7 @@ from kachuful_env.engine import (
     withdraw_bid,
 )
 from kachuful_env.matches.sheet import Deal, Hand, lay_out
-from kachuful_env.rules import RulesLike, load_rules, new_table, read_seed
+from kachuful_env.rules import RulesLike, load_rules, new_tables, read_seed
 from kachuful_env.support import IllegalMoveError, KachufulError, whole_between
 from kachuful_env.views import View
 
@@ -48,11 +49,11 @@ class Match:
         self.seed = read_seed(seed)
         self.number = whole_between("number", number, 0, 2**62)
         self._deals = tuple(deals)
-        self._table = new_table(self.rules)
+        self._table, self._payoffs = new_tables([self.rules])
         self._finished: list[bytes] = []
         self._sheet: list[Hand] = []
         self._withdrawn_bids: dict[tuple[int, int], list[int]] = {}  # by hand and seat
-        _start(self._table, self.seed, self.number)
+        _start(self._table, self._payoffs, self.seed, self.number)
         self._check_deals()
         self._use_given_deal()
 
@@ -145,7 +146,7 @@ class Match:
         """Put a scored hand on the sheet, and deal the next."""
         self._finished.append(self._table.tobytes())
         if not self.over:
-            _next_hand(self._table)
+            _next_hand(self._table, self._payoffs)
             self._use_given_deal()
 
     def _use_given_deal(self) -> None:
@@ -162,7 +163,7 @@ class Match:
                 lay_out(deal, table, self.rules.deck)
             except KachufulError as error:
                 raise KachufulError(f"deal {number + 1}: {error}") from None
-            _next_hand(table)
+            _next_hand(table, self._payoffs)
 
 
 def table_record(match: Match) -> Records:
@@ -180,8 +181,8 @@ def make_move(match: Match, number: int) -> Records | None:
 
 
 @kernel
-def _start(tables: Records, seed: int, number: int) -> None:
-    start_match(tables[0], seed, number, False)
+def _start(tables: Records, payoffs: Ints, seed: int, number: int) -> None:
+    start_match(tables[0], payoffs, seed, number, False)
 
 
 @kernel
@@ -200,8 +201,8 @@ def _apply(tables: Records, move: int) -> bool:
 
 
 @kernel
-def _next_hand(tables: Records) -> None:
-    next_hand(tables[0])
+def _next_hand(tables: Records, payoffs: Ints) -> None:
+    next_hand(tables[0], payoffs)
 
 
 @kernel

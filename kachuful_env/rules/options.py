@@ -17,6 +17,7 @@ from kachuful_env.rules.cards import (
     natural_ranks,
     read_rank,
 )
+from kachuful_env.rules.formulas import Formulas, work_out
 from kachuful_env.rules.scoring import SCORINGS, Scoring
 from kachuful_env.support import (
     KachufulError,
@@ -59,8 +60,8 @@ class Rules(Settings):
     """`up`, `up_down`, `down`, `down_up`, or hand sizes such as `3,5,7`."""
     max_hand: Annotated[Whole, Field(ge=1, le=MAX_HAND)] = 7
     """The largest hand of a named schedule, lowered to what the deck allows."""
-    scoring: str | Scoring = "eleven_times_bid"
-    """A scoring's name, or terms such as `{made: 5, per_miss: 1}`."""
+    scoring: str | Scoring | Formulas = "eleven_times_bid"
+    """A name, terms like `{made: 5, per_miss: 1}`, or formulas like `{if_made: bid^2}`."""
     hook: bool = True
     """Screw the dealer, who may not make the bids add up to the hand size."""
     trumps: str | tuple[str, ...] | None = None
@@ -83,6 +84,9 @@ class Rules(Settings):
 
     @property
     def scoring_terms(self) -> Scoring:
+        """The terms of the scoring. Formulas have none: `View.payoff` serves every scoring."""
+        if isinstance(self.scoring, Formulas):
+            raise KachufulError("a scoring by formula has no terms; read a view's payoff instead")
         return SCORINGS[self.scoring] if isinstance(self.scoring, str) else self.scoring
 
     @property
@@ -123,9 +127,18 @@ class Rules(Settings):
     @field_validator("scoring", mode="before")
     @classmethod
     def _read_scoring(cls, value: object) -> object:
-        if isinstance(value, Mapping | Scoring):
+        if isinstance(value, Scoring | Formulas):
+            return value
+        if not isinstance(value, Mapping):
+            return choice(value, SCORINGS)
+        names, known = tidy_keys(value).keys(), [*Scoring.model_fields, *Formulas.model_fields]
+        for name in names:
+            choice(name, known)
+        if names <= Scoring.model_fields.keys():
             return Scoring.parse(value)
-        return choice(value, SCORINGS)
+        if terms := [name for name in names if name in Scoring.model_fields]:
+            raise KachufulError(f"formulas don't mix with terms such as {quoted(terms[0])}")
+        return Formulas.parse(value)
 
     @field_validator("trumps", mode="before")
     @classmethod
@@ -177,6 +190,12 @@ class Rules(Settings):
                 f"{self.players} players{' with one to turn up' if self.turn_up else ''}, "
                 f"not {max(self.hand_sizes)}"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _try_the_formulas(self) -> Self:
+        if isinstance(self.scoring, Formulas):
+            work_out(self.scoring, frozenset(self.hand_sizes))
         return self
 
 

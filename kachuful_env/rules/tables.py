@@ -2,11 +2,13 @@
 
 import functools
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from kachuful_env.engine import NONE, TABLE, VIEW, Ints, Records, kernel, points
+from kachuful_env.rules.formulas import Formulas, work_out
 from kachuful_env.rules.options import Rules
 from kachuful_env.support import KachufulError, quoted
 
@@ -20,20 +22,33 @@ def read_seed(seed: Any) -> int:
     return int(seed) % 2**63
 
 
-def new_view(rules: Rules) -> Records:
-    """An array of one view that holds the rules and nothing else."""
-    return np.frombuffer(bytearray(_blank_view(rules)), VIEW)
+def new_view(rules: Rules, hand_size: int) -> Records:
+    """An array of one view that holds the rules for a hand of this size, and nothing else."""
+    return np.frombuffer(bytearray(_blank_view(rules, hand_size)), VIEW)
 
 
-def new_table(rules: Rules) -> Records:
-    """An array of one table that holds the rules, and is yet to be started."""
-    return np.frombuffer(bytearray(_blank_table(rules)), TABLE)
+def new_tables(rule_sets: Sequence[Rules]) -> tuple[Records, Ints]:
+    """A table for each rule set, yet to be started, and the `payoffs` that dealing them takes."""
+    tables = np.frombuffer(bytearray().join(map(_blank_table, rule_sets)), TABLE)
+    worked_out, start = [np.zeros(0, np.int32)], 0
+    for index, rules in enumerate(rule_sets):
+        tables["rules_index"][index] = index
+        if isinstance(rules.scoring, Formulas):
+            worked_out.append(work_out(rules.scoring, frozenset(rules.hand_sizes)))
+            tables["payoffs_start"][index] = start
+            start += len(worked_out[-1])
+    return tables, np.concatenate(worked_out)
+
+
+def set_payoff(view: Records, cells: Sequence[int] | Ints) -> None:
+    """Have a view score its hand by these points, listed by bid and then by tricks."""
+    view["has_payoff"], view["payoff"][0, : len(cells)] = True, cells
 
 
 def payoffs(rules: Rules, hand_size: int) -> Ints:
     """The points of a hand, as `[bid, tricks]`, each from 0 to `hand_size`."""
     table = np.empty((hand_size + 1, hand_size + 1), np.int64)
-    _fill_payoffs(new_view(rules), table)
+    _fill_payoffs(new_view(rules, hand_size), table)
     return table
 
 
@@ -44,26 +59,29 @@ def _fill_payoffs(views: Records, table: Ints) -> None:
 
 
 def _public_fields(rules: Rules) -> dict[str, int]:
-    deck, scoring = rules.deck, rules.scoring_terms
-    return scoring.to_dict() | {
-        "zero_bid": scoring.made_zero,
+    deck, scoring = rules.deck, {"has_payoff": 1}
+    if not isinstance(rules.scoring, Formulas):
+        scoring = rules.scoring_terms.to_dict() | {"zero_bid": rules.scoring_terms.made_zero}
+    return scoring | {
         "players": rules.players,
         "suits": len(deck.suits),
         "ranks": len(deck.ranks),
         "copies": deck.copies,
-        "hook": rules.hook,
     }
 
 
 @functools.lru_cache(maxsize=256)
-def _blank_view(rules: Rules) -> bytes:
+def _blank_view(rules: Rules, hand_size: int) -> bytes:
     view = np.zeros(1, VIEW)
     for name, value in _public_fields(rules).items():
         view[name] = value
+    view["hand_size"], view["hook"] = hand_size, rules.hook
+    if isinstance(rules.scoring, Formulas):
+        set_payoff(view, work_out(rules.scoring, frozenset([hand_size]))[-((hand_size + 1) ** 2) :])
     return view.tobytes()
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=2048)
 def _blank_table(rules: Rules) -> bytes:
     table = np.zeros(1, TABLE)
     for name, value in _public_fields(rules).items():
@@ -72,6 +90,7 @@ def _blank_table(rules: Rules) -> bytes:
     trumps = [NONE if s == "none" else rules.deck.suits.index(s) for s in rules.trump_cycle]
     table["schedule"][0, : len(sizes)], table["schedule_length"] = sizes, len(sizes)
     table["trumps"][0, : len(trumps)], table["trumps_length"] = trumps, len(trumps)
+    table["hook_from"] = 1 if rules.hook else NONE
     table["turn_up"] = rules.turn_up
     table["target_score"] = rules.target_score or NONE
     return table.tobytes()

@@ -1,6 +1,6 @@
 """What one seat knows: alone, in batches, as JSON and as a flat observation."""
 
-from kachuful_env.views.batch import ARRAY_AXES, ViewBatch, rule_hashes, view_records
+from kachuful_env.views.batch import ARRAY_AXES, ViewBatch, blank_views, rule_hashes, view_records
 from kachuful_env.views.observation import (
     SCORE_SCALE,
     SEGMENTS,
@@ -23,6 +23,7 @@ __all__ = [
     "Encoding",
     "View",
     "ViewBatch",
+    "blank_views",
     "card_index",
     "encoding_of",
     "fill_mask",

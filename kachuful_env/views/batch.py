@@ -13,8 +13,8 @@ from kachuful_env.engine import (
     Bools,
     Ints,
     Records,
+    allowed_moves,
     kernel,
-    legal_moves,
     mix,
     points,
     strength_of,
@@ -41,6 +41,9 @@ ARRAY_AXES: dict[str, tuple[str | int, ...]] = {
     "hands_left": ("batch",),
 }
 """The arrays of a batch of views: int32, with named axes at least 1 long and padded with -1."""
+
+_WITHOUT_PAYOFF = VIEW.itemsize - VIEW["payoff"].itemsize
+"""The bytes of a view that come before its payoffs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +75,9 @@ class ViewBatch:
         """The views picked by row numbers or by a mask."""
         picked = np.arange(len(self))[rows]
         # NumPy copies records field by field, and plain bytes many times faster.
-        raw = self._records.view(np.uint8).reshape(len(self), VIEW.itemsize)
-        return type(self)(self.rule_sets, raw[picked].reshape(-1).view(VIEW))
+        taken = np.empty(picked.size, VIEW)
+        _copy_rows(_bytes(self._records), self._records, picked.reshape(-1), _bytes(taken))
+        return type(self)(self.rule_sets, taken)
 
     @property
     def bidding(self) -> Bools:
@@ -110,25 +114,44 @@ class ViewBatch:
         return arrays
 
 
+def blank_views(count: int) -> Records:
+    """Records for `fill_view` to write: zeros, but for the payoffs, which few views have."""
+    records = np.empty(count, VIEW)
+    _bytes(records)[:, :_WITHOUT_PAYOFF] = 0
+    return records
+
+
+def _bytes(records: Records) -> Ints:
+    return records.view(np.uint8).reshape(len(records), VIEW.itemsize)
+
+
 def view_records(views: ViewBatch) -> Records:
     """A `VIEW` for each, for kernels to read."""
     return views._records
 
 
 def rule_hashes(views: ViewBatch) -> Ints:
-    """A hash of each view's rules, hand size and kind of trump."""
+    """A hash of each view's rules, hand size and kind of trump. All payoff tables count as one."""
     keys = np.empty(len(views), np.int64)
     _fill_rule_hashes(views._records, keys)
     return keys
 
 
 @kernel
+def _copy_rows(source: Ints, views: Records, rows: Ints, target: Ints) -> None:
+    for index, row in enumerate(rows):
+        cells = (views[row].hand_size + 1) ** 2 if views[row].has_payoff else 0
+        original, copy = source[row], target[index]
+        for byte in range(_WITHOUT_PAYOFF + 4 * cells):
+            copy[byte] = original[byte]
+
+
+@kernel
 def _fill_legal(views: Records, mask: Bools) -> None:
     for row, view in enumerate(views):
-        if view.seat == view.turn:
-            bits = legal_moves(view, view.hand)
-            for move in range(view.hand_size + 1):
-                mask[row, move] = bits >> move & 1
+        bits = allowed_moves(view)
+        for move in range(view.hand_size + 1):
+            mask[row, move] = bits >> move & 1
 
 
 @kernel
@@ -147,7 +170,7 @@ def _fill_hashes(views: Records, seed: int, keys: Ints) -> None:
 @kernel
 def _fill_rule_hashes(views: Records, keys: Ints) -> None:
     for row, view in enumerate(views):
-        key = mix(mix(0, view.trump == NONE), view.turned_up == NONE)
+        key = mix(mix(mix(0, view.trump == NONE), view.turned_up == NONE), view.has_payoff)
         for fact in (view.players, view.suits, view.ranks, view.copies, view.hook, view.hand_size):
             key = mix(key, fact)
         for term in (view.per_trick, view.made, view.per_bid, view.zero_bid, view.per_miss):

@@ -113,8 +113,8 @@ def _read_position(data: Mapping[str, Any], rules: Rules) -> Records:
                 f"{times(count)} in this view, but the deck has only {deck.copies}"
             )
 
-    record = new_view(rules)
-    record["seat"], record["dealer"], record["hand_size"] = seat, dealer, size
+    record = new_view(rules, size)
+    record["seat"], record["dealer"] = seat, dealer
     record["trump"], record["turned_up"] = trump, shown[0] if shown else NONE
     record["hand"][0, : len(hand)] = hand
     _read_standing(data, record, players)

@@ -18,11 +18,11 @@ from kachuful_env.engine import (
     Ints,
     Records,
     ViewRecord,
+    allowed_moves,
     beats,
     is_bidding,
     is_void,
     kernel,
-    legal_moves,
     next_seat,
     points,
     strength_of,
@@ -47,7 +47,7 @@ def _choose(views: Records, moves: Ints) -> None:
     for row in range(len(views)):
         view, count = views[row], counts[0]
         count_cards(view, count)
-        legal, best = legal_moves(view, view.hand), -np.inf
+        legal, best = allowed_moves(view), -np.inf
         bid, taken = view.bids[view.seat], view.tricks[view.seat]
         for move in range(view.hand_size + 1):
             if not legal >> move & 1:
@@ -104,7 +104,7 @@ def _add_chance(distribution: Floats, highest: int, chance: float) -> None:
 def _expected_points(view: ViewRecord, bid: int, taken: int, fewest: Floats, most: Floats) -> float:
     """The bid is made unless even the fewest tricks pass it, or even the most fall short."""
     value, made = 0.0, 1.0
-    for more in range(view.held[view.seat] + 1):
+    for more in range(min(view.held[view.seat], view.hand_size - taken) + 1):
         total = taken + more
         chance = fewest[more] if total > bid else most[more] if total < bid else 0.0
         value += chance * points(view, bid, total)

@@ -20,10 +20,10 @@ from kachuful_env.engine import (
     Records,
     TableRecord,
     ViewRecord,
+    allowed_moves,
     apply_move,
     copy_hand,
     kernel,
-    legal_moves,
     lowest_bit,
     mix,
     points,
@@ -52,7 +52,7 @@ def _search(views: Records, keys: Ints, samples: int, moves: Ints) -> None:
     counts, tables, values = np.empty(1, COUNT), np.empty(2, TABLE), np.empty(MOVES)
     for row in range(len(views)):
         view, count, deal, trial = views[row], counts[0], tables[0], tables[1]
-        legal = legal_moves(view, view.hand)
+        legal = allowed_moves(view)
         if not legal & (legal - 1):
             moves[row] = lowest_bit(legal) if legal else 0
             continue
