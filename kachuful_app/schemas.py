@@ -3,7 +3,16 @@
 from typing import Any
 
 from kachuful_env.engine import MAX_HAND, MAX_PLAYERS
-from kachuful_env.rules import EXTRA_SUITS, PRESETS, SCORINGS, SUIT_LETTERS, Rules, Scoring
+from kachuful_env.rules import (
+    EXTRA_SUITS,
+    MAX_PAYOFF,
+    PRESETS,
+    SCORINGS,
+    SUIT_LETTERS,
+    Formulas,
+    Rules,
+    Scoring,
+)
 from kachuful_env.support import Settings
 from kachuful_env.views import REQUIRED
 
@@ -16,6 +25,10 @@ def _whole(low: int, high: int, *, null: bool = False) -> Schema:
 
 def _by_seat(item: Schema) -> Schema:
     return {"type": "array", "items": item, "minItems": 2, "maxItems": MAX_PLAYERS}
+
+
+def _by_count(item: Schema) -> Schema:
+    return {"type": "array", "items": item, "minItems": 2, "maxItems": MAX_HAND + 1}
 
 
 def _or_null(schema: Schema) -> Schema:
@@ -43,13 +56,18 @@ _CARD = {"type": "string", "pattern": f"^{_RANK}({'|'.join(SUIT_LETTERS.values()
 _SEAT = _whole(0, MAX_PLAYERS - 1)
 _RANKS = {"type": "array", "items": {"type": "string", "pattern": f"^{_RANK}$"}}
 _TERMS = {name: _declared(Scoring, name) for name in Scoring.model_fields}
+_FORMULAS = _about(
+    "Formulas, which only the Python reader works out. Give the view a payoff instead.",
+    _fields({name: {"type": ["string", "integer"]} for name in Formulas.model_fields})
+    | {"minProperties": 1},
+)
 _UNUSED = {"description": "Part of the match's plan, which has no bearing on a view."}
 _SHAPES: dict[str, Schema] = {
     "preset": {"enum": list(PRESETS)},
     "scoring": _about(
         "A name or house terms. By default eleven_times_bid, "
         "or tricks_plus_ten under the traditional preset.",
-        {"oneOf": [{"enum": list(SCORINGS)}, _fields(_TERMS)]},
+        {"oneOf": [{"enum": list(SCORINGS)}, _fields(_TERMS), _FORMULAS]},
     ),
     "extra_suits": {"type": "array", "items": {"enum": list(EXTRA_SUITS)}, "uniqueItems": True},
     "rank_order": _or_null(_RANKS) | {"uniqueItems": True},
@@ -95,6 +113,19 @@ VIEW: Schema = {
             "turned_up": _about("The card shown to decide the trump.", _or_null(_CARD)),
             "scores": _about("Totals by seat.", _or_null(_by_seat(_whole(-(10**9), 10**9)))),
             "hands_left": _about("The hands after this one.", _whole(0, 10**6, null=True)),
+            "payoff": _about(
+                "This hand's scores, in place of rules.scoring: a row for each bid and a column "
+                "for each count of tricks, both from 0 to the hand size.",
+                _or_null(_by_count(_by_count(_whole(-MAX_PAYOFF, MAX_PAYOFF)))),
+            ),
+            "legal": _about(
+                "The bids or cards to choose from, where the front end's rules are stricter.",
+                {
+                    "type": ["array", "null"],
+                    "items": {"oneOf": [_whole(0, MAX_HAND), _CARD]},
+                    "minItems": 1,
+                },
+            ),
         }
     ),
     "required": list(REQUIRED),

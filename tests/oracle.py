@@ -8,8 +8,10 @@ DEFAULTS = {
     "max_hand": 7,
     "scoring": "eleven_times_bid",
     "hook": True,
+    "hook_from": 1,
     "trumps": None,
     "extra_suits": [],
+    "lowest_number": 2,
     "highest_number": 10,
     "decks": 1,
     "rank_order": None,
@@ -18,11 +20,11 @@ DEFAULTS = {
 TRADITIONAL = {"schedule": "down_up", "max_hand": 10, "scoring": "tricks_plus_ten"}
 
 
-def usual_ranks(highest_number):
-    return [str(number) for number in range(2, highest_number + 1)] + list("JQKA")
+def usual_ranks(highest_number, lowest_number=2):
+    return [str(number) for number in range(lowest_number, highest_number + 1)] + list("JQKA")
 
 
-def score(scoring, bid, tricks):
+def score(scoring, bid, tricks, size):
     made = bid == tricks
     if scoring == "eleven_times_bid":
         return (11 * bid or 10) if made else 0
@@ -32,6 +34,9 @@ def score(scoring, bid, tricks):
         return 10 + bid if made else 0
     if scoring == "tricks_plus_ten":
         return tricks + 10 if made else tricks
+    if "if_made" in scoring or "if_missed" in scoring:
+        formula = scoring.get("if_made" if made else "if_missed", "0").replace("^", "**")
+        return eval(formula, {"bid": bid, "tricks": tricks, "size": size, "off": abs(bid - tricks)})
     total = scoring.get("per_trick", 0) * tricks
     if not made:
         return total - scoring.get("per_miss", 0) * abs(bid - tricks)
@@ -48,7 +53,7 @@ class Oracle:
         self.rules = rules = DEFAULTS | preset | fields
         self.players = rules["players"]
         letters = LETTERS | {s: x for s, x in EXTRA_LETTERS.items() if s in rules["extra_suits"]}
-        ranks = rules["rank_order"] or usual_ranks(rules["highest_number"])
+        ranks = rules["rank_order"] or usual_ranks(rules["highest_number"], rules["lowest_number"])
         self.suit = {rank + x: suit for suit, x in letters.items() for rank in ranks}
         self.strength = {rank + x: ranks.index(rank) for x in letters.values() for rank in ranks}
         self.trumps = rules["trumps"] or list(letters)
@@ -76,10 +81,13 @@ class Oracle:
         assert self.dealer is None or dealer == (self.dealer + 1) % self.players
         self.size = self.sizes[self.number % len(self.sizes)]
         assert [len(hand) for hand in hands] == [self.size] * self.players
-        assert (turned_up is not None) == (self.trumps == "turn_up")
+        turns_up = self.trumps in ("turn_up", "turn_up_or_none")
+        left_over = len(self.suit) * self.rules["decks"] - self.size * self.players
+        assert (turned_up is not None) == (turns_up and left_over > 0)
         out = [card for hand in hands for card in hand] + ([turned_up] if turned_up else [])
         assert all(card in self.suit and out.count(card) <= self.rules["decks"] for card in out)
-        trump = self.suit[turned_up] if turned_up else self.trumps[self.number % len(self.trumps)]
+        cycle = [self.suit.get(turned_up, "none")] if turns_up else self.trumps
+        trump = cycle[self.number % len(cycle)]
         self.trump = None if trump == "none" else trump
         self.dealer, self.turn = dealer, (dealer + 1) % self.players
         self.hands = [list(hand) for hand in hands]
@@ -89,6 +97,7 @@ class Oracle:
         if None in self.bids:
             others = sum(bid for bid in self.bids if bid is not None)
             hooked = self.rules["hook"] and self.turn == self.dealer
+            hooked = hooked and self.size >= self.rules["hook_from"]
             return {b for b in range(self.size + 1) if not (hooked and others + b == self.size)}
         hand = set(self.hands[self.turn])
         led = self.suit[self.trick[0][1]] if self.trick else None
@@ -117,7 +126,8 @@ class Oracle:
 
     def _score(self):
         for seat in range(self.players):
-            self.scores[seat] += score(self.rules["scoring"], self.bids[seat], self.tricks[seat])
+            result = self.bids[seat], self.tricks[seat], self.size
+            self.scores[seat] += score(self.rules["scoring"], *result)
         target = self.rules["target_score"]
         if target is None:
             self.over = self.number + 1 == len(self.sizes)

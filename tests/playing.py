@@ -10,6 +10,12 @@ from kachuful_env import Deal, KachufulError, Match
 from oracle import EXTRA_LETTERS, LETTERS, usual_ranks
 
 SCORINGS = ["eleven_times_bid", "ten_plus_bid", "tricks_plus_ten", "ten_times_bid"]
+FORMULAS = [
+    {"if_made": "10 + bid^2", "if_missed": "-5 * off * (off + 1) / 2"},
+    {"if_made": "5 + size if bid == 0 else 10 + bid"},
+    {"if_made": "10 * bid", "if_missed": "tricks if tricks > bid else -10 * bid"},
+    {"if_made": "max(bid, 2) * size // 2", "if_missed": "min(tricks, 3) - abs(size - bid)"},
+]
 LARGEST = {
     "players": 16,
     "schedule": [26],
@@ -49,7 +55,27 @@ def random_rules(seed):
     fields |= {name: value for name, value in optional.items() if rng.random() < 0.7}
     if rng.random() < 0.3 and isinstance(fields.get("scoring", ""), str):
         fields["target_score"] = rng.randint(1, 30)
-    return fields
+    return fields | _house_rules(fields, rng)
+
+
+def _house_rules(fields, rng):
+    house = {}
+    if rng.random() < 0.3 and "target_score" not in fields:
+        house["scoring"] = rng.choice(FORMULAS)
+    if rng.random() < 0.3:
+        house["hook_from"] = rng.randint(2, 4)
+    if rng.random() < 0.5 and fields["trumps"] == "turn_up":
+        house["trumps"] = "turn_up_or_none"
+    if (
+        rng.random() < 0.5
+        and fields["players"] <= 6
+        and isinstance(fields.get("schedule", ""), str)
+    ):
+        house["lowest_number"] = lowest = rng.randint(3, 10)
+        if "rank_order" in fields:
+            kept = usual_ranks(fields["highest_number"], lowest)
+            house["rank_order"] = [rank for rank in fields["rank_order"] if rank in kept]
+    return house
 
 
 def deal(*hands, dealer=None, turned_up=None):

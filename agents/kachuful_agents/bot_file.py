@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kachuful_env import KachufulError, Rules, View
+from kachuful_env.rules import Formulas
 from kachuful_env.support import check_version, parse_json
 
 FORMAT_VERSION = 1
@@ -13,16 +14,17 @@ MAX_FILE_BYTES = 256 * 1024 * 1024
 OUTPUTS = ("bid_probabilities", "card_probabilities")
 
 
-def _facts(rules: Rules) -> dict[str, Any]:
-    """What a bot can tell apart in a rule set, other than each hand's size and trump."""
+def _facts(rules: Rules, hand_size: int, has_payoff: bool) -> dict[str, Any]:
+    """What a bot can tell apart in a hand, other than its trump."""
     deck = rules.deck
     return {
         "players": rules.players,
         "suits": len(deck.suits),
         "ranks": len(deck.ranks),
         "decks": deck.copies,
-        "hook": rules.hook,
-        "scoring": rules.to_dict()["scoring"],
+        "hook": rules.hook_applies(hand_size),
+        "scoring": "payoff" if has_payoff else rules.to_dict()["scoring"],
+        "hand_size": hand_size,
     }
 
 
@@ -31,12 +33,14 @@ def describe_training(rule_sets: Iterable[Rules]) -> dict[str, list[Any]]:
     seen: dict[str, list[Any]] = {}
     for rules in rule_sets:
         kinds = ["none" if suit == "none" else "suit" for suit in rules.trump_cycle]
-        values = {name: [value] for name, value in _facts(rules).items()}
-        values["hand_size"] = list(rules.hand_sizes)
-        values["trump"] = ["turn_up"] if rules.turn_up else kinds
-        for name, listed in values.items():
-            known = seen.setdefault(name, [])
-            known.extend(value for value in listed if value not in known)
+        for size in set(rules.hand_sizes):
+            facts = _facts(rules, size, isinstance(rules.scoring, Formulas))
+            values = {name: [value] for name, value in facts.items()}
+            shown = "turn_up" if size * rules.players < len(rules.deck) else "none"
+            values["trump"] = [shown] if rules.turn_up else kinds
+            for name, listed in values.items():
+                known = seen.setdefault(name, [])
+                known.extend(value for value in listed if value not in known)
     return {name: sorted(known, key=lambda v: str(v).zfill(4)) for name, known in seen.items()}
 
 
@@ -75,7 +79,7 @@ class Metadata:
 def outside(known: Mapping[str, list[Any]], view: View) -> list[str]:
     """Name each fact of a view's hand that is not among the `known` values."""
     trump = "turn_up" if view.turned_up else "suit" if view.trump else "none"
-    facts = _facts(view.rules) | {"hand_size": view.hand_size, "trump": trump}
+    facts = _facts(view.rules, view.hand_size, "payoff" in view.to_dict()) | {"trump": trump}
     return [
         f"{name} {json.dumps(value)} (it knows {', '.join(map(json.dumps, known[name]))})"
         for name, value in facts.items()

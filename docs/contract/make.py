@@ -24,6 +24,8 @@ BOT, SESSION = load_bot(SAMPLE), onnxruntime.InferenceSession(SAMPLE)
 EXAMPLE: Json = schemas.VIEW["examples"][0]
 TEN_HIGH = ["2", "3", "4", "5", "6", "7", "8", "9", "J", "Q", "K", "10", "A"]
 HOUSE = {"per_trick": 1, "made": 5, "per_bid": 3, "zero_bid": 7, "per_miss": 2}
+SQUARES = {"if_made": "10 + bid^2", "if_missed": "-5 * off * (off + 1) / 2"}
+PAYOFF = [[8, 1, 2, 3], [-10, 10, 2, 3], [-20, -20, 20, 3], [-30, -30, -30, 30]]
 
 
 def bidding(view: View) -> bool:
@@ -130,6 +132,27 @@ LOOSE: dict[str, Json] = {
     }
 }
 
+HOUSE_PLAYED: dict[str, tuple[Json, Callable[[View], bool]]] = {
+    "a hand too small for the hook": ({"hook_from": 7}, dealer_under),
+    "the smallest hand with the hook": ({"hook_from": 6}, dealer_under),
+    "a short deck": ({"lowest_number": 7}, late),
+    "the whole deck dealt, so no turn-up": (
+        {"lowest_number": 9, "trumps": "turn_up_or_none"},
+        late,
+    ),
+    "a payoff from formulas": ({"scoring": SQUARES}, bidding),
+}
+
+FIRST_BID: Json = EXAMPLE | {"seat": 1, "bids": [None] * 4, "plays": []}
+HOUSE_WRITTEN: dict[str, Json] = {
+    "a payoff in place of the rules' scoring": FIRST_BID | {"payoff": PAYOFF},
+    "bids that add up in a hand too small for the hook": EXAMPLE
+    | {"rules": {"hook_from": 4}, "bids": [1, 1, 1, 0]},
+    "only some bids allowed": FIRST_BID | {"legal": [3, 0]},
+    "trumps not yet broken": EXAMPLE | {"seat": 1, "plays": [], "legal": ["AH", "4H"]},
+    "one card allowed": EXAMPLE | {"legal": ["4H"]},
+}
+
 REFUSED: dict[str, tuple[str, Json]] = {
     "an unknown field": ("tricks", {"tricks": [0, 0, 0, 0]}),
     "an unknown rule": ("rules", {"rules": {"jokers": 2}}),
@@ -172,6 +195,23 @@ REFUSED: dict[str, tuple[str, Json]] = {
     ),
     "totals for too many seats": ("scores", {"scores": [0, 0, 0, 0, 0]}),
     "fewer than no hands left": ("hands_left", {"hands_left": -1}),
+    "a card below the lowest number": ("hand", {"rules": {"lowest_number": 7}}),
+    "a bid against the hook in its smallest hand": (
+        "bids",
+        {"rules": {"hook_from": 3}, "bids": [1, 1, 1, 0]},
+    ),
+    "a payoff with too few rows": ("payoff", {"payoff": PAYOFF[:3]}),
+    "a payoff with a short row": ("payoff", {"payoff": [*PAYOFF[:3], [0, 0, 0]]}),
+    "a payoff that is not whole": ("payoff", {"payoff": [*PAYOFF[:3], [0, 0, 0, 0.5]]}),
+    "a payoff past the limit": ("payoff", {"payoff": [*PAYOFF[:3], [0, 0, 0, 1_000_001]]}),
+    "no move allowed": ("legal", {"legal": []}),
+    "a revoke allowed": ("legal", {"legal": ["AH", "QS"]}),
+    "a card allowed that is not held": ("legal", {"legal": ["KH"]}),
+    "a bid allowed during play": ("legal", {"legal": [1]}),
+    "a bid allowed against the hook": (
+        "legal",
+        {"seat": 0, "bids": [None, 1, 1, 1], "plays": [], "legal": [0, 1]},
+    ),
 }
 
 
@@ -188,9 +228,11 @@ def find(rules: Json, wanted: Callable[[View], bool]) -> Json:
         while not match.over:
             view = match.view()
             if wanted(view) and is_clear(view):
-                shown = {name: value for name, value in rules.items() if name != "schedule"}
+                data = view.to_dict()
+                written = data["rules"].keys() - {"schedule"}
+                shown = {name: value for name, value in rules.items() if name in written}
                 hand = rng.sample(view.hand, len(view.hand))
-                return view.to_dict() | {"rules": shown, "hand": hand}
+                return data | {"rules": shown, "hand": hand}
             match.move(rng.choice(view.legal_moves))
     raise LookupError(f"no such position under {rules}")
 
@@ -207,6 +249,7 @@ def run(views: list[Json]) -> Json:
 
 def vectors() -> Json:
     views = {name: find(*search) for name, search in PLAYED.items()} | WRITTEN | LOOSE
+    views |= {name: find(*search) for name, search in HOUSE_PLAYED.items()} | HOUSE_WRITTEN
     mixed = [views[name] for name in ("no optional field", "no trumps, bidding", "added numbers")]
     missing = {name: value for name, value in EXAMPLE.items() if name != "trump"}
     return {

@@ -8,7 +8,7 @@ from typing import Any
 
 from kachuful_app.table.room import Room
 from kachuful_env import Hand, Match, View
-from kachuful_env.rules import Formulas
+from kachuful_env.rules import Formulas, payoffs
 
 
 def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
@@ -32,11 +32,12 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
         "phase": phase,
         "solo": room.solo,
         "seats": seats,
-        "rules": rules.to_dict(),
+        "rules": rules.model_dump(mode="json"),
         "bounds": rules.bounds(),
         "deck": {"suits": rules.deck.suits, "ranks": rules.deck.ranks, "cards": len(rules.deck)},
         "hand_sizes": rules.hand_sizes,
         "terms": None if isinstance(rules.scoring, Formulas) else rules.scoring_terms.to_dict(),
+        "made": payoffs(rules, max(rules.hand_sizes)).diagonal()[:4].tolist(),
         "level": room.level,
         "hints": room.hints,
         "board": None if match is None else _board(room, match),

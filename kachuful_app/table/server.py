@@ -58,6 +58,7 @@ def run_table(port: int, lan: bool, folder: Path, named_bots: Sequence[str], pac
 def _compile_engine() -> None:
     """Play a hand now, or else the first use of each kernel would freeze every room."""
     match = Match(players=2, schedule=[1, 1], hook=False, seed=0)
+    _ = match.view().payoff
     match.move(0)
     match.change_bid(match.view().dealer ^ 1, 1)
     while not match.over:

@@ -45,9 +45,8 @@ def seat_labels(names: Sequence[str]) -> list[str]:
 def rules_label(rules: Rules) -> str:
     """The preset, the players, and whatever else differs from the preset."""
     usual = Rules.parse({"preset": rules.preset, "players": rules.players}).to_dict()
-    changes = [
-        f"{name}={_plain(value)}" for name, value in rules.to_dict().items() if value != usual[name]
-    ]
+    fields = rules.to_dict().items()
+    changes = [f"{name}={_plain(value)}" for name, value in fields if value != usual.get(name)]
     return ", ".join([f"{rules.preset} rules", f"{rules.players} players", *changes])
 
 

@@ -94,8 +94,9 @@ def lay_out(deal: Deal, record: Records, deck: Deck) -> None:
         raise KachufulError(f"the deal passes to seat {table['dealer']}, not to seat {dealer}")
     if len(deal.hands) != players or any(len(hand) != size for hand in deal.hands):
         raise KachufulError(f"this hand deals {counted(size, 'card')} to each of {players} seats")
-    if (deal.turned_up is None) == bool(table["turn_up"]):
-        raise KachufulError(f"these rules turn up {'a' if table['turn_up'] else 'no'} card")
+    turns_up = bool(table["turn_up"]) and players * size < len(deck)
+    if (deal.turned_up is None) == turns_up:
+        raise KachufulError(f"these rules turn up {'a' if turns_up else 'no'} card in this hand")
     hands = [sorted(map(deck.card, hand)) for hand in deal.hands]
     shown = [] if deal.turned_up is None else [deck.card(deal.turned_up)]
     card, count = Counter(card for cards in [*hands, shown] for card in cards).most_common(1)[0]

@@ -4,7 +4,14 @@ from kachuful_env.rules.cards import EXTRA_SUITS, SUIT_LETTERS, Deck
 from kachuful_env.rules.formulas import MAX_PAYOFF, Formulas
 from kachuful_env.rules.options import PRESETS, Rules, RulesLike, load_rules
 from kachuful_env.rules.scoring import SCORINGS, Scoring
-from kachuful_env.rules.tables import new_tables, new_view, payoffs, read_seed, set_payoff
+from kachuful_env.rules.tables import (
+    new_tables,
+    new_view,
+    payoffs,
+    payoffs_of,
+    read_seed,
+    set_payoff,
+)
 
 __all__ = [
     "EXTRA_SUITS",
@@ -21,6 +28,7 @@ __all__ = [
     "new_tables",
     "new_view",
     "payoffs",
+    "payoffs_of",
     "read_seed",
     "set_payoff",
 ]

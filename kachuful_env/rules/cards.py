@@ -23,9 +23,9 @@ EXTRA_SUITS = tuple(SUIT_LETTERS)[4:]
 _SYMBOLS = str.maketrans("♠♦♣♥♤♢♧♡", "SDCHSDCH", " \t\ufe0e\ufe0f")
 
 
-def natural_ranks(highest_number: int) -> tuple[str, ...]:
+def natural_ranks(lowest_number: int, highest_number: int) -> tuple[str, ...]:
     """The ranks of a deck in their usual order, low to high."""
-    return (*map(str, range(2, highest_number + 1)), "J", "Q", "K", "A")
+    return (*map(str, range(lowest_number, highest_number + 1)), "J", "Q", "K", "A")
 
 
 def read_rank(text: object) -> str:

@@ -18,7 +18,7 @@ def _read_formula(value: object) -> str:
         raise KachufulError(f'must be a formula such as "10 + bid", not {quoted(value)}')
     text = "0" if value is None else str(value)
     read_expression(text)
-    return text.strip()
+    return " ".join(text.split())
 
 
 _Formula = Annotated[str, BeforeValidator(_read_formula)]
@@ -49,7 +49,7 @@ def work_out(formulas: Formulas, sizes: frozenset[int]) -> Ints:
 def _payoff(expression: Expression, values: list[int]) -> int:
     try:
         payoff = expression(values)
-        if abs(payoff) > MAX_PAYOFF:
+        if not -MAX_PAYOFF <= payoff <= MAX_PAYOFF:
             raise KachufulError(f"passes the limit of {MAX_PAYOFF:,} points either way")
         if payoff.denominator != 1:
             raise KachufulError(f"gives {float(payoff):g}, not a whole number")

@@ -38,10 +38,14 @@ from kachuful_env.support import (
 
 RULES_FILE_VERSION = 1
 SCHEDULES = ("up", "up_down", "down", "down_up")
+TURN_UPS = ("turn_up", "turn_up_or_none")
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "traditional": {"schedule": "down_up", "max_hand": 10, "scoring": "tricks_plus_ten"},
 }
+
+_WRITTEN_IF_USED = ("hook_from", "lowest_number")
+"""Readers refuse a field that they don't know, and the first release's know none of these."""
 
 _deck = functools.lru_cache(maxsize=256)(Deck)
 
@@ -64,10 +68,14 @@ class Rules(Settings):
     """A name, terms like `{made: 5, per_miss: 1}`, or formulas like `{if_made: bid^2}`."""
     hook: bool = True
     """Screw the dealer, who may not make the bids add up to the hand size."""
+    hook_from: Annotated[Whole, Field(ge=1, le=MAX_HAND)] = 1
+    """The hook applies only in hands of at least this many cards."""
     trumps: str | tuple[str, ...] | None = None
-    """Suits and `none` to cycle through, or `turn_up`; by default each suit in turn."""
+    """Suits and `none` to cycle through, `turn_up` or `turn_up_or_none`; by default each suit."""
     extra_suits: tuple[str, ...] = ()
     """Any of `stars`, `moons`, `crowns` and `towers`."""
+    lowest_number: Annotated[Whole, Field(ge=2, le=10)] = 2
+    """The numbers below this leave the deck, so 7 gives 32 cards."""
     highest_number: Annotated[Whole, Field(ge=10, le=20)] = 10
     """The number that ranks just below the jack."""
     decks: Annotated[Whole, Field(ge=1, le=8)] = 1
@@ -79,7 +87,7 @@ class Rules(Settings):
 
     @property
     def deck(self) -> Deck:
-        ranks = self.rank_order or natural_ranks(self.highest_number)
+        ranks = self.rank_order or natural_ranks(self.lowest_number, self.highest_number)
         return _deck(BASE_SUITS + self.extra_suits, ranks, self.decks)
 
     @property
@@ -91,8 +99,8 @@ class Rules(Settings):
 
     @property
     def turn_up(self) -> bool:
-        """Whether a shown card decides the trump."""
-        return self.trumps == "turn_up"
+        """Whether a shown card decides the trump, in any hand that leaves one over."""
+        return self.trumps in TURN_UPS
 
     @property
     def trump_cycle(self) -> tuple[str, ...]:
@@ -109,9 +117,26 @@ class Rules(Settings):
         runs = {"up": up, "down": down, "up_down": up + down[1:], "down_up": down + up[1:]}
         return runs[self.schedule]
 
+    def hook_applies(self, hand_size: int) -> bool:
+        """Whether the hook holds in a hand of this size."""
+        return self.hook and hand_size >= self.hook_from
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data, which `parse` reads back. Unused house rules are left out."""
+        fields = super().to_dict()
+        for name in _WRITTEN_IF_USED:
+            if fields[name] == Rules.model_fields[name].default:
+                del fields[name]
+        return fields
+
+    @property
+    def _spare_cards(self) -> int:
+        """How many cards every deal must leave over."""
+        return int(self.trumps == "turn_up")
+
     @property
     def _largest_deal(self) -> int:
-        return (len(self.deck) - self.turn_up) // self.players
+        return (len(self.deck) - self._spare_cards) // self.players
 
     @classmethod
     def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
@@ -132,6 +157,8 @@ class Rules(Settings):
         if not isinstance(value, Mapping):
             return choice(value, SCORINGS)
         names, known = tidy_keys(value).keys(), [*Scoring.model_fields, *Formulas.model_fields]
+        if any(name.endswith(")") for name in names):
+            raise KachufulError('put a formula that has a comma in quotes: "min(bid, 3)"')
         for name in names:
             choice(name, known)
         if names <= Scoring.model_fields.keys():
@@ -145,11 +172,12 @@ class Rules(Settings):
     def _read_trumps(cls, value: object) -> object:
         if value is None:
             return None
-        names = [*SUIT_LETTERS, "none", "turn_up"]
+        names = [*SUIT_LETTERS, "none", *TURN_UPS]
         trumps = tuple("none" if suit is None else choice(suit, names) for suit in _cycle(value))
-        if "turn_up" in trumps and len(trumps) > 1:
-            raise KachufulError('"turn_up" holds for every hand, so it can\'t be one of a list')
-        return "turn_up" if "turn_up" in trumps else trumps
+        turn_up = next((name for name in trumps if name in TURN_UPS), None)
+        if turn_up and len(trumps) > 1:
+            raise KachufulError(f'"{turn_up}" holds for every hand, so it can\'t be one of a list')
+        return turn_up or trumps
 
     @field_validator("extra_suits", mode="before")
     @classmethod
@@ -176,7 +204,7 @@ class Rules(Settings):
     @model_validator(mode="after")
     def _fit_the_deck(self) -> Self:
         if self.rank_order is not None:
-            ranks = natural_ranks(self.highest_number)
+            ranks = natural_ranks(self.lowest_number, self.highest_number)
             faults = [f"{quoted(r)} is not a rank" for r in self.rank_order if r not in ranks]
             faults += [f"{quoted(r)} is missing" for r in ranks if r not in self.rank_order]
             if faults:
@@ -187,7 +215,7 @@ class Rules(Settings):
         if max(self.hand_sizes) > self._largest_deal:
             raise KachufulError(
                 f"schedule: {len(self.deck)} cards deal at most {self._largest_deal} each to "
-                f"{self.players} players{' with one to turn up' if self.turn_up else ''}, "
+                f"{self.players} players{' with one to turn up' if self._spare_cards else ''}, "
                 f"not {max(self.hand_sizes)}"
             )
         return self
@@ -232,7 +260,7 @@ def load_rules(source: RulesLike = None, /, **fields: Any) -> Rules:
 def _own_fields(rules: Rules) -> dict[str, Any]:
     """The preset and the fields that depart from it, so that another preset can supply the rest."""
     supplied = Rules.parse({"preset": rules.preset}).to_dict()
-    own = {name: value for name, value in rules.to_dict().items() if value != supplied[name]}
+    own = {name: value for name, value in rules.to_dict().items() if value != supplied.get(name)}
     return own | {"preset": rules.preset}
 
 

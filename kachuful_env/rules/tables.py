@@ -30,7 +30,8 @@ def new_view(rules: Rules, hand_size: int) -> Records:
 def new_tables(rule_sets: Sequence[Rules]) -> tuple[Records, Ints]:
     """A table for each rule set, yet to be started, and the `payoffs` that dealing them takes."""
     tables = np.frombuffer(bytearray().join(map(_blank_table, rule_sets)), TABLE)
-    worked_out, start = [np.zeros(0, np.int32)], 0
+    worked_out: list[Ints] = [np.zeros(0, np.int32)]
+    start = 0
     for index, rules in enumerate(rule_sets):
         tables["rules_index"][index] = index
         if isinstance(rules.scoring, Formulas):
@@ -47,8 +48,14 @@ def set_payoff(view: Records, cells: Sequence[int] | Ints) -> None:
 
 def payoffs(rules: Rules, hand_size: int) -> Ints:
     """The points of a hand, as `[bid, tricks]`, each from 0 to `hand_size`."""
-    table = np.empty((hand_size + 1, hand_size + 1), np.int64)
-    _fill_payoffs(new_view(rules, hand_size), table)
+    return payoffs_of(new_view(rules, hand_size))
+
+
+def payoffs_of(view: Records) -> Ints:
+    """The points of a view's hand, as `[bid, tricks]`."""
+    counts = view["hand_size"][0] + 1
+    table = np.empty((counts, counts), np.int64)
+    _fill_payoffs(view, table)
     return table
 
 
@@ -75,7 +82,7 @@ def _blank_view(rules: Rules, hand_size: int) -> bytes:
     view = np.zeros(1, VIEW)
     for name, value in _public_fields(rules).items():
         view[name] = value
-    view["hand_size"], view["hook"] = hand_size, rules.hook
+    view["hand_size"], view["hook"] = hand_size, rules.hook_applies(hand_size)
     if isinstance(rules.scoring, Formulas):
         set_payoff(view, work_out(rules.scoring, frozenset([hand_size]))[-((hand_size + 1) ** 2) :])
     return view.tobytes()
@@ -90,7 +97,7 @@ def _blank_table(rules: Rules) -> bytes:
     trumps = [NONE if s == "none" else rules.deck.suits.index(s) for s in rules.trump_cycle]
     table["schedule"][0, : len(sizes)], table["schedule_length"] = sizes, len(sizes)
     table["trumps"][0, : len(trumps)], table["trumps_length"] = trumps, len(trumps)
-    table["hook_from"] = 1 if rules.hook else NONE
+    table["hook_from"] = rules.hook_from if rules.hook else NONE
     table["turn_up"] = rules.turn_up
     table["target_score"] = rules.target_score or NONE
     return table.tobytes()

@@ -1,9 +1,10 @@
 """Reading a JSON view, and checking that a legal game could have produced it."""
 
+import contextlib
 import functools
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from kachuful_env.engine import (
     SUIT_SHIFT,
     Ints,
     Records,
+    allowed_moves,
     is_void,
     kernel,
     legal_bids,
@@ -22,7 +24,7 @@ from kachuful_env.engine import (
     place_card,
     suit_of,
 )
-from kachuful_env.rules import Deck, Rules, new_view
+from kachuful_env.rules import MAX_PAYOFF, Deck, Rules, new_view, set_payoff
 from kachuful_env.support import (
     KachufulError,
     ViewError,
@@ -36,7 +38,7 @@ from kachuful_env.support import (
 )
 
 REQUIRED = ("rules", "seat", "dealer", "hand_size", "trump", "hand", "bids", "plays")
-OPTIONAL = ("turned_up", "scores", "hands_left")
+OPTIONAL = ("turned_up", "scores", "hands_left", "payoff", "legal")
 _MATCH_FIELDS = ("schedule", "max_hand", "trumps")
 _MAX_SCORE = 10**9
 
@@ -45,8 +47,9 @@ def read_view(data: object) -> tuple[Rules, Records]:
     """The rules and the record of a JSON view whose seat is to move."""
     try:
         fields = _read_fields(data)
-        rules = _read_rules(fields["rules"])
-        return rules, _read_position(fields, rules)
+        size = whole_between("hand_size:", fields["hand_size"], 1, MAX_HAND)
+        rules = _read_rules(fields["rules"], size, fields.get("payoff") is not None)
+        return rules, _read_position(fields, rules, size)
     except KachufulError as error:
         raise ViewError(str(error)) from None
 
@@ -63,30 +66,32 @@ def _read_fields(data: object) -> Mapping[str, Any]:
     return data
 
 
-def _read_rules(data: object) -> Rules:
+def _read_rules(data: object, size: int, has_payoff: bool) -> Rules:
     if not isinstance(data, Mapping):
         raise KachufulError(f"rules: must be a JSON object, not {quoted(data)}")
     try:
         text = json.dumps(data)
     except (TypeError, ValueError, RecursionError):
         raise KachufulError("rules: must be plain JSON data") from None
-    return _parse_rules(text)
+    return _parse_rules(text, size, has_payoff)
 
 
-@functools.lru_cache(maxsize=64)
-def _parse_rules(text: str) -> Rules:
+@functools.lru_cache(maxsize=256)
+def _parse_rules(text: str, size: int, has_payoff: bool) -> Rules:
     fields = tidy_keys(json.loads(text))
-    try:
-        return Rules.parse(fields, "rules")
-    except KachufulError:
-        # A front end runs its own match, so its plan for other hands can't make this one wrong.
-        return Rules.parse({k: v for k, v in fields.items() if k not in _MATCH_FIELDS}, "rules")
+    if has_payoff:
+        fields.pop("scoring", None)
+    # A front end runs its own match, so its plan for other hands can't make this one wrong.
+    unplanned = {name: value for name, value in fields.items() if name not in _MATCH_FIELDS}
+    for attempt in (fields, unplanned):
+        with contextlib.suppress(KachufulError):
+            return Rules.parse(attempt)
+    return Rules.parse(unplanned | {"schedule": [size]}, "rules")
 
 
-def _read_position(data: Mapping[str, Any], rules: Rules) -> Records:
+def _read_position(data: Mapping[str, Any], rules: Rules, size: int) -> Records:
     deck, players = rules.deck, rules.players
     shown = [] if data.get("turned_up") is None else _cards("turned_up", [data["turned_up"]], deck)
-    size = whole_between("hand_size:", data["hand_size"], 1, MAX_HAND)
     if size > (largest := (len(deck) - len(shown)) // players):
         raise KachufulError(
             f"hand_size: {len(deck)} cards deal at most {largest} each to {players} players"
@@ -113,14 +118,52 @@ def _read_position(data: Mapping[str, Any], rules: Rules) -> Records:
                 f"{times(count)} in this view, but the deck has only {deck.copies}"
             )
 
-    record = new_view(rules, size)
+    try:
+        record = new_view(rules, size)
+    except KachufulError as error:  # a formula that fails at a size outside the schedule
+        raise KachufulError(f"rules: {error}") from None
     record["seat"], record["dealer"] = seat, dealer
     record["trump"], record["turned_up"] = trump, shown[0] if shown else NONE
     record["hand"][0, : len(hand)] = hand
     _read_standing(data, record, players)
     _check_replay(record, bids, plays, deck)
     _check_seat(record, hand, deck)
+    if data.get("payoff") is not None:
+        set_payoff(record, _payoff(data["payoff"], size))
+    if data.get("legal") is not None:
+        names = [*range(size + 1)] if len(bids) < players else [*map(deck.name, hand)]
+        record["barred"] = _barred(data["legal"], names, allowed_bits(record), deck)
     return record
+
+
+def _payoff(value: object, size: int) -> list[int]:
+    rows = [_list("payoff", row) for row in _list("payoff", value)]
+    if {len(rows), *map(len, rows)} != {size + 1}:
+        raise KachufulError(
+            f"payoff: must have {size + 1} rows of {size + 1} scores: "
+            f"a row for each bid and a column for each count of tricks, from 0 to {size}"
+        )
+    cells = (cell for row in rows for cell in row)
+    return [whole_between("payoff: a score", cell, -MAX_PAYOFF, MAX_PAYOFF) for cell in cells]
+
+
+def _barred(value: object, names: Sequence[int | str], open_moves: int, deck: Deck) -> int:
+    """A bit for each open move that `legal` leaves out. `names` has the move of each bit."""
+    listed = _list("legal", value)
+    if not listed:
+        raise KachufulError("legal: is empty")
+    bits = {name: 1 << move for move, name in enumerate(names) if open_moves >> move & 1}
+    moves: Sequence[int | str]
+    if isinstance(names[0], int):
+        moves = [whole_between("legal: a bid", bid, 0, len(names) - 1) for bid in listed]
+    else:
+        moves = [deck.name(card) for card in _cards("legal", listed, deck)]
+    for move in moves:
+        if move not in bits:
+            raise KachufulError(
+                f"legal: the rules forbid {move} here; they allow {', '.join(map(str, bits))}"
+            )
+    return sum(bit for name, bit in bits.items() if name not in moves)
 
 
 def _read_standing(data: Mapping[str, Any], record: Records, players: int) -> None:
@@ -199,6 +242,12 @@ def _bids(value: object, players: int, dealer: int, size: int) -> list[int]:
         skipped = (dealer + 1 + in_order.index(None)) % players
         raise KachufulError(f"bids: a later seat has bid out of turn, before seat {skipped}")
     return made
+
+
+@kernel
+def allowed_bits(records: Records) -> int:
+    """A bit for each move open to the seat of one view."""
+    return allowed_moves(records[0])
 
 
 @kernel

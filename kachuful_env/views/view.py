@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from kachuful_env.engine import MOVES, NONE, Ints, Records, kernel, legal_moves
-from kachuful_env.rules import Rules
+from kachuful_env.engine import MOVES, NONE, Ints, Records
+from kachuful_env.rules import Rules, payoffs_of
 from kachuful_env.support import IllegalMoveError, KachufulError, as_integer, quoted
-from kachuful_env.views.reader import read_view
+from kachuful_env.views.reader import allowed_bits, read_view
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,8 +25,9 @@ class View:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON view."""
+        rules = self.rules.to_dict()
         data = {
-            "rules": self.rules.to_dict(),
+            "rules": rules,
             "seat": self.seat,
             "dealer": self.dealer,
             "hand_size": self.hand_size,
@@ -36,7 +37,12 @@ class View:
             "plays": self.plays,
             "scores": self.scores,
         }
-        optional = {"turned_up": self.turned_up, "hands_left": self.hands_left}
+        optional: dict[str, Any] = {"turned_up": self.turned_up, "hands_left": self.hands_left}
+        if self._number("has_payoff"):
+            del rules["scoring"]
+            optional["payoff"] = self.payoff
+        if self._number("barred"):
+            optional["legal"] = self.legal_moves
         return data | {name: value for name, value in optional.items() if value is not None}
 
     @property
@@ -112,19 +118,20 @@ class View:
         return None if left == NONE else left
 
     @property
+    def payoff(self) -> list[list[int]]:
+        """This hand's scores under any scoring, by bid and then by tricks taken."""
+        table: list[list[int]] = payoffs_of(self._record).tolist()
+        return table
+
+    @property
     def legal_moves(self) -> list[int | str]:
-        """The bids or cards open to this seat; none if it is not its turn."""
+        """The bids or cards open to this seat, within a JSON view's `legal`; none out of turn."""
         return list(self.move_numbers)
 
     @property
     def move_numbers(self) -> dict[int | str, int]:
         """Each legal move with its number in a batch: the bid itself, or the card's slot."""
-        bits = _legal_bits(self._record)
-        numbers = [move for move in range(MOVES) if bits >> move & 1]
-        if self.bidding:
-            return {bid: bid for bid in numbers}
-        hand = self.hand
-        return {hand[slot]: slot for slot in numbers}
+        return self._moves_in(allowed_bits(self._record))
 
     def move_number(self, move: object) -> int:
         """The number of a bid or a card. Raises `IllegalMoveError` if it isn't legal."""
@@ -147,6 +154,8 @@ class View:
                 if move in legal:
                     return legal[move]
                 reason = ": it must follow suit" if move in self.hand else ": it does not hold that"
+        if type(move) in (int, str) and move in self._moves_in(self._number("barred")):
+            reason = ': it is not in the view\'s "legal"'
         verb, noun = ("bid", "bids") if self.bidding else ("play", "cards")
         raise IllegalMoveError(
             f"seat {self.seat} can't {verb} {quoted(move)}{reason}; "
@@ -158,6 +167,13 @@ class View:
 
     def __repr__(self) -> str:
         return f"View(seat={self.seat}, hand={self.hand}, bids={self.bids}, plays={self.plays})"
+
+    def _moves_in(self, bits: int) -> dict[int | str, int]:
+        numbers = [move for move in range(MOVES) if bits >> move & 1]
+        if self.bidding:
+            return {bid: bid for bid in numbers}
+        hand = self.hand
+        return {hand[slot]: slot for slot in numbers}
 
     def _number(self, field: str) -> int:
         return int(self._record[field][0])
@@ -171,9 +187,3 @@ class View:
 
     def _named(self, cards: Ints) -> list[str]:
         return list(map(self.rules.deck.name, cards.tolist()))
-
-
-@kernel
-def _legal_bits(records: Records) -> int:
-    view = records[0]
-    return legal_moves(view, view.hand) if view.seat == view.turn else 0

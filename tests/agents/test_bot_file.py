@@ -48,7 +48,8 @@ def test_views_give_the_vectors_arrays_and_those_its_outputs(case, session):
     either = np.zeros((len(views), 27))
     for output in outputs:
         either[:, : output.shape[1]] += output
-    assert not either[~ViewBatch.of(views).legal()].any()
+    by_our_rules = [View.from_dict(view.to_dict() | {"legal": None}) for view in views]
+    assert not either[~ViewBatch.of(by_our_rules).legal()].any()
 
 
 @each(CASES.values())

@@ -12,11 +12,12 @@ from oracle import Oracle
 from playing import LARGEST, finish, random_rules
 
 PLAYTHROUGH = Path(__file__).with_name("playthrough.txt")
+WHOLE_DECK = {"lowest_number": 10, "trumps": "turn_up_or_none", "schedule": "up_down"}
 
 
 @pytest.mark.parametrize("seed", range(100))
 def test_random_play_agrees_with_the_oracle(seed):
-    fields = random_rules(seed) if seed else LARGEST
+    fields = {0: LARGEST, 1: WHOLE_DECK}.get(seed) or random_rules(seed)
     match, oracle, rng = Match(fields, seed=seed), Oracle(fields), random.Random(seed)
     while not oracle.over:
         deal = match.hand.deal

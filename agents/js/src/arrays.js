@@ -1,8 +1,6 @@
 // The integer arrays that a bot file takes.
 
 import { NONE } from "./position.js";
-import { points } from "./rules.js";
-import { range } from "./values.js";
 
 /** @import { Card } from "./deck.js" */
 /** @import { Position } from "./position.js" */
@@ -28,12 +26,9 @@ export const INPUTS = {
   hand_size: ({ handSize }) => handSize,
   trump: ({ trump }) => trump,
   turned_up: ({ turnedUp }) => (turnedUp ? pair(turnedUp) : [NONE, NONE]),
-  hook: ({ rules }) => Number(rules.hook),
+  hook: ({ hook }) => Number(hook),
   deck: ({ rules: { deck } }) => [deck.suits.length, deck.ranks.length, deck.copies],
-  payoff: ({ rules, handSize }) => {
-    const counts = range(handSize + 1);
-    return counts.map((bid) => counts.map((tricks) => points(rules.scoring, bid, tricks)));
-  },
+  payoff: ({ payoff }) => payoff,
   scores: ({ scores }) => scores,
   hands_left: ({ handsLeft }) => handsLeft,
 };

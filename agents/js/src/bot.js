@@ -10,6 +10,7 @@ import { readProperties } from "./properties.js";
 /** @import { Position } from "./position.js" */
 /** @import { Bot, LoadOptions, Move } from "./types.js" */
 /** @typedef {string | URL | Blob | ArrayBuffer | Uint8Array} Source */
+/** @typedef {{ move: number | string, chance: number }} Chance */
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const [BIDS, CARDS] = ["bid_probabilities", "card_probabilities"];
@@ -135,14 +136,34 @@ async function run(session, position) {
  * @returns {Move}
  */
 function choose(position, chances) {
-  const moves = [...legalMoves(position)].map(([move, at]) => ({ move, chance: chances[at] }));
-  const total = moves.reduce((sum, { chance }) => sum + chance, 0);
-  if (!(Math.abs(total - 1) < 0.01)) {
+  const open = [...legalMoves(position)].map(([move, at]) => ({ move, chance: chances[at] }));
+  if (!(Math.abs(totalChance(open) - 1) < 0.01)) {
     throw new BotError("is damaged: its probabilities do not add up to 1");
   }
+  const moves = position.legal ? withinLegal(open, position.legal) : open;
   const { move } = moves.reduce((best, each) => (each.chance > best.chance ? each : best));
   const probabilities = Object.fromEntries(
     moves.map((each) => [each.move, Number(each.chance.toFixed(6))]),
   );
   return typeof move === "number" ? { bid: move, probabilities } : { card: move, probabilities };
+}
+
+/** @param {Chance[]} moves */
+function totalChance(moves) {
+  return moves.reduce((sum, { chance }) => sum + chance, 0);
+}
+
+/**
+ * Share the probability among the moves that the front end allows.
+ * @param {Chance[]} moves
+ * @param {(number | string)[]} legal
+ */
+function withinLegal(moves, legal) {
+  const kept = moves.filter(({ move }) => legal.includes(move));
+  const total = totalChance(kept);
+  // Moves that all have probability 0 are equally good.
+  return kept.map(({ move, chance }) => ({
+    move,
+    chance: total ? chance / total : 1 / kept.length,
+  }));
 }

@@ -37,13 +37,13 @@ export function readMetadata(properties) {
  * @param {Record<string, unknown[]>} known
  * @param {Position} position
  */
-export function outside(known, { rules, handSize, trump, turnedUp }) {
+export function outside(known, { rules, hook, handSize, trump, turnedUp }) {
   const facts = {
     players: rules.players,
     suits: rules.deck.suits.length,
     ranks: rules.deck.ranks.length,
     decks: rules.deck.copies,
-    hook: rules.hook,
+    hook,
     scoring: rules.scoring,
     hand_size: handSize,
     trump: turnedUp ? "turn_up" : trump === NONE ? "none" : "suit",

@@ -1,7 +1,7 @@
 // Reading a JSON view, and checking that a legal game could have produced it.
 
 import { ViewError } from "./errors.js";
-import { readRules } from "./rules.js";
+import { points, readRules } from "./rules.js";
 import { choice, isObject, list, quoted, range, whole } from "./values.js";
 
 /** @import { Card, Deck } from "./deck.js" */
@@ -13,6 +13,8 @@ import { choice, isObject, list, quoted, range, whole } from "./values.js";
  * @property {number} seat
  * @property {number} dealer
  * @property {number} handSize
+ * @property {boolean} hook Whether it applies in this hand.
+ * @property {number[][]} payoff By bid, then by tricks taken.
  * @property {number} trump
  * @property {Card | null} turnedUp
  * @property {Card[]} hand By suit, then low to high.
@@ -21,13 +23,14 @@ import { choice, isObject, list, quoted, range, whole } from "./values.js";
  * @property {number[]} tricks
  * @property {number[]} scores
  * @property {number} handsLeft
+ * @property {(number | string)[] | null} legal The moves that the front end allows, if it says.
  */
 
 /** No trump, no bid yet, or not known. */
 export const NONE = -1;
 
 const REQUIRED = ["rules", "seat", "dealer", "hand_size", "trump", "hand", "bids", "plays"];
-const FIELDS = [...REQUIRED, "turned_up", "scores", "hands_left"];
+const FIELDS = [...REQUIRED, "turned_up", "scores", "hands_left", "payoff", "legal"];
 
 /**
  * @param {unknown} data
@@ -35,7 +38,7 @@ const FIELDS = [...REQUIRED, "turned_up", "scores", "hands_left"];
  */
 export function readPosition(data) {
   const view = readFields(data);
-  const rules = readRules(view.rules);
+  const rules = readRules(view.rules, view.payoff != null);
   const { deck, players } = rules;
   const turnedUp = view.turned_up == null ? null : deck.card("turned_up", view.turned_up);
   const largest = Math.min(26, Math.floor((deck.size - (turnedUp ? 1 : 0)) / players));
@@ -49,7 +52,8 @@ export function readPosition(data) {
   const bids = bySeat("bids", view.bids, players).map((bid) =>
     bid === null ? NONE : whole("bids", bid, 0, handSize, "a bid"),
   );
-  const bidder = nextBidder(bids, dealer, rules.hook ? handSize : NONE);
+  const hook = handSize >= rules.hookFrom;
+  const bidder = nextBidder(bids, dealer, hook ? handSize : NONE);
   const hand = readCards("hand", view.hand, deck, handSize);
   hand.sort((a, b) => a.suit - b.suit || a.strength - b.strength);
   const cards = readCards("plays", view.plays, deck, players * handSize);
@@ -72,18 +76,20 @@ export function readPosition(data) {
     whole("scores", total, -1e9, 1e9, "a total"),
   );
   const handsLeft = view.hands_left == null ? NONE : whole("hands_left", view.hands_left, 0, 1e6);
-  const known = { hand, bids, plays, tricks, scores, handsLeft };
-  return { rules, seat, dealer, handSize, trump, turnedUp, ...known };
+  const payoff = readPayoff(view.payoff, rules, handSize);
+  const known = { hand, bids, plays, tricks, scores, handsLeft, legal: null };
+  const position = { rules, seat, dealer, handSize, hook, payoff, trump, turnedUp, ...known };
+  return view.legal == null ? position : { ...position, legal: readLegal(view.legal, position) };
 }
 
 /**
- * Each legal move with its column in the bot's outputs: the bid itself, or the card's slot.
+ * Each move that our rules allow, with its column in the outputs: the bid, or the card's slot.
  * @param {Position} position
  * @returns {Map<number | string, number>}
  */
-export function legalMoves({ rules, seat, dealer, handSize, hand, bids, plays }) {
+export function legalMoves({ rules, seat, dealer, handSize, hook, hand, bids, plays }) {
   if (bids[seat] === NONE) {
-    const barred = rules.hook && seat === dealer ? handSize - total(bids) : NONE;
+    const barred = hook && seat === dealer ? handSize - total(bids) : NONE;
     const open = range(handSize + 1).filter((bid) => bid !== barred);
     return new Map(open.map((bid) => [bid, bid]));
   }
@@ -91,6 +97,41 @@ export function legalMoves({ rules, seat, dealer, handSize, hand, bids, plays })
   const following = hand.filter((card) => card.suit === led);
   const open = following.length > 0 ? following : hand;
   return new Map(open.map((card) => [card.name, hand.indexOf(card)]));
+}
+
+/**
+ * @param {unknown} value
+ * @param {Table} rules
+ * @param {number} handSize
+ */
+function readPayoff(value, { scoring }, handSize) {
+  const counts = range(handSize + 1);
+  if (value == null) return counts.map((bid) => counts.map((taken) => points(scoring, bid, taken)));
+  const rows = list("payoff", value).map((row) => list("payoff", row));
+  if ([rows, ...rows].some(({ length }) => length !== counts.length)) {
+    const layout = `a row for each bid and a column for each count of tricks, from 0 to ${handSize}`;
+    const shape = `${counts.length} rows of ${counts.length} scores`;
+    throw new ViewError("payoff", `must have ${shape}: ${layout}`);
+  }
+  return rows.map((row) => row.map((score) => whole("payoff", score, -1e6, 1e6, "a score")));
+}
+
+/**
+ * @param {unknown} value
+ * @param {Position} position
+ */
+function readLegal(value, position) {
+  const { rules, seat, bids, handSize } = position;
+  const moves = list("legal", value).map((move) =>
+    bids[seat] === NONE
+      ? whole("legal", move, 0, handSize, "a bid")
+      : rules.deck.card("legal", move).name,
+  );
+  if (moves.length === 0) throw new ViewError("legal", "is empty");
+  const open = [...legalMoves(position).keys()];
+  const forbidden = moves.find((move) => !open.includes(move));
+  if (forbidden === undefined) return moves;
+  throw new ViewError("legal", `the rules forbid ${forbidden} here; they allow ${open.join(", ")}`);
 }
 
 /** @param {unknown} data */

@@ -7,13 +7,15 @@ import { choice, isObject, quoted, range, whole } from "./values.js";
 /**
  * @typedef {{ per_trick: number, made: number, per_bid: number, zero_bid: number | null,
  *   per_miss: number }} Terms
- * @typedef {{ players: number, deck: Deck, hook: boolean, scoring: string | Terms }} Table
+ * @typedef {{ players: number, deck: Deck, hookFrom: number, scoring: string | Terms }} Table
+ *   `hookFrom` is infinite without a hook, and `scoring` is "payoff" if the view gives that.
  */
 
 const SUITS = Object.keys(SUIT_LETTERS);
 const OPTIONS = [
   ...["preset", "players", "scoring", "hook", "extra_suits", "highest_number", "decks"],
   ...["rank_order", "target_score", "schedule", "max_hand", "trumps"],
+  ...["hook_from", "lowest_number"],
 ];
 
 /** @type {Terms} */
@@ -29,9 +31,10 @@ const SCORINGS = {
 
 /**
  * @param {unknown} data
+ * @param {boolean} hasPayoff Whether the view has a `payoff`, which takes the scoring's place.
  * @returns {Table}
  */
-export function readRules(data) {
+export function readRules(data, hasPayoff) {
   const options = readOptions(data, OPTIONS);
   const { preset = "standard", players = 4, hook = true, decks = 1 } = options;
   const traditional = choice("rules", preset, ["standard", "traditional"]) === "traditional";
@@ -39,13 +42,16 @@ export function readRules(data) {
   if (typeof hook !== "boolean") {
     throw new ViewError("rules", `hook must be true or false, not ${quoted(hook)}`);
   }
-  const { extra_suits, highest_number = 10, rank_order } = options;
-  const ranks = readRanks(whole("rules", highest_number, 10, 20, "highest_number"), rank_order);
+  const { hook_from = 1, extra_suits, lowest_number = 2, highest_number = 10 } = options;
+  const hookFrom = whole("rules", hook_from, 1, 26, "hook_from");
+  const lowest = whole("rules", lowest_number, 2, 10, "lowest_number");
+  const highest = whole("rules", highest_number, 10, 20, "highest_number");
+  const ranks = readRanks(lowest, highest, options.rank_order);
   return {
     players: whole("rules", players, 2, 16, "players"),
     deck: new Deck(readSuits(extra_suits), ranks, whole("rules", decks, 1, 8, "decks")),
-    hook,
-    scoring: readScoring(scoring),
+    hookFrom: hook ? hookFrom : Number.POSITIVE_INFINITY,
+    scoring: hasPayoff ? "payoff" : readScoring(scoring),
   };
 }
 
@@ -84,7 +90,11 @@ function readOptions(data, names) {
  */
 function readScoring(value) {
   if (!isObject(value)) return choice("rules", value, Object.keys(SCORINGS));
-  const terms = Object.entries(readOptions(value, Object.keys(NO_TERMS)))
+  const given = readOptions(value, [...Object.keys(NO_TERMS), "if_made", "if_missed"]);
+  if ("if_made" in given || "if_missed" in given) {
+    throw new ViewError("rules", "formulas are not read here; give the view a payoff instead");
+  }
+  const terms = Object.entries(given)
     .filter(([name, term]) => name !== "zero_bid" || term !== null)
     .map(([name, term]) => [name, whole("rules", term, -10_000, 10_000, name)]);
   return { ...NO_TERMS, ...Object.fromEntries(terms) };
@@ -100,11 +110,20 @@ function readSuits(value) {
 }
 
 /**
+ * @param {number} lowest
  * @param {number} highest
  * @param {unknown} order
  */
-function readRanks(highest, order) {
-  const usual = [...range(highest - 1).map((index) => String(index + 2)), "J", "Q", "K", "A"];
+function readRanks(lowest, highest, order) {
+  const usual = [
+    ...range(highest + 1)
+      .slice(lowest)
+      .map(String),
+    "J",
+    "Q",
+    "K",
+    "A",
+  ];
   if (order === undefined || order === null) return usual;
   const ranks = items(order).map((rank) => String(rank).trim().toUpperCase().replace(/^T$/, "10"));
   if (ranks.length !== usual.length || !usual.every((rank) => ranks.includes(rank))) {

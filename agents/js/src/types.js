@@ -19,9 +19,11 @@
  * @typedef {object} Rules The options that differ from the defaults.
  * @property {"standard" | "traditional"} [preset]
  * @property {number} [players] 2 to 16; 4 by default.
- * @property {ScoringName | HouseScoring} [scoring]
+ * @property {ScoringName | HouseScoring} [scoring] For any other, give the view a `payoff`.
  * @property {boolean} [hook] Whether the dealer is barred from making the bids add up; true by default.
+ * @property {number} [hook_from] The hook applies only in hands of at least this many cards.
  * @property {ExtraSuit[]} [extra_suits]
+ * @property {number} [lowest_number] 2 to 10; the numbers below it leave the deck.
  * @property {number} [highest_number] 10 to 20.
  * @property {number} [decks] 1 to 8.
  * @property {string[] | null} [rank_order] Every rank once, low to high.
@@ -44,6 +46,10 @@
  * @property {string | null} [turned_up]
  * @property {number[] | null} [scores] Totals by seat.
  * @property {number | null} [hands_left] The hands after this one.
+ * @property {number[][] | null} [payoff] This hand's scores, in place of `rules.scoring`: a row for
+ *   each bid and a column for each count of tricks, both from 0 to the hand size.
+ * @property {number[] | string[] | null} [legal] The bids or cards to choose from, where your rules
+ *   are stricter.
  */
 
 /**

@@ -51,6 +51,13 @@ test("a value of the wrong type in any field is a ViewError", async () => {
   await assert.rejects(bot.move(JSON.parse("null")), ViewError);
 });
 
+test("formulas are refused unless the view has their payoff", async () => {
+  const { payoff, ...view } = viewOf("a payoff from formulas");
+  const rules = JSON.parse('{"scoring": {"if_made": "bid"}}');
+  await assert.rejects(bot.move({ ...view, rules }), /give the view a payoff/);
+  assert.deepEqual(readPosition({ ...view, rules, payoff }).payoff, payoff);
+});
+
 test("moves asked for at once get their own answers", async () => {
   const moves = await Promise.all(VECTORS.cases.map(({ view }) => bot.move(view)));
   for (const [index, { name, reply }] of VECTORS.cases.entries()) {

@@ -9,6 +9,7 @@ import numpy as np
 
 from kachuful_env import KachufulError, View, ViewBatch, ViewError
 from kachuful_env.engine import Floats, Ints
+from kachuful_env.views import view_records
 
 
 class BotError(KachufulError):
@@ -88,7 +89,13 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
     for view, legal in zip(views, choices, strict=True):
         if not legal:
             raise ViewError(f"seat: it is not seat {view.seat}'s turn")
-    numbers, chances = bot.act_with_probabilities(ViewBatch.of(views))
+    batch = ViewBatch.of(views)
+    numbers, chances = bot.act_with_probabilities(batch)
+    barred = view_records(batch)["barred"]
+    if chances is not None and barred.any():
+        # For a bot that works out legal moves itself, and so knows nothing of `legal`.
+        chances = within_legal(chances, batch)
+        numbers = np.where(barred >> numbers & 1, chances.argmax(axis=1), numbers)
     moves = []
     for row, legal in enumerate(choices):
         if (chosen := legal.get(numbers[row])) is None:
@@ -99,6 +106,20 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
         is_bid = isinstance(chosen, int)
         moves.append(Move(int(chosen), None, shares) if is_bid else Move(None, str(chosen), shares))
     return moves
+
+
+def within_legal(probabilities: Floats, views: ViewBatch) -> Floats:
+    """Share each view's probability among the moves that its `legal` allows, if it has one."""
+    narrowed = view_records(views)["barred"] != 0
+    if not narrowed.any():
+        return probabilities
+    legal = views.legal()[narrowed]
+    kept = probabilities[narrowed] * legal
+    # Moves that all have probability 0 are equally good.
+    kept = np.where(kept.any(axis=1, keepdims=True), kept, legal)
+    shared = probabilities.copy()
+    shared[narrowed] = kept / kept.sum(axis=1, keepdims=True)
+    return shared
 
 
 def sample_moves(weights: Floats, views: ViewBatch, seed: int) -> Ints:

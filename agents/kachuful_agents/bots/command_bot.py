@@ -78,6 +78,8 @@ class CommandBot(Bot):
         try:
             return view.move_number(reply[kind])
         except KachufulError as error:
+            if (best := _best_within_legal(view, reply.get("probabilities"))) is not None:
+                return best
             raise KachufulError(f"played illegally: {error}") from None
 
     def _next_reply(self) -> Any:
@@ -109,3 +111,16 @@ class CommandBot(Bot):
             while line := pipe.readline(MAX_LINE_BYTES + 1):
                 self._replies.put(line)
         self._replies.put(b"")
+
+
+def _best_within_legal(view: View, chances: object) -> int | None:
+    """For a program that took no notice of the view's `legal`, its best of those, if that shows."""
+    if "legal" not in view.to_dict():
+        return None
+    numbers = view.move_numbers
+    if len(numbers) == 1:
+        return next(iter(numbers.values()))
+    given = chances if isinstance(chances, dict) else {}
+    if not all(isinstance(given.get(str(move)), int | float) for move in numbers):
+        return None
+    return numbers[max(numbers, key=lambda move: given[str(move)])]

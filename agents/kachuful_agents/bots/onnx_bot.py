@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kachuful_agents.bot_file import MAX_FILE_BYTES, OUTPUTS, Metadata, outside
-from kachuful_agents.bots.base import Bot, BotError, sample_moves
+from kachuful_agents.bots.base import Bot, BotError, sample_moves, within_legal
 from kachuful_env import KachufulError, ViewBatch
 from kachuful_env.engine import MOVES, Floats, Ints
 from kachuful_env.views import ARRAY_AXES, rule_hashes
@@ -62,6 +62,7 @@ class OnnxBot(Bot):
             rows = np.arange(start, min(start + _CHUNK, len(views)))
             chunk = views if len(rows) == len(views) else views.take(rows)
             self._run(chunk, probabilities[start : start + _CHUNK])
+        probabilities = within_legal(probabilities, views)
         if not self.temperature:
             return probabilities.argmax(axis=1), probabilities
         relative = probabilities / probabilities.max(axis=1, keepdims=True)

@@ -3,7 +3,7 @@
 import { note } from "./controls.js";
 import { button, h } from "./dom.js";
 import { legend, scoreSheet } from "./sheet.js";
-import { nameOf, scheduleText, scoringText } from "./words.js";
+import { hookText, nameOf, scheduleText, scoringText } from "./words.js";
 
 /** @import { Page, Screen } from "./types.js" */
 
@@ -25,14 +25,13 @@ export function dialogContent(name, page, choose) {
 
 /** @param {Screen | undefined} screen */
 function howToPlay(screen) {
-  const hook = " The dealer bids last, and can't make the bids add up to the number of tricks.";
   const ranks = screen ? ` Low to high: ${screen.deck.ranks.join(" ")}.` : " Aces are high.";
   const twins = screen && screen.rules.decks > 1 ? " Of identical cards, the first wins." : "";
   const scoring = screen
-    ? `${scoringText(screen.terms)} ${scheduleText(screen)}`
+    ? `${scoringText(screen)} ${scheduleText(screen)}`
     : "Take exactly your bid to score. One trick too many is as bad as one too few.";
   const steps = [
-    ["Bid.", `Say how many tricks you will take.${screen?.rules.hook === false ? "" : hook}`],
+    ["Bid.", `Say how many tricks you will take.${hookText(screen?.rules)}`],
     [
       "Play.",
       "Everyone plays one card. Follow the suit that was led; if you can't, play anything.",

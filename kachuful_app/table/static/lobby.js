@@ -47,7 +47,7 @@ function welcome({ screen, send }) {
     h("h2", {}, `You're in room ${screen.code}`),
     h("p", {}, "Waiting for the host to deal."),
     note(scheduleText(screen)),
-    note(scoringText(screen.terms)),
+    note(scoringText(screen)),
     button("Leave", () => send({ type: "leave" })),
   );
 }

@@ -5,7 +5,7 @@ import { field, note, oneOf, option, stepper, toggle } from "./controls.js";
 import { button, h } from "./dom.js";
 import { capital, scheduleText, scoringText } from "./words.js";
 
-/** @import { Page, Rules, Screen, Terms } from "./types.js" */
+/** @import { Formulas, Page, Rules, Screen, Terms } from "./types.js" */
 
 /** @typedef {(rules: Partial<Record<keyof Rules, unknown>>) => void} Change */
 
@@ -39,6 +39,15 @@ const TERMS = [
   ["Any trick taken", "per_trick"],
   ["Off, per trick missed", "per_miss"],
 ];
+
+/** @type {[string, keyof Formulas][]} */
+const FORMULAS = [
+  ["If made", "if_made"],
+  ["If missed", "if_missed"],
+];
+
+const FIRST_TERMS = { made: 10, per_bid: 1 };
+const FIRST_FORMULAS = { if_made: "10 + bid^2", if_missed: "-5 * off" };
 
 /** @type {[string, boolean][]} */
 const SWITCH = [
@@ -76,6 +85,12 @@ export function gameOptions({ screen, send }) {
       oneOf(SWITCH, rules.hook, (hook) => change({ hook })),
       h("span.note", {}, "The dealer can't make the bids add up."),
     ),
+    rules.hook &&
+      option(
+        "From hands of",
+        stepper(rules.hook_from, ...bounds.hook_from, (hook_from) => change({ hook_from })),
+        h("span.note", {}, "In smaller hands the dealer may bid anything."),
+      ),
     option(
       "Target score",
       toggle("None", !rules.target_score, () => change({ target_score: null })),
@@ -119,19 +134,33 @@ function handSizes(screen, change) {
  * @param {Screen} screen
  * @param {Change} change
  */
-function scoring({ rules, terms }, change) {
-  const house = typeof rules.scoring !== "string";
+function scoring(screen, change) {
+  const { rules, terms } = screen;
+  const house = terms !== null && typeof rules.scoring !== "string";
+  const formulas = terms ? null : /** @type {Formulas} */ (rules.scoring);
   /** @param {[string, keyof Terms]} term */
   const box = ([label, term]) =>
-    field(label, terms[term] ?? "", (text) =>
+    field(label, terms?.[term] ?? "", (text) =>
       change({ scoring: { ...terms, [term]: text || (term === "zero_bid" ? null : 0) } }),
+    );
+  /** @param {[string, keyof Formulas]} formula */
+  const formulaBox = ([label, name]) =>
+    h(
+      ".formula",
+      {},
+      field(label, formulas?.[name] ?? "", (text) =>
+        change({ scoring: { ...formulas, [name]: text || "0" } }),
+      ),
     );
   return option(
     "A made bid is worth",
     oneOf(SCORINGS, rules.scoring, (scoring) => change({ scoring })),
-    toggle("House rules", house, () => change({ scoring: terms })),
-    note(scoringText(terms)),
+    toggle("House rules", house, () => change({ scoring: terms ?? FIRST_TERMS })),
+    toggle("Formulas", !terms, () => change({ scoring: formulas ?? FIRST_FORMULAS })),
+    note(scoringText(screen)),
     house && TERMS.map(box),
+    formulas && FORMULAS.map(formulaBox),
+    formulas && note("Use bid, tricks, size, off, + - * / // ^, min, max, abs, a if c else b."),
   );
 }
 
@@ -141,6 +170,7 @@ function scoring({ rules, terms }, change) {
  */
 function trumps({ rules, deck }, change) {
   const cycle = Array.isArray(rules.trumps) ? rules.trumps : null;
+  const orNone = rules.trumps === "turn_up_or_none";
   const all = [...deck.suits, "none"];
   /** @param {string[]} listed */
   const editor = (listed) => [
@@ -161,8 +191,10 @@ function trumps({ rules, deck }, change) {
     "Trumps",
     toggle("Each suit in turn", rules.trumps === null, () => change({ trumps: null })),
     toggle("Turn up a card", rules.trumps === "turn_up", () => change({ trumps: "turn_up" })),
+    toggle("Turn up, or none", orNone, () => change({ trumps: "turn_up_or_none" })),
     toggle("My own order", cycle !== null, () => change({ trumps: cycle ?? all })),
     cycle && editor(cycle),
+    orNone && note("A hand may use the whole deck, and then has no trumps."),
   );
 }
 
@@ -181,8 +213,16 @@ export function deckOptions(page) {
   /** @param {number} highest_number */
   const renumber = (highest_number) =>
     change({ highest_number, rank_order: reordered(rules, highest_number) });
+  /** @param {number} lowest_number */
+  const strip = (lowest_number) =>
+    change({ lowest_number, rank_order: stripped(rules, lowest_number) });
   return [
     option("Extra suits", EXTRA_SUITS.map(extraSuit)),
+    option(
+      "Lowest number",
+      stepper(rules.lowest_number, ...bounds.lowest_number, strip),
+      h("span.note", {}, "The numbers below it leave the deck."),
+    ),
     option(
       "Highest number",
       stepper(rules.highest_number, ...bounds.highest_number, renumber),
@@ -210,9 +250,22 @@ function withoutSuit({ extra_suits, trumps }, suit) {
   };
 }
 
-/** @param {number} highest */
-function numbersTo(highest) {
-  return Array.from({ length: highest - 1 }, (_, index) => String(index + 2));
+/**
+ * @param {number} lowest
+ * @param {number} highest
+ */
+function numbersBetween(lowest, highest) {
+  return Array.from({ length: highest - lowest + 1 }, (_, index) => String(lowest + index));
+}
+
+/**
+ * The host's rank order with the lowest number added or taken away.
+ * @param {Rules} rules
+ * @param {number} lowest
+ */
+function stripped({ rank_order, lowest_number }, lowest) {
+  const bottom = numbersBetween(lowest, lowest_number);
+  return rank_order?.flatMap((rank) => (rank === String(lowest_number) ? bottom : [rank])) ?? null;
 }
 
 /**
@@ -221,7 +274,7 @@ function numbersTo(highest) {
  * @param {number} highest
  */
 function reordered({ rank_order, highest_number }, highest) {
-  const top = numbersTo(highest).slice(highest_number - 2);
+  const top = numbersBetween(highest_number, highest);
   return rank_order?.flatMap((rank) => (rank === String(highest_number) ? top : [rank])) ?? null;
 }
 
@@ -231,7 +284,7 @@ function reordered({ rank_order, highest_number }, highest) {
  */
 function rankOrder({ screen, choices, choose }, change) {
   const { ranks } = screen.deck;
-  const numbers = numbersTo(screen.rules.highest_number);
+  const numbers = numbersBetween(screen.rules.lowest_number, screen.rules.highest_number);
   const at = ranks.indexOf(choices.rank ?? "");
   /**
    * @param {string} label

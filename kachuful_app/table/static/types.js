@@ -9,16 +9,20 @@
  * @property {number} per_miss
  */
 
+/** @typedef {{if_made: string, if_missed: string}} Formulas */
+
 /**
  * @typedef {object} Rules
  * @property {string} preset
  * @property {number} players
  * @property {string | number[]} schedule
  * @property {number} max_hand
- * @property {string | Terms} scoring
+ * @property {string | Terms | Formulas} scoring
  * @property {boolean} hook
+ * @property {number} hook_from
  * @property {string | string[] | null} trumps
  * @property {string[]} extra_suits
+ * @property {number} lowest_number
  * @property {number} highest_number
  * @property {number} decks
  * @property {string[] | null} rank_order
@@ -82,7 +86,8 @@
  * @property {Record<string, [number, number]>} bounds The least and greatest of each numeric rule.
  * @property {{suits: string[], ranks: string[], cards: number}} deck
  * @property {number[]} hand_sizes
- * @property {Terms} terms
+ * @property {Terms | null} terms Null under formulas.
+ * @property {number[]} made What a made bid of 0, 1, 2 and 3 scores in the largest hand.
  * @property {string} level
  * @property {string[]} levels
  * @property {boolean} hints

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 
-/** @import { Board, Screen, Terms } from "./types.js" */
+/** @import { Board, Formulas, Screen, Terms } from "./types.js" */
 
 /**
  * @param {number} count
@@ -31,8 +31,37 @@ export function nameOf(screen, seat) {
   return h("bdi.name", {}, screen.seats[seat]?.name);
 }
 
+/** @param {Screen} screen */
+export function scoringText(screen) {
+  return screen.terms ? termsText(screen.terms) : formulasText(screen);
+}
+
+/** @param {Screen} screen */
+function formulasText({ rules, made, hand_sizes }) {
+  const { if_made, if_missed } = /** @type {Formulas} */ (rules.scoring);
+  const bids = `${[...made.keys()].slice(0, -1).join(", ")} or ${made.length - 1}`;
+  const cards = counted(Math.max(...hand_sizes), "card");
+  const meanings = [
+    ["off", "the number of tricks over or under"],
+    ["size", "the number of cards dealt to each"],
+  ]
+    .filter(([word]) => `${if_made} ${if_missed}`.toLowerCase().includes(word))
+    .map(([word, meaning]) => ` “${capital(word)}” is ${meaning}.`);
+  return (
+    `A made bid scores ${if_made}: with ${cards}, a bid of ${bids} scores ${made.join(", ")}. ` +
+    `A miss scores ${if_missed === "0" ? "nothing" : if_missed}.${meanings.join("")}`
+  );
+}
+
+/** @param {Screen["rules"] | undefined} rules */
+export function hookText(rules) {
+  if (rules?.hook === false) return "";
+  const from = rules && rules.hook_from > 1 ? ` with ${rules.hook_from} cards or more` : "";
+  return ` The dealer bids last, and${from} can't make the bids add up to the number of tricks.`;
+}
+
 /** @param {Terms} terms */
-export function scoringText({ per_trick, made, per_bid, zero_bid, per_miss }) {
+function termsText({ per_trick, made, per_bid, zero_bid, per_miss }) {
   const worth = [zero_bid ?? made, ...[1, 2, 3].map((bid) => made + bid * (per_bid + per_trick))];
   const missed = [
     per_trick && `scores ${per_trick} for each trick taken`,

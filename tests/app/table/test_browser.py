@@ -213,6 +213,7 @@ def test_the_lobby_sets_every_rule(device, table):
         ("Largest hand", "Fewer"),
         ("A made bid is worth", "10 + bid"),
         ("Trumps", "Turn up a card"),
+        ("From hands of", "More"),
         ("Screw the dealer", "Off"),
     ]:
         tv.pick(group, name)
@@ -225,7 +226,9 @@ def test_the_lobby_sets_every_rule(device, table):
     tv.button("A").click()
     tv.pick("Rank order", "Weaker")
     tv.pick("Highest number", "More")
-    expect(tv.option("In all")).to_contain_text("140 cards")
+    for button in ("More", "More", "Fewer"):
+        tv.pick("Lowest number", button)
+    expect(tv.option("In all")).to_contain_text("130 cards")
     assert tv.messages[-1]["level"] == "champion"
     assert tv.messages[-1]["rules"] == {
         "preset": "traditional",
@@ -234,16 +237,36 @@ def test_the_lobby_sets_every_rule(device, table):
         "max_hand": 9,
         "scoring": "ten_plus_bid",
         "hook": False,
+        "hook_from": 2,
         "trumps": "turn_up",
         "extra_suits": ["moons"],
+        "lowest_number": 3,
         "highest_number": 11,
         "decks": 2,
-        "rank_order": [*map(str, range(2, 12)), "J", "Q", "A", "K"],
+        "rank_order": [*map(str, range(3, 12)), "J", "Q", "A", "K"],
         "target_score": 100,
     }
     assert len(set(tv(".option path").evaluate_all("all => all.map(p => p.outerHTML)"))) == 8
     tv.button("How to play").click()
     expect(tv("dialog")).to_contain_text("scores 10, 11, 12, 13")
+
+
+def test_the_lobby_takes_formulas_and_explains_house_rules(device, table):
+    tv = device(table.address, TV)
+    tv.button("Host").click()
+    tv.pick("A made bid is worth", "Formulas")
+    tv.pick("Trumps", "Turn up, or none")
+    tv.pick("From hands of", "More")
+    tv.page.get_by_label("If made").fill("10 + bids")
+    tv.page.keyboard.press("Enter")
+    expect(tv("body")).to_contain_text('column 6: "bids" is unknown')
+    tv.page.get_by_label("If made").fill("size + bid^2")
+    tv.page.keyboard.press("Enter")
+    expect(tv.option("A made bid is worth")).to_contain_text("scores 7, 8, 11, 16")
+    assert tv.messages[-1]["rules"]["trumps"] == "turn_up_or_none"
+    tv.button("How to play").click()
+    expect(tv("dialog")).to_contain_text("A miss scores -5 * off")
+    expect(tv("dialog")).to_contain_text("with 2 cards or more can't make the bids add up")
 
 
 def test_the_dealer_is_told_why_a_bid_is_barred_and_can_change_a_bid(device, table):
