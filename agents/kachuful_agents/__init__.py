@@ -6,7 +6,7 @@ The names in `__all__` are the public interface; submodules are not. Nothing her
 import gymnasium
 
 from kachuful_agents.arena import Evaluation, Tournament, evaluate, tournament
-from kachuful_agents.bots import Bot, BotError, Move, SimpleBot, load_bot
+from kachuful_agents.bots import Bot, BotError, Move, SimpleBot, ValueArrays, Values, load_bot
 
 __all__ = [
     "Bot",
@@ -15,6 +15,8 @@ __all__ = [
     "Move",
     "SimpleBot",
     "Tournament",
+    "ValueArrays",
+    "Values",
     "evaluate",
     "load_bot",
     "tournament",

@@ -12,6 +12,8 @@ from kachuful_env.support import check_version, parse_json
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 256 * 1024 * 1024
 OUTPUTS = ("bid_probabilities", "card_probabilities")
+VALUE_OUTPUTS = ("points", "makes", "win")
+"""A file has all of these, or is read as having none."""
 
 
 def _facts(rules: Rules, hand_size: int, has_payoff: bool) -> dict[str, Any]:

@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from kachuful_agents import load_bot
+from kachuful_agents.arena import review_match
 from kachuful_agents.bots import DEFAULT_TIMEOUT
 from kachuful_app.commands.options import Timeout
-from kachuful_app.terminal import console, review_match, show_record
+from kachuful_app.terminal import console, show_record
 from kachuful_env import KachufulError, load_records
 from kachuful_env.support import whole_between
 
@@ -19,7 +20,8 @@ def replay(
     file: Annotated[Path, typer.Argument(help="A record of one match or several.")],
     match: Annotated[int | None, typer.Option(help="Show only this match, counted from 1.")] = None,
     review: Annotated[
-        str | None, typer.Option(metavar="BOT", help="Mark where this bot would choose otherwise.")
+        str | None,
+        typer.Option(metavar="BOT", help="Mark where this bot differs, and the cost."),
     ] = None,
     seat: Annotated[int | None, typer.Option(help="Review only this seat, counted from 0.")] = None,
     timeout: Timeout = DEFAULT_TIMEOUT,

@@ -4,7 +4,6 @@ from kachuful_app.terminal.display import console, progress_bar, show_evaluation
 from kachuful_app.terminal.game import TerminalGame
 from kachuful_app.terminal.match_display import JOINERS, printable, rules_label
 from kachuful_app.terminal.replay_display import show_record
-from kachuful_app.terminal.review import review_match
 from kachuful_app.terminal.tournament_tables import (
     CROSS_TABLE_CAPTION,
     interval,
@@ -23,7 +22,6 @@ __all__ = [
     "printable",
     "progress_bar",
     "ranking_rows",
-    "review_match",
     "rules_label",
     "show_evaluation",
     "show_record",

@@ -6,6 +6,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from kachuful_agents.arena import Objection, Review
 from kachuful_app.terminal.match_display import (
     chances,
     coloured,
@@ -17,9 +18,10 @@ from kachuful_app.terminal.match_display import (
     seat_moves,
     show_score_sheet,
 )
-from kachuful_app.terminal.review import Review
 from kachuful_env import Hand, Record, Rules
 from kachuful_env.support import counted
+
+_RANKED = 10
 
 
 def show_record(out: Console, record: Record, number: int, review: Review | None) -> None:
@@ -45,22 +47,19 @@ def show_record(out: Console, record: Record, number: int, review: Review | None
             f"{printable(review.bot)} would have chosen otherwise in "
             f"{len(review.objections)} of {counted(review.choices, 'choice')}."
         )
+        for line in _ranking(review, labels):
+            out.print(line)
     out.print()
 
 
 def _hand_lines(
     rules: Rules, hand: Hand, labels: Sequence[str], review: Review | None
 ) -> Iterator[Text]:
-    def objections(moves: Sequence[tuple[int, int | str]], first: int) -> Iterator[Text]:
-        for place, (seat, move) in enumerate(moves, first):
-            if review and (advice := review.objections.get((hand.number, place))):
-                yield Text.assemble(
-                    ("    ! ", "bold yellow"),
-                    seat_moves(rules, [(seat, move)], labels),
-                    f": {printable(review.bot)} would {'play' if advice.card else 'bid'} ",
-                    coloured(rules, advice.value),
-                    chances(advice),
-                )
+    def objections(first: int, count: int) -> Iterator[Text]:
+        for place in range(first, first + count):
+            if review and (objection := review.objections.get((hand.number, place))):
+                advice = _advice(objection, review.bot, labels) + chances(objection.advice)
+                yield Text.assemble(("    ! ", "bold yellow"), advice, _price(objection))
 
     yield hand_heading(rules, hand, labels)
     width = max(map(cell_len, labels))
@@ -69,10 +68,36 @@ def _hand_lines(
         yield Text(f"  {label}  ") + coloured(rules, *hand.deal.hands[seat])
     bids = [(seat, bid) for seat in hand.bidding_order if (bid := hand.bids[seat]) is not None]
     yield Text("  bids: ") + seat_moves(rules, bids, labels)
-    yield from objections(bids, 0)
+    yield from objections(0, len(bids))
     for index, start in enumerate(range(0, len(hand.plays), rules.players)):
         plays = hand.plays[start : start + rules.players]
         line = Text(f"  trick {index + 1}: ") + seat_moves(rules, plays, labels)
         finished = index < len(hand.tricks)
         yield line + f" -> {labels[hand.tricks[index].winner]}" if finished else line
-        yield from objections(plays, rules.players + start)
+        yield from objections(rules.players + start, len(plays))
+
+
+def _advice(objection: Objection, bot: str, labels: Sequence[str]) -> Text:
+    view = objection.view
+    return Text.assemble(
+        seat_moves(view.rules, [(view.seat, objection.move)], labels),
+        f": {printable(bot)} would {'bid' if view.bidding else 'play'} ",
+        coloured(view.rules, objection.advice.value),
+    )
+
+
+def _price(objection: Objection) -> str:
+    cost = round(objection.cost or 0, 1)
+    if objection.for_the_match:
+        return f", giving up {abs(cost)} points to win the match"
+    return f", for {cost} points more" if cost > 0 else ""
+
+
+def _ranking(review: Review, labels: Sequence[str]) -> Iterator[Text]:
+    for rank, mistake in enumerate(review.mistakes()[:_RANKED]):
+        if rank == 0:
+            yield Text("The costliest, in expected points:")
+        view = mistake.view
+        when = "bids" if view.bidding else f"trick {len(view.plays) // view.rules.players + 1}"
+        where = f"{mistake.cost:6.1f}  hand {mistake.hand + 1}, {when}: "
+        yield Text(where) + _advice(mistake, review.bot, labels)

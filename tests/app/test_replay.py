@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from commanding import kachuful
 from kachuful_agents import SimpleBot, load_bot
-from kachuful_app.terminal import review_match
+from kachuful_agents.arena import review_match
 from kachuful_env import Match, Record, load_records, save_records
 from playing import finish
 
@@ -57,7 +57,7 @@ def test_a_review_objects_to_just_the_moves_that_the_bot_would_not_make():
 
     match = next(load_records(SAMPLE)).match
     review = review_match(match, Lowest())
-    advice = {place: move.value for place, move in review.objections.items()}
+    advice = {place: each.advice.value for place, each in review.objections.items()}
     assert (advice, review.choices) == ({(0, 0): 0, (1, 0): 0, (1, 1): 0, (1, 2): "7C"}, 4)
     assert list(review_match(match, Lowest(), seat=1).objections) == [(1, 0), (1, 2)]
 

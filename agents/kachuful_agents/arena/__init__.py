@@ -2,6 +2,7 @@
 
 from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate, take_turns
 from kachuful_agents.arena.intervals import half_width
+from kachuful_agents.arena.review import Objection, Review, review_match, win_chances
 from kachuful_agents.arena.round_robin import tournament
 from kachuful_agents.arena.standings import RoundRobin, Standing, Tournament
 from kachuful_agents.arena.tally import Evaluation, HandSizeResult
@@ -10,11 +11,15 @@ __all__ = [
     "MAX_DEALS",
     "Evaluation",
     "HandSizeResult",
+    "Objection",
+    "Review",
     "RoundRobin",
     "Standing",
     "Tournament",
     "evaluate",
     "half_width",
+    "review_match",
     "take_turns",
     "tournament",
+    "win_chances",
 ]

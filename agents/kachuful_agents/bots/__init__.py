@@ -1,6 +1,6 @@
 """Players: the built-in ones, bot files and outside programs, and loading any by name."""
 
-from kachuful_agents.bots.base import Bot, BotError, Move, SimpleBot, moves_of
+from kachuful_agents.bots.base import Bot, BotError, Move, SimpleBot, ValueArrays, Values, moves_of
 from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES
 from kachuful_agents.bots.league import SELF_PLAY, League, OpponentsLike
 from kachuful_agents.bots.loading import (
@@ -12,6 +12,7 @@ from kachuful_agents.bots.loading import (
     shipped_file,
 )
 from kachuful_agents.bots.onnx_bot import UnplayableError
+from kachuful_agents.bots.points_bot import PointsBot
 
 __all__ = [
     "BUILT_IN_BOTS",
@@ -25,8 +26,11 @@ __all__ = [
     "League",
     "Move",
     "OpponentsLike",
+    "PointsBot",
     "SimpleBot",
     "UnplayableError",
+    "ValueArrays",
+    "Values",
     "is_built_in",
     "load_bot",
     "moves_of",

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +17,37 @@ class BotError(KachufulError):
 
 
 @dataclass(frozen=True)
+class Values:
+    """What a bot expects, from one view alone."""
+
+    points: dict[str, float]
+    """By legal move, the points to expect from this hand."""
+    makes: dict[str, float]
+    """By legal move, the chance of making the bid."""
+    win: float | None = None
+    """The chance of winning the match, if the view gives the standings."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The `values` of a reply."""
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+class ValueArrays(NamedTuple):
+    """`Values` for a batch of views. Entries for illegal moves mean nothing."""
+
+    points: Floats
+    """`[views, MOVES]`"""
+    makes: Floats
+    """`[views, MOVES]`"""
+    win: Floats
+    """`[views]`, negative for a view without the standings."""
+
+    def of_view(self, row: int, moves: Mapping[int, int | str]) -> Values:
+        win = None if self.win[row] < 0 else round(float(self.win[row]), 6)
+        return Values(_by_move(self.points[row], moves), _by_move(self.makes[row], moves), win)
+
+
+@dataclass(frozen=True)
 class Move:
     """A bot's answer to one view: a bid or a card."""
 
@@ -24,6 +55,8 @@ class Move:
     card: str | None = None
     probabilities: dict[str, float] | None = None
     """By legal move (`"2"`, `"10D"`), if the bot has them."""
+    values: Values | None = None
+    """What the bot expects of each legal move and of the match, if it can say."""
 
     @property
     def value(self) -> int | str:
@@ -33,7 +66,8 @@ class Move:
     def to_dict(self) -> dict[str, Any]:
         """The protocol's reply."""
         fields = {"bid": self.bid, "card": self.card, "probabilities": self.probabilities}
-        return {name: value for name, value in fields.items() if value is not None}
+        values = {} if self.values is None else {"values": self.values.to_dict()}
+        return {name: value for name, value in fields.items() if value is not None} | values
 
 
 class Bot(ABC):
@@ -55,6 +89,10 @@ class Bot(ABC):
     def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats | None]:
         """`act`, and the `[views, MOVES]` probabilities of all moves if the bot has them."""
         return self.act(views), None
+
+    def act_with_values(self, views: ViewBatch) -> tuple[Ints, Floats | None, ValueArrays | None]:
+        """`act_with_probabilities`, and the points, makes and win that the bot expects, if any."""
+        return *self.act_with_probabilities(views), None
 
     def move(self, view: View | Mapping[str, Any]) -> Move:
         """Answer one view, given as a `View` or in its JSON form."""
@@ -90,7 +128,7 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
         if not legal:
             raise ViewError(f"seat: it is not seat {view.seat}'s turn")
     batch = ViewBatch.of(views)
-    numbers, chances = bot.act_with_probabilities(batch)
+    numbers, chances, expected = bot.act_with_values(batch)
     barred = view_records(batch)["barred"]
     if chances is not None and barred.any():
         # For a bot that works out legal moves itself, and so knows nothing of `legal`.
@@ -100,12 +138,15 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
     for row, legal in enumerate(choices):
         if (chosen := legal.get(numbers[row])) is None:
             raise BotError(f"{bot.name}: move {numbers[row]} is illegal")
-        shares = None
-        if chances is not None:
-            shares = {str(move): round(float(chances[row, n]), 6) for n, move in legal.items()}
-        is_bid = isinstance(chosen, int)
-        moves.append(Move(int(chosen), None, shares) if is_bid else Move(None, str(chosen), shares))
+        shares = None if chances is None else _by_move(chances[row], legal)
+        values = None if expected is None else expected.of_view(row, legal)
+        bid, card = (chosen, None) if isinstance(chosen, int) else (None, chosen)
+        moves.append(Move(bid, card, shares, values))
     return moves
+
+
+def _by_move(row: Floats, moves: Mapping[int, int | str]) -> dict[str, float]:
+    return {str(move): round(float(row[number]), 6) for number, move in moves.items()}
 
 
 def within_legal(probabilities: Floats, views: ViewBatch) -> Floats:

@@ -9,6 +9,7 @@ from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, CommandBot
 from kachuful_agents.bots.heuristic import HeuristicBot
 from kachuful_agents.bots.montecarlo import DEFAULT_SAMPLES, MAX_SAMPLES, MonteCarloBot
 from kachuful_agents.bots.onnx_bot import OnnxBot
+from kachuful_agents.bots.points_bot import PointsBot
 from kachuful_agents.bots.random_bot import RandomBot
 from kachuful_env.rules import read_seed
 from kachuful_env.support import KachufulError, as_name, locate, quoted, unknown, whole_between
@@ -35,7 +36,8 @@ def load_bot(
     """Load a built-in bot by name, an `.onnx` file, a run's folder, or `cmd:COMMAND`.
 
     Args:
-        bot: Which bot; a `Bot` is returned as it is. `montecarlo:N` sets its samples.
+        bot: Which bot; a `Bot` is returned as it is. `montecarlo:N` sets its samples, and
+            `BOT:points` hides the standings from any bot.
         seed: Hashed with each view for whatever the bot leaves to chance.
         temperature: Above 0, a trained bot draws its moves; 1 follows its probabilities.
         timeout: The seconds that an outside program may take over a reply.
@@ -49,6 +51,9 @@ def load_bot(
     if not 0 < timeout <= 86_400:
         raise BotError(f"timeout must be above 0 and at most 86400 seconds, not {timeout}")
     seed, text = read_seed(seed), str(bot).strip()
+    inner, _, suffix = text.rpartition(":")
+    if isinstance(bot, str) and inner and _plain_name(suffix) == "points":
+        return PointsBot(load_bot(inner, seed=seed, temperature=temperature, timeout=timeout))
     head, colon, argument = text.partition(":")
     name = _plain_name(head) if isinstance(bot, str) else ""
 

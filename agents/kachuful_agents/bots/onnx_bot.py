@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from kachuful_agents.bot_file import MAX_FILE_BYTES, OUTPUTS, Metadata, outside
-from kachuful_agents.bots.base import Bot, BotError, sample_moves, within_legal
+from kachuful_agents.bot_file import MAX_FILE_BYTES, OUTPUTS, VALUE_OUTPUTS, Metadata, outside
+from kachuful_agents.bots.base import Bot, BotError, ValueArrays, sample_moves, within_legal
 from kachuful_env import KachufulError, ViewBatch
 from kachuful_env.engine import MOVES, Floats, Ints
 from kachuful_env.views import ARRAY_AXES, rule_hashes
@@ -43,7 +43,9 @@ class OnnxBot(Bot):
             for name in self._inputs:
                 if name not in ARRAY_AXES:
                     raise KachufulError(f'needs an input "{name}" that this release lacks')
-            for name in set(OUTPUTS) - {each.name for each in self._session.get_outputs()}:
+            outputs = {each.name for each in self._session.get_outputs()}
+            self._has_values = outputs.issuperset(VALUE_OUTPUTS)
+            for name in set(OUTPUTS) - outputs:
                 raise KachufulError(f'is damaged: it has no output "{name}"')
         except UnicodeDecodeError:
             raise BotError(f"{path}: is damaged: it holds text that is not UTF-8") from None
@@ -56,12 +58,23 @@ class OnnxBot(Bot):
         return self.act_with_probabilities(views)[0]
 
     def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats]:
-        self._check_rules(views)
-        probabilities = np.zeros((len(views), MOVES), np.float32)
-        for start in range(0, len(views), _CHUNK):
-            rows = np.arange(start, min(start + _CHUNK, len(views)))
-            chunk = views if len(rows) == len(views) else views.take(rows)
-            self._run(chunk, probabilities[start : start + _CHUNK])
+        return self._choose(views, self._run(views, OUTPUTS))
+
+    def act_with_values(self, views: ViewBatch) -> tuple[Ints, Floats, ValueArrays | None]:
+        if not self._has_values:
+            return *self.act_with_probabilities(views), None
+        outputs = self._run(views, OUTPUTS + VALUE_OUTPUTS)
+        values = ValueArrays(*(outputs[name] for name in VALUE_OUTPUTS))
+        legal = views.legal()
+        if not np.isfinite([*values.points[legal], *values.makes[legal], *values.win]).all():
+            raise BotError(f"{self.name}: is damaged: its values are not numbers")
+        return *self._choose(views, outputs), values
+
+    def _choose(self, views: ViewBatch, outputs: dict[str, Floats]) -> tuple[Ints, Floats]:
+        # Bids have probability only while bidding, and cards only in play.
+        probabilities = np.add(*(outputs[name] for name in OUTPUTS))
+        if not (abs(probabilities.sum(axis=1) - 1) < 0.01).all():
+            raise BotError(f"{self.name}: is damaged: its probabilities do not add up to 1")
         probabilities = within_legal(probabilities, views)
         if not self.temperature:
             return probabilities.argmax(axis=1), probabilities
@@ -70,17 +83,23 @@ class OnnxBot(Bot):
         tempered = weights / weights.sum(axis=1, keepdims=True)
         return sample_moves(tempered, views, self.seed), tempered
 
-    def _run(self, views: ViewBatch, probabilities: Floats) -> None:
-        arrays = views.arrays()
-        try:
-            outputs = self._session.run(OUTPUTS, {name: arrays[name] for name in self._inputs})
-            # Bids have probability only while bidding, and cards only in play.
-            for output in outputs:
-                probabilities[:, : output.shape[1]] += output
-        except Exception as error:  # onnxruntime's errors share no narrower base
-            raise BotError(f"{self.name}: is damaged: {str(error)[:200]}") from None
-        if not (abs(probabilities.sum(axis=1) - 1) < 0.01).all():
-            raise BotError(f"{self.name}: is damaged: its probabilities do not add up to 1")
+    def _run(self, views: ViewBatch, names: tuple[str, ...]) -> dict[str, Floats]:
+        """The named outputs, those by move padded with zeros to `[views, MOVES]`."""
+        self._check_rules(views)
+        count = len(views)
+        outputs: dict[str, Floats] = {
+            name: np.zeros(count if name == "win" else (count, MOVES), np.float32) for name in names
+        }
+        for start in range(0, count, _CHUNK):
+            rows = np.arange(start, min(start + _CHUNK, count))
+            arrays = (views if len(rows) == count else views.take(rows)).arrays()
+            try:
+                parts = self._session.run(names, {name: arrays[name] for name in self._inputs})
+                for whole, part in zip(outputs.values(), parts, strict=True):
+                    whole[start : start + _CHUNK, *map(slice, part.shape[1:])] = part
+            except Exception as error:  # onnxruntime's errors share no narrower base
+                raise BotError(f"{self.name}: is damaged: {str(error)[:200]}") from None
+        return outputs
 
     def _check_rules(self, views: ViewBatch) -> None:
         """Refuse rules that the file can't play, and say once if it wasn't trained on these."""
