@@ -18,7 +18,7 @@ from kachuful_app.terminal.match_display import (
     seat_moves,
     show_score_sheet,
 )
-from kachuful_env import Hand, Record, Rules
+from kachuful_env import Hand, Record
 from kachuful_env.support import counted
 
 _RANKED = 10
@@ -31,7 +31,7 @@ def show_record(out: Console, record: Record, number: int, review: Review | None
     begun = not match.over and any(bid is not None for bid in match.hand.bids)
     for hand in [*match.sheet, match.hand] if begun else match.sheet:
         out.print()
-        for line in _hand_lines(match.rules, hand, labels, review):
+        for line in _hand_lines(record, hand, labels, review):
             out.print(line)
     show_score_sheet(out, match, labels)
     if match.turn is None:
@@ -53,10 +53,14 @@ def show_record(out: Console, record: Record, number: int, review: Review | None
 
 
 def _hand_lines(
-    rules: Rules, hand: Hand, labels: Sequence[str], review: Review | None
+    record: Record, hand: Hand, labels: Sequence[str], review: Review | None
 ) -> Iterator[Text]:
-    def objections(first: int, count: int) -> Iterator[Text]:
+    rules, seats = record.match.rules, [*hand.bidding_order, *(seat for seat, _ in hand.plays)]
+
+    def remarks(first: int, count: int) -> Iterator[Text]:
         for place in range(first, first + count):
+            if (stand_in := record.stand_ins.get((hand.number, place))) is not None:
+                yield Text(f"    {printable(stand_in)} moved for {labels[seats[place]]}", "dim")
             if review and (objection := review.objections.get((hand.number, place))):
                 advice = _advice(objection, review.bot, labels) + chances(objection.advice)
                 yield Text.assemble(("    ! ", "bold yellow"), advice, _price(objection))
@@ -68,13 +72,13 @@ def _hand_lines(
         yield Text(f"  {label}  ") + coloured(rules, *hand.deal.hands[seat])
     bids = [(seat, bid) for seat in hand.bidding_order if (bid := hand.bids[seat]) is not None]
     yield Text("  bids: ") + seat_moves(rules, bids, labels)
-    yield from objections(0, len(bids))
+    yield from remarks(0, len(bids))
     for index, start in enumerate(range(0, len(hand.plays), rules.players)):
         plays = hand.plays[start : start + rules.players]
         line = Text(f"  trick {index + 1}: ") + seat_moves(rules, plays, labels)
         finished = index < len(hand.tricks)
         yield line + f" -> {labels[hand.tricks[index].winner]}" if finished else line
-        yield from objections(rules.players + start, len(plays))
+        yield from remarks(rules.players + start, len(plays))
 
 
 def _advice(objection: Objection, bot: str, labels: Sequence[str]) -> Text:

@@ -3,8 +3,8 @@
 import itertools
 import json
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,8 @@ from kachuful_env.support import (
 )
 
 FORMAT = "kachuful-record"
-RECORD_VERSION = 1
+RECORD_VERSION = 2
+"""Version 2 adds `by`. A match without it is written as version 1, which every release reads."""
 MAX_FILE_BYTES = 2**30
 MAX_LINE_LENGTH = 64 * 1024
 MAX_NAME_LENGTH = 1000
@@ -36,8 +37,8 @@ MAX_NAME_LENGTH = 1000
 _FIELDS = {
     "format": ("version", "rules", "names", "seed", "number"),
     "deal": ("hand", "dealer", "trump", "turned_up"),
-    "bid": ("seat", "changed"),
-    "card": ("seat",),
+    "bid": ("seat", "changed", "by"),
+    "card": ("seat", "by"),
     "points": ("scores",),
 }
 """The key that tells each kind of line, and the others that it may have."""
@@ -49,6 +50,8 @@ class Record:
 
     match: Match
     names: Sequence[str] = ()
+    stand_ins: Mapping[tuple[int, int], str] = field(default_factory=dict, hash=False)
+    """Who moved in place of a seat's named player, by hand and place among its bids and cards."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.match, Match):
@@ -63,9 +66,11 @@ class Record:
                 f"not {quoted(names)}"
             )
         object.__setattr__(self, "names", tuple(names))
+        for name in self.stand_ins.values():
+            _check_stand_in(name)
 
     def to_text(self) -> str:
-        """The match so far as JSON Lines. As play goes on, this text only grows at its end."""
+        """The match so far as JSON Lines. Later play only adds lines, a first stand-in aside."""
         return "".join(json.dumps(line) + "\n" for line in _lines(self))
 
 
@@ -127,7 +132,7 @@ def _lines(record: Record) -> Iterator[dict[str, Any]]:
     match = record.match
     yield {
         "format": FORMAT,
-        "version": RECORD_VERSION,
+        "version": RECORD_VERSION if record.stand_ins else 1,
         "rules": match.rules.to_dict(),
         "names": record.names,
         "seed": match.seed,
@@ -139,20 +144,32 @@ def _lines(record: Record) -> Iterator[dict[str, Any]]:
         shown = {} if deal.turned_up is None else {"turned_up": deal.turned_up}
         opening = {"hand": hand.number + 1, "dealer": deal.dealer, "trump": hand.trump}
         yield opening | shown | {"deal": deal.hands}
-        yield from _bid_lines(match, hand)
-        for seat, card in hand.plays:
-            yield {"seat": seat, "card": card}
+        for place, line in _move_lines(match, hand):
+            stand_in = record.stand_ins.get((hand.number, place))
+            yield line if stand_in is None else line | {"by": stand_in}
         if hand.points is not None:
             scores = [total + points for total, points in zip(scores, hand.points, strict=True)]
             yield {"points": hand.points, "scores": scores}
 
 
-def _bid_lines(match: Match, hand: Hand) -> Iterator[dict[str, Any]]:
-    for seat in itertools.takewhile(lambda seat: hand.bids[seat] is not None, hand.bidding_order):
+def _move_lines(match: Match, hand: Hand) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line with its move's place in the hand, which a changed bid keeps."""
+    bidders = itertools.takewhile(lambda seat: hand.bids[seat] is not None, hand.bidding_order)
+    for place, seat in enumerate(bidders):
         first, *later = [*match._withdrawn_bids.get((hand.number, seat), []), hand.bids[seat]]
-        yield {"seat": seat, "bid": first}
+        yield place, {"seat": seat, "bid": first}
         for bid in later:
-            yield {"seat": seat, "bid": bid, "changed": True}
+            yield place, {"seat": seat, "bid": bid, "changed": True}
+    for place, (seat, card) in enumerate(hand.plays, len(hand.bids)):
+        yield place, {"seat": seat, "card": card}
+
+
+def _check_stand_in(name: object) -> None:
+    if not isinstance(name, str) or len(name) > MAX_NAME_LENGTH:
+        raise KachufulError(
+            f"a stand-in's name must be a text of at most {MAX_NAME_LENGTH:,} characters, "
+            f"not {quoted(name)}"
+        )
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -193,8 +210,9 @@ class _Reader:
         # Parsed rather than loaded, so that a record can't name another file.
         rules = Rules.parse(header.get("rules"), "rules")
         self.match = Match(rules, seed=header.get("seed", 0), number=header.get("number", 0))
-        self.record = Record(self.match, header.get("names", ()))
-        self.dealt = 0
+        self.stand_ins: dict[tuple[int, int], str] = {}
+        self.record = Record(self.match, header.get("names", ()), self.stand_ins)
+        self.dealt = self.moves = 0
 
     def read(self, line: dict[str, Any]) -> None:
         kind = _check_fields(line)
@@ -213,7 +231,7 @@ class _Reader:
         match, hands = self.match, line["deal"]
         if self.dealt > len(match._finished):
             raise KachufulError(f"hand {self.dealt} is not played out")
-        self.dealt += 1
+        self.dealt, self.moves = self.dealt + 1, 0
         if line.get("hand", self.dealt) != self.dealt:
             raise KachufulError(f"this is hand {self.dealt}, not {quoted(line['hand'])}")
         if not isinstance(hands, list) or not all(isinstance(hand, list) for hand in hands):
@@ -236,6 +254,12 @@ class _Reader:
             raise KachufulError(f"{quoted(line[kind])} is not a {kind}")
         else:
             match.move(line[kind])
+            self.moves += 1
+        place = self.dealt - 1, self.moves - 1
+        self.stand_ins.pop(place, None)
+        if (stand_in := line.get("by")) is not None:
+            _check_stand_in(stand_in)
+            self.stand_ins[place] = stand_in
 
     def _check_score(self, line: dict[str, Any]) -> None:
         sheet = self.match.sheet

@@ -62,6 +62,12 @@ def test_a_review_objects_to_just_the_moves_that_the_bot_would_not_make():
     assert list(review_match(match, Lowest(), seat=1).objections) == [(1, 0), (1, 2)]
 
 
+def test_a_stand_ins_moves_are_marked_and_left_out_of_a_review():
+    text = kachuful("replay", SAMPLE.with_name("record_v2.jsonl"), "--review", "heuristic")
+    assert text.count("easy bot moved for Ben") == 2
+    assert "of 1 choice." in text
+
+
 def test_a_review_prints_the_bots_choice_with_its_probabilities(path):
     match, bot = Match(seed=0, schedule=[3]), load_bot("champion")
     seat, advice = match.turn, bot.move(match.view())

@@ -34,6 +34,13 @@ def test_a_version_1_record_opens_with_its_own_deals_and_is_written_back_the_sam
     assert record.to_text() == SAMPLE
 
 
+def test_a_version_2_record_says_which_moves_a_stand_in_made(load):
+    text = (Path(__file__).parents[1] / "samples/record_v2.jsonl").read_text()
+    (record,) = load(text)
+    assert record.stand_ins == {(0, 0): "Cy", (1, 0): "easy bot", (1, 2): "easy bot"}
+    assert record.to_text() == text
+
+
 def test_matches_under_any_rules_share_a_file_and_come_back_whole(path):
     rule_sets = [*map(random_rules, range(12)), LARGEST]
     matches = [finish(Match(rules, seed=seed)) for seed, rules in enumerate(rule_sets)]
@@ -100,7 +107,8 @@ def test_a_file_cut_anywhere_gives_the_moves_before_the_cut(load, caplog):
         (SAMPLE.splitlines()[8], "", "line 10: hand 2 has not been dealt"),
         ("[22, 11]}", '[22, 11]}\n{"seat": 0, "bid": 0}', "line 17: the match is over"),
         ('"card": "6S"}', '"card": "6', "line 7: not valid JSON"),
-        ('"version": 1', '"version": 2', "line 1: format version 2 is newer"),
+        ('"version": 1', '"version": 3', "line 1: format version 3 is newer"),
+        ('"card": "AD"', '"card": "AD", "by": 7', "line 6: a stand-in's name must be a text"),
         ('"players": 2', '"players": 20', "line 1: rules: players: should be less"),
         ('"Asha", ', "", "line 1: names must be 2 texts"),
         pytest.param("Asha", "A" * 70_000, "line 1: is longer than the limit", id="long"),

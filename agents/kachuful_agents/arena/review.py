@@ -1,6 +1,6 @@
 """A bot's opinion of a match: where it would differ, at what cost, and who was winning."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,15 +49,20 @@ class Review:
         return sorted(costly, key=lambda each: -(each.cost or 0))
 
 
-def review_match(match: Match, bot: Bot, seat: int | None = None) -> Review:
+def review_match(
+    match: Match, bot: Bot, seat: int | None = None, skip: Container[tuple[int, int]] = ()
+) -> Review:
     """Play `match` again, showing `bot` only what each seat knew; all seats, or just `seat`.
 
     The bot's own move is the reference, so it is never a mistake, even where it gives up points.
+    `skip` holds the hand and place of any moves to leave out, such as a record's `stand_ins`.
     """
     choices = [
         each
         for each in _decisions(match)
-        if seat in (None, each.view.seat) and len(each.view.legal_moves) > 1
+        if seat in (None, each.view.seat)
+        and (each.hand, each.place) not in skip
+        and len(each.view.legal_moves) > 1
     ]
     replies = moves_of(bot, [each.view for each in choices]) if choices else []
     objections = {
