@@ -143,6 +143,24 @@ VIEW: Schema = {
     ],
 }
 
+_CHANCE = {"type": "number", "minimum": 0, "maximum": 1}
+
+
+def _by_move(text: str, figure: Schema) -> Schema:
+    return _about(f"By legal move, {text}.", {"type": "object", "additionalProperties": figure})
+
+
+_VALUES = {
+    "description": "What the bot expects, from a bot that can say.",
+    "type": "object",
+    "properties": {
+        "points": _by_move("the points to expect from this hand", {"type": "number"}),
+        "makes": _by_move("the chance of making the bid", _CHANCE),
+        "win": _about("The chance of winning the match, if the view has hands_left.", _CHANCE),
+    },
+    "required": ["points", "makes"],
+}
+
 MOVE: Schema = {
     "title": "Move",
     "description": "A bid while the bidding goes on, and then a card.",
@@ -150,11 +168,8 @@ MOVE: Schema = {
     "properties": {
         "bid": _whole(0, MAX_HAND),
         "card": _CARD,
-        "probabilities": {
-            "description": "By legal move, from a bot that has them.",
-            "type": "object",
-            "additionalProperties": {"type": "number", "minimum": 0, "maximum": 1},
-        },
+        "probabilities": _by_move("from a bot that has them", _CHANCE),
+        "values": _VALUES,
     },
     "oneOf": [{"required": ["bid"]}, {"required": ["card"]}],
     "examples": [{"card": "AH", "probabilities": {"4H": 0.25, "AH": 0.75}}],

@@ -12,7 +12,7 @@ from kachuful_env.support import parse_yaml
 
 BOT_HELP = (
     "random, heuristic, montecarlo[:N], easy, medium, champion, "
-    "an .onnx file, a run's folder, or cmd:COMMAND."
+    "an .onnx file, a run's folder, or cmd:COMMAND; BOT:points hides the standings."
 )
 
 BotArgument = Annotated[str, typer.Argument(help=BOT_HELP, show_default=False)]

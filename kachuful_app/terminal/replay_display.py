@@ -47,8 +47,9 @@ def show_record(out: Console, record: Record, number: int, review: Review | None
             f"{printable(review.bot)} would have chosen otherwise in "
             f"{len(review.objections)} of {counted(review.choices, 'choice')}."
         )
-        for line in _ranking(review, labels):
-            out.print(line)
+        if costliest := review.mistakes()[:_RANKED]:
+            out.print("The costliest mistakes, in expected points:")
+            out.print(*(_mistake_line(each, labels) for each in costliest), sep="\n")
     out.print()
 
 
@@ -62,8 +63,7 @@ def _hand_lines(
             if (stand_in := record.stand_ins.get((hand.number, place))) is not None:
                 yield Text(f"    {printable(stand_in)} moved for {labels[seats[place]]}", "dim")
             if review and (objection := review.objections.get((hand.number, place))):
-                advice = _advice(objection, review.bot, labels) + chances(objection.advice)
-                yield Text.assemble(("    ! ", "bold yellow"), advice, _price(objection))
+                yield _objection_line(objection, review.bot, labels)
 
     yield hand_heading(rules, hand, labels)
     width = max(map(cell_len, labels))
@@ -81,27 +81,26 @@ def _hand_lines(
         yield from remarks(rules.players + start, len(plays))
 
 
-def _advice(objection: Objection, bot: str, labels: Sequence[str]) -> Text:
-    view = objection.view
+def _objection_line(objection: Objection, bot: str, labels: Sequence[str]) -> Text:
+    view, cost = objection.view, round(objection.cost or 0, 1)
+    price = f", for {cost} points more" if cost > 0 else ""
+    if objection.for_the_match:
+        price = f", giving up {abs(cost)} points for the sake of the match"
     return Text.assemble(
+        ("    ! ", "bold yellow"),
         seat_moves(view.rules, [(view.seat, objection.move)], labels),
         f": {printable(bot)} would {'bid' if view.bidding else 'play'} ",
         coloured(view.rules, objection.advice.value),
+        chances(objection.advice) + price,
     )
 
 
-def _price(objection: Objection) -> str:
-    cost = round(objection.cost or 0, 1)
-    if objection.for_the_match:
-        return f", giving up {abs(cost)} points to win the match"
-    return f", for {cost} points more" if cost > 0 else ""
-
-
-def _ranking(review: Review, labels: Sequence[str]) -> Iterator[Text]:
-    for rank, mistake in enumerate(review.mistakes()[:_RANKED]):
-        if rank == 0:
-            yield Text("The costliest, in expected points:")
-        view = mistake.view
-        when = "bids" if view.bidding else f"trick {len(view.plays) // view.rules.players + 1}"
-        where = f"{mistake.cost:6.1f}  hand {mistake.hand + 1}, {when}: "
-        yield Text(where) + _advice(mistake, review.bot, labels)
+def _mistake_line(mistake: Objection, labels: Sequence[str]) -> Text:
+    view = mistake.view
+    when = "bids" if view.bidding else f"trick {len(view.plays) // view.rules.players + 1}"
+    return Text.assemble(
+        f"{mistake.cost:6.1f}  hand {mistake.hand + 1}, {when}: ",
+        seat_moves(view.rules, [(view.seat, mistake.move)], labels),
+        " instead of ",
+        coloured(view.rules, mistake.advice.value),
+    )

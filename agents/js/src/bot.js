@@ -8,12 +8,14 @@ import { legalMoves, NONE, readPosition } from "./position.js";
 import { readProperties } from "./properties.js";
 
 /** @import { Position } from "./position.js" */
-/** @import { Bot, LoadOptions, Move } from "./types.js" */
+/** @import { Bot, LoadOptions, Move, Values } from "./types.js" */
 /** @typedef {string | URL | Blob | ArrayBuffer | Uint8Array} Source */
-/** @typedef {{ move: number | string, chance: number }} Chance */
+/** @typedef {{ move: number | string, column: number, chance: number }} Chance */
+/** @typedef {Record<string, Float32Array>} Outputs */
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const [BIDS, CARDS] = ["bid_probabilities", "card_probabilities"];
+const VALUES = ["points", "makes", "win"];
 const UNREADABLE = "is damaged, or is not an ONNX file";
 
 /**
@@ -114,9 +116,9 @@ async function open(bytes) {
 }
 
 /**
- * The probabilities of the bids while bidding, and else of the hand's slots.
  * @param {InferenceSession} session
  * @param {Position} position
+ * @returns {Promise<Outputs>}
  */
 async function run(session, position) {
   const inputs = session.inputNames.map((name) => {
@@ -126,26 +128,61 @@ async function run(session, position) {
   const outputs = await session.run(Object.fromEntries(inputs)).catch((cause) => {
     throw new BotError("is damaged: its graph does not run", { cause });
   });
-  const output = outputs[position.bids[position.seat] === NONE ? BIDS : CARDS];
-  return /** @type {Float32Array} */ (output.data);
+  return Object.fromEntries(
+    Object.entries(outputs).map(([name, { data }]) => [name, /** @type {Float32Array} */ (data)]),
+  );
 }
 
 /**
  * @param {Position} position
- * @param {Float32Array} chances
+ * @param {Outputs} outputs
  * @returns {Move}
  */
-function choose(position, chances) {
-  const open = [...legalMoves(position)].map(([move, at]) => ({ move, chance: chances[at] }));
+function choose(position, outputs) {
+  const chances = outputs[position.bids[position.seat] === NONE ? BIDS : CARDS];
+  const open = [...legalMoves(position)].map(([move, column]) => ({
+    move,
+    column,
+    chance: chances[column],
+  }));
   if (!(Math.abs(totalChance(open) - 1) < 0.01)) {
     throw new BotError("is damaged: its probabilities do not add up to 1");
   }
   const moves = position.legal ? withinLegal(open, position.legal) : open;
   const { move } = moves.reduce((best, each) => (each.chance > best.chance ? each : best));
-  const probabilities = Object.fromEntries(
-    moves.map((each) => [each.move, Number(each.chance.toFixed(6))]),
-  );
-  return typeof move === "number" ? { bid: move, probabilities } : { card: move, probabilities };
+  const probabilities = byMove(moves, ({ chance }) => chance);
+  const reasons = VALUES.every((name) => name in outputs)
+    ? { probabilities, values: readValues(moves, outputs) }
+    : { probabilities };
+  return typeof move === "number" ? { bid: move, ...reasons } : { card: move, ...reasons };
+}
+
+/**
+ * @param {Chance[]} moves
+ * @param {Outputs} outputs
+ * @returns {Values}
+ */
+function readValues(moves, outputs) {
+  const points = byMove(moves, ({ column }) => outputs.points[column]);
+  const makes = byMove(moves, ({ column }) => outputs.makes[column]);
+  const win = rounded(outputs.win[0]);
+  if (![...Object.values(points), ...Object.values(makes), win].every(Number.isFinite)) {
+    throw new BotError("is damaged: its values are not numbers");
+  }
+  return win < 0 ? { points, makes } : { points, makes, win };
+}
+
+/**
+ * @param {Chance[]} moves
+ * @param {(move: Chance) => number} figure
+ */
+function byMove(moves, figure) {
+  return Object.fromEntries(moves.map((each) => [each.move, rounded(figure(each))]));
+}
+
+/** @param {number} value */
+function rounded(value) {
+  return Math.round(value * 1e6) / 1e6;
 }
 
 /** @param {Chance[]} moves */
@@ -162,8 +199,5 @@ function withinLegal(moves, legal) {
   const kept = moves.filter(({ move }) => legal.includes(move));
   const total = totalChance(kept);
   // Moves that all have probability 0 are equally good.
-  return kept.map(({ move, chance }) => ({
-    move,
-    chance: total ? chance / total : 1 / kept.length,
-  }));
+  return kept.map((each) => ({ ...each, chance: total ? each.chance / total : 1 / kept.length }));
 }

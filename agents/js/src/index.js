@@ -6,6 +6,7 @@
  * @typedef {import("./types.js").Metadata} Metadata
  * @typedef {import("./types.js").Move} Move
  * @typedef {import("./types.js").Rules} Rules
+ * @typedef {import("./types.js").Values} Values
  * @typedef {import("./types.js").View} View
  */
 

@@ -53,9 +53,16 @@
  */
 
 /**
- * @typedef {{ bid: number, card?: undefined, probabilities: Record<string, number> }
- *   | { card: string, bid?: undefined, probabilities: Record<string, number> }} Move
- * The likeliest bid or card, with the probability of each legal move.
+ * @typedef {object} Values What a bot expects, from one view alone.
+ * @property {Record<string, number>} points By legal move, the points to expect from this hand.
+ * @property {Record<string, number>} makes By legal move, the chance of making the bid.
+ * @property {number} [win] The chance of winning the match, if the view gives the standings.
+ */
+
+/**
+ * @typedef {({ bid: number, card?: undefined } | { card: string, bid?: undefined })
+ *   & { probabilities: Record<string, number>, values?: Values }} Move
+ * The likeliest bid or card, with the probability of each legal move, and values if the file has them.
  */
 
 /**

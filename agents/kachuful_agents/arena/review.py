@@ -43,9 +43,9 @@ class Review:
     """By hand and place, in the order of play."""
 
     def mistakes(self, seat: int | None = None) -> list[Objection]:
-        """The moves that cost points, the costliest first; of all seats, or just `seat`."""
+        """The moves that cost about a tenth of a point or more, costliest first; or `seat`'s."""
         found = [each for each in self.objections.values() if seat in (None, each.view.seat)]
-        costly = [each for each in found if (each.cost or 0) > 0]
+        costly = [each for each in found if round(each.cost or 0, 1) > 0]
         return sorted(costly, key=lambda each: -(each.cost or 0))
 
 
@@ -111,5 +111,6 @@ def _objection(decision: Decision, advice: Move, bot: Bot) -> Objection:
     if advice.values is not None:
         points = advice.values.points
         cost = points[str(advice.value)] - points[str(decision.move)]
-        for_the_match = cost < 0 and PointsBot(bot).move(decision.view).value != advice.value
+        if round(cost, 1) < 0:
+            for_the_match = PointsBot(bot).move(decision.view).value != advice.value
     return Objection(**vars(decision), advice=advice, cost=cost, for_the_match=for_the_match)
