@@ -1,7 +1,8 @@
 """`kachuful tournament`."""
 
+import contextlib
 import json
-import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from kachuful_agents.bots import DEFAULT_TIMEOUT
 from kachuful_app.commands.options import BOT_HELP, Deals, Json, Seed, Timeout, with_rule_options
 from kachuful_app.terminal import console, progress_bar, show_tournament
 from kachuful_env import KachufulError, Rules
-from kachuful_env.support import cores, expand, locate, new_file
+from kachuful_env.support import cores, dump_json, expand, locate, new_file, sole_writer
 
 _FILES = ("tournament.json", "ranking.csv", "cross_table.csv", "report.html")
 
@@ -31,45 +32,45 @@ def tournament(
     as_json: Json = False,
 ) -> None:
     """Rank bots by playing each against each, on duplicate deals."""
-    folder = None if out is None else _prepared(expand(out))
-    with progress_bar("playing") as progress:
-        result = kachuful_agents.tournament(
-            bots,
-            rule_sets,
-            deals=deals,
-            seed=seed,
-            workers=cores() if workers is None else workers,
-            timeout=timeout,
-            progress=progress,
-        )
-    if as_json:
-        print(json.dumps(result.to_dict()))
-    else:
-        show_tournament(console(), result)
-    if folder is not None:
-        _write(folder, result)
-        console(stderr=True).print(f"wrote {', '.join(_FILES)} in {folder}")
+    with contextlib.nullcontext() if out is None else _claimed(expand(out)) as folder:
+        with progress_bar("playing") as progress:
+            result = kachuful_agents.tournament(
+                bots,
+                rule_sets,
+                deals=deals,
+                seed=seed,
+                workers=cores() if workers is None else workers,
+                timeout=timeout,
+                progress=progress,
+            )
+        if as_json:
+            print(json.dumps(result.to_dict()))
+        else:
+            show_tournament(console(), result)
+        if folder is not None:
+            _write(folder, result)
+            console(stderr=True).print(f"wrote {', '.join(_FILES)} in {folder}")
 
 
-def _prepared(folder: Path) -> Path:
+@contextlib.contextmanager
+def _claimed(folder: Path) -> Iterator[Path]:
     """Find out before any play that the results will have somewhere to go."""
-    for name in _FILES:
-        if locate(folder / name):
-            raise KachufulError(f"{folder / name}: already exists; choose another --out")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise KachufulError(f"{folder}: can't be used as a folder: {error.strerror}") from None
-    if not os.access(folder, os.W_OK):
-        raise KachufulError(f"{folder}: can't be written")
-    return folder
+    with sole_writer(folder):
+        for name in _FILES:
+            if locate(folder / name):
+                raise KachufulError(f"{folder / name}: already exists; choose another --out")
+        yield folder
 
 
 def _write(folder: Path, result: kachuful_agents.Tournament) -> None:
     from kachuful_app.reports import cross_table_csv, html_report, ranking_csv, read_curves
 
     texts = (
-        json.dumps(result.to_dict(), indent=2) + "\n",
+        dump_json(result.to_dict(), indent=2) + "\n",
         ranking_csv(result),
         cross_table_csv(result),
         html_report(result, read_curves(result.bots)),

@@ -1,11 +1,10 @@
 """Rooms on disk: each match as a record that can be shared, and who sits where kept apart."""
 
-import json
+import contextlib
 import logging
 from pathlib import Path
 from typing import Annotated, Self
 
-from filelock import FileLock, Timeout
 from pydantic import Field
 
 from kachuful_app.table.people import Person
@@ -16,9 +15,11 @@ from kachuful_env.support import (
     MAX_SETTINGS_BYTES,
     Settings,
     check_version,
+    dump_json,
     parse_json,
     quoted,
     read_text,
+    sole_writer,
     write_atomically,
 )
 
@@ -45,23 +46,20 @@ class Storage:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._open = folder / "open"
-        self._lock = FileLock(self._open / "lock", blocking=False, thread_local=False)
+        self._lock = contextlib.ExitStack()
         self._written: dict[str, dict[Path, int]] = {}
 
     def __enter__(self) -> Self:
         try:
             self._open.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
-            raise KachufulError(
-                f"{self.folder}: another table is using it; choose another folder with --rooms"
-            ) from None
         except OSError as error:
             raise KachufulError(f"{self.folder}: can't hold rooms: {error.strerror}") from None
+        refusal = "another table is using it; choose another folder with --rooms"
+        self._lock.enter_context(sole_writer(self._open, refusal))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._lock.release()
+        self._lock.close()
 
     def has_used(self, code: str) -> bool:
         """Whether a new room with this code would overwrite anything."""
@@ -82,7 +80,7 @@ class Storage:
             matches=room.matches,
             playing=room.match is not None,
         )
-        texts[self._room_path(room.code)] = json.dumps(stored.to_dict(), indent=2) + "\n"
+        texts[self._room_path(room.code)] = dump_json(stored.to_dict(), indent=2) + "\n"
         written = self._written.setdefault(room.code, {})
         for path, text in texts.items():
             if written.get(path) != hash(text):

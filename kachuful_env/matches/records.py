@@ -1,7 +1,6 @@
 """Matches as JSON Lines: a header with the rules, then each deal, move and score as it came."""
 
 import itertools
-import json
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,13 +14,13 @@ from kachuful_env.support import (
     KachufulError,
     as_name,
     check_version,
+    dump_json,
     expand,
     locate,
     new_file,
-    numbered_lines,
     parse_json,
     quoted,
-    read_text,
+    read_lines,
     tidy_keys,
     unknown,
     whole_between,
@@ -30,8 +29,8 @@ from kachuful_env.support import (
 FORMAT = "kachuful-record"
 RECORD_VERSION = 2
 """Version 2 adds `by`. A match without it is written as version 1, which every release reads."""
-MAX_FILE_BYTES = 2**30
-MAX_LINE_LENGTH = 64 * 1024
+MAX_LINE_LENGTH = 256 * 1024
+"""Room for 16 of the longest names, even with every letter escaped."""
 MAX_NAME_LENGTH = 1000
 
 _FIELDS = {
@@ -71,7 +70,7 @@ class Record:
 
     def to_text(self) -> str:
         """The match so far as JSON Lines. Later play only adds lines, a first stand-in aside."""
-        return "".join(json.dumps(line) + "\n" for line in _lines(self))
+        return "".join(dump_json(line) + "\n" for line in _lines(self))
 
 
 def save_records(
@@ -92,12 +91,8 @@ def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
     if found is None:
         raise KachufulError(f"{path}: there is no such file")
     reader, matches = None, 0
-    lines = numbered_lines(read_text(found, MAX_FILE_BYTES))
+    lines = read_lines(found, MAX_LINE_LENGTH)
     for number, text in lines:
-        if len(text) > MAX_LINE_LENGTH:
-            raise KachufulError(
-                f"{path}: line {number}: is longer than the limit of {MAX_LINE_LENGTH:,} characters"
-            )
         try:
             line = _parse(text)
         except KachufulError as error:
@@ -181,7 +176,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 def _breaks_off(text: str) -> bool:
     """Whether a line that can't be read begins like a whole one, but doesn't end like one."""
-    return text.lstrip().startswith("{") and not (text[-1] in "\r\n" and text.rstrip()[-1] == "}")
+    return text.lstrip().startswith("{") and not (text.endswith("\n") and text.rstrip()[-1] == "}")
 
 
 def _is_list(value: object, length: int) -> bool:

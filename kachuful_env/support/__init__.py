@@ -1,4 +1,4 @@
-"""Errors, the count of cores, and reading files and settings as people write them."""
+"""Errors, the count of cores, reading files as people save them, and writing them whole."""
 
 from kachuful_env.support.errors import (
     IllegalMoveError,
@@ -9,17 +9,11 @@ from kachuful_env.support.errors import (
     times,
     unknown,
 )
-from kachuful_env.support.files import (
-    expand,
-    locate,
-    new_file,
-    numbered_lines,
-    read_text,
-    write_atomically,
-)
+from kachuful_env.support.files import expand, locate, read_lines, read_text
 from kachuful_env.support.machine import cores
 from kachuful_env.support.parsing import (
     MAX_SETTINGS_BYTES,
+    dump_json,
     dump_yaml,
     parse_json,
     parse_yaml,
@@ -37,8 +31,16 @@ from kachuful_env.support.settings import (
     tidy_keys,
     whole_between,
 )
+from kachuful_env.support.writing import (
+    LOCK_NAME,
+    new_file,
+    new_path,
+    sole_writer,
+    write_atomically,
+)
 
 __all__ = [
+    "LOCK_NAME",
     "MAX_SETTINGS_BYTES",
     "IllegalMoveError",
     "KachufulError",
@@ -52,17 +54,20 @@ __all__ = [
     "choice",
     "cores",
     "counted",
+    "dump_json",
     "dump_yaml",
     "expand",
     "locate",
     "new_file",
-    "numbered_lines",
+    "new_path",
     "one_of",
     "parse_json",
     "parse_yaml",
     "quoted",
+    "read_lines",
     "read_settings",
     "read_text",
+    "sole_writer",
     "tidy_keys",
     "times",
     "unknown",

@@ -1,19 +1,16 @@
-"""Reading files as people save them, and writing files so that a crash loses nothing."""
+"""Finding and reading files as people save them."""
 
-import contextlib
-import math
+import io
+import itertools
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
-import charset_normalizer
+import chardet
 
 from kachuful_env.support.errors import KachufulError, quoted
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
 def expand(name: str | Path) -> Path:
@@ -39,43 +36,30 @@ def read_text(path: Path, limit: int) -> str:
         raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
     if len(raw) > limit:
         raise KachufulError(f"{path}: is larger than the limit of {limit:,} bytes")
-    # The library's scores mislead on short files, so none rules a reading out or ranks it.
-    readings = charset_normalizer.from_bytes(
-        raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    if not readings:
-        raise KachufulError(f"{path}: is not a text file in UTF-8, UTF-16 or Windows-1252")
-    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+    return raw.decode(_encoding(raw), "replace")
 
 
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that aren't blank, with their endings, one at a time."""
-    for number, found in enumerate(_LINE.finditer(text), 1):
-        # Files joined end to end carry a byte-order mark at each seam.
-        if (line := found[0].lstrip("\ufeff")).strip():
-            yield number, line
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` whole or not at all."""
-    with new_file(path, overwrite=True) as file:
-        file.write(content)
-
-
-@contextlib.contextmanager
-def new_file(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
-    """A file to write, which takes the name `path` only once it is whole."""
-    if not overwrite and locate(path):
-        raise KachufulError(f"{path}: already exists; choose another name, or remove it")
-    partial = path.parent / (path.name + ".partial")
+def read_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
+    """Stream a text file's lines that aren't blank, numbered, each at most `limit` characters."""
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with io.BufferedReader(io.FileIO(path), limit) as raw:
+            # The first line decides, since the last may be cut in the middle of a character.
+            first = raw.peek().partition(b"\n")[0]
+            file = io.TextIOWrapper(raw, _encoding(first), "replace")
+            for number in itertools.count(1):
+                if not (line := file.readline(limit + 1)):
+                    return
+                if len(line) > limit:
+                    raise KachufulError(
+                        f"{path}: line {number}: is longer than the limit of {limit:,} characters"
+                    )
+                # Files joined end to end carry a byte-order mark at each seam.
+                if (line := line.lstrip("\ufeff")).strip():
+                    yield number, line
     except OSError as error:
-        raise KachufulError(f"{path}: can't be written: {error.strerror}") from None
-    finally:
-        if partial.is_file():
-            partial.unlink()
+        raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
+
+
+def _encoding(sample: bytes) -> str:
+    """What is not text has no encoding, and is left for its parser to refuse."""
+    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"

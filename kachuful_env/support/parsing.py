@@ -3,12 +3,21 @@
 import io
 import itertools
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, Node, ScalarNode, SequenceNode
+from ruamel.yaml import (
+    YAML,
+    BaseConstructor,
+    MappingNode,
+    Node,
+    SafeConstructor,
+    ScalarNode,
+    SequenceNode,
+)
 from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
 
 from kachuful_env.support.errors import KachufulError, quoted
@@ -46,14 +55,19 @@ def parse_yaml(text: str, source: str) -> Any:
     The field that receives a value decides its type, so `3e-4` and `off` mean what they seem to.
     """
     plain = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
+    reader = YAML(typ="safe", pure=True)
+    reader.Constructor = _TextConstructor
     try:
         with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):
-            node = YAML(typ="safe", pure=True).compose(plain)
-        return None if node is None else _plain(node, 0, itertools.count(1))
+            node = reader.compose(plain)
+        if node is None:
+            return None
+        _check_limits(node, 0, itertools.count(1))
+        return reader.constructor.construct_document(node)
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = ", ".join(filter(None, [error.context, error.problem]))
-        raise KachufulError(f"{source}: {line}{problem}") from None
+        raise KachufulError(f"{source}: {line}{problem[:200]}") from None
     except AssertionError:  # how the library refuses a %YAML line
         raise KachufulError(f"{source}: must be YAML 1.1 or 1.2") from None
     except (ValueError, OverflowError):
@@ -62,6 +76,15 @@ def parse_yaml(text: str, source: str) -> Any:
         raise KachufulError(f"{source}: is not a text file") from None
     except RecursionError:
         raise KachufulError(f"{source}: is nested more than {MAX_NESTING} deep") from None
+
+
+def dump_json(data: Any, indent: int | None = None) -> str:
+    """JSON for a UTF-8 file: letters as they are, and escapes only for what can't be seen."""
+    return re.sub(
+        r"[^\x00-\x7e]",
+        lambda found: found[0] if found[0].isprintable() else json.dumps(found[0])[1:-1],
+        json.dumps(data, ensure_ascii=False, indent=indent),
+    )
 
 
 def dump_yaml(data: Any) -> str:
@@ -83,35 +106,38 @@ def read_settings(path: Path) -> dict[str, Any]:
     return data
 
 
-def _plain(node: Node, depth: int, values: Iterator[int]) -> Any:
-    """A node as plain data, counting the values, since aliases can multiply a small file.
+class _TextConstructor(SafeConstructor):
+    """Builds lists, mappings and null, and leaves all else as text."""
 
-    The library's constructor has no such limit, and lets a repeated key pass beside a merge.
-    """
+    yaml_constructors = {"tag:yaml.org,2002:null": SafeConstructor.construct_yaml_null}  # noqa: RUF012
+
+    def construct_scalar(self, node: Node) -> Any:
+        return node.value.strip()
+
+    def flatten_mapping(self, node: Node) -> None:
+        merges = [pair for pair in node.value if pair[0].value == "<<"]
+        if len(merges) > 1:  # as released files may write a merge list, the last winning
+            listed = SequenceNode("tag:yaml.org,2002:seq", [value for _, value in reversed(merges)])
+            node.value = [(merges[0][0], listed), *(p for p in node.value if p not in merges)]
+        # Once it has merged, the library no longer looks for repeated keys.
+        BaseConstructor.construct_mapping(self, node)
+        super().flatten_mapping(node)
+
+
+def _check_limits(node: Node, depth: int, values: Iterator[int]) -> None:
+    """Count values as they are used, since aliases can multiply a small file."""
     if depth > MAX_NESTING:
         raise RecursionError
     if next(values) > MAX_VALUES:
         raise _refusal(node, f"holds more than {MAX_VALUES:,} values")
-    if isinstance(node, ScalarNode):
-        return None if str(node.tag).endswith(":null") else node.value.strip()
     if isinstance(node, SequenceNode):
-        return [_plain(item, depth + 1, values) for item in node.value]
-    merged: dict[str, Any] = {}
-    own: dict[str, Any] = {}
-    for key, child in node.value:
-        if not isinstance(key, ScalarNode):
-            raise _refusal(key, "a key must be a name")
-        if key.value in own:
-            raise _refusal(key, f"{quoted(key.value)} is given twice")
-        value = _plain(child, depth + 1, values)
-        if key.value != "<<":
-            own[key.value] = value
-            continue
-        for mapping in reversed(value) if isinstance(value, list) else [value]:  # the first wins
-            if not isinstance(mapping, dict):
-                raise _refusal(key, f"<< merges mappings, not {quoted(mapping)}")
-            merged |= mapping
-    return merged | own
+        for item in node.value:
+            _check_limits(item, depth + 1, values)
+    elif isinstance(node, MappingNode):
+        for key, value in node.value:
+            if not isinstance(key, ScalarNode):
+                raise _refusal(key, "a key must be a name")
+            _check_limits(value, depth + 1, values)
 
 
 def _refusal(node: Node, problem: str) -> MarkedYAMLError:

@@ -40,6 +40,11 @@ def as_list(value: object) -> list[Any]:
 
 def whole(value: Any) -> int:
     """Read a whole number, also when it is written `2e6` or `2_000_000`."""
+    if isinstance(value, str) and re.fullmatch(r"\s*[+-]?[1-9]\d{0,2}\.000\s*", value):
+        units = int(float(value))
+        raise KachufulError(
+            f"{quoted(value)} may mean {units} or {units * 1000}; write one of those"
+        )
     try:
         if not isinstance(value, bool):
             if isinstance(value, int) or re.fullmatch(r"[+-]?\d+", str(value)):

@@ -14,6 +14,7 @@ from commanding import kachuful
 from kachuful_agents import load_bot, tournament
 from kachuful_agents.bots import shipped_file
 from kachuful_app.reports import cross_table_csv, html_report, ranking_csv, read_curves
+from kachuful_env.support import sole_writer
 
 QUICK = ["--deals", 10, "--max-hand", 2, "--workers", 1]
 POINT = {"decisions": 1e6, "seconds": 9, "opponent": "heuristic", "margin": 2, "margin_ci95": 1}
@@ -62,6 +63,12 @@ def test_earlier_results_are_never_overwritten(tmp_path):
     (tmp_path / "report.html").write_text("precious")
     assert "already exists" in kachuful("tournament", "random", "heuristic", "--out", tmp_path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_folder_that_another_tournament_will_fill_is_refused(tmp_path):
+    with sole_writer(tmp_path):
+        ending = kachuful("tournament", "random", "heuristic", "--out", tmp_path)
+    assert ending == f"error: {tmp_path}: another process is writing it"
 
 
 def test_a_heading_spells_ranks_as_the_rules_do():

@@ -1,6 +1,7 @@
 """Saving matches, and reading them back through the rules."""
 
 import itertools
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -111,7 +112,7 @@ def test_a_file_cut_anywhere_gives_the_moves_before_the_cut(load, caplog):
         ('"card": "AD"', '"card": "AD", "by": 7', "line 6: a stand-in's name must be a text"),
         ('"players": 2', '"players": 20', "line 1: rules: players: should be less"),
         ('"Asha", ', "", "line 1: names must be 2 texts"),
-        pytest.param("Asha", "A" * 70_000, "line 1: is longer than the limit", id="long"),
+        pytest.param("Asha", "A" * 300_000, "line 1: is longer than the limit", id="long"),
         (SAMPLE.splitlines()[0], "", "line 2: a record starts with"),
         (SAMPLE, "\n", "is empty"),
     ],
@@ -133,6 +134,35 @@ def test_a_record_reads_the_same_however_it_was_saved(load, encoding):
 def test_records_joined_end_to_end_keep_their_names(path, encoding, ending):
     path.write_bytes(SAMPLE.replace("Asha", "Zoë").replace("\n", ending).encode(encoding) * 2)
     assert [record.names[0] for record in load_records(path)] == ["Zoë", "Zoë"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("after", [b"", b"\n", bytes(500)], ids=["end", "newline", "zeros"])
+def test_a_file_cut_inside_a_letter_keeps_its_earlier_names(path, caplog, encoding, after):
+    text = SAMPLE.replace("Asha", "आशा")
+    path.write_bytes((text + text[: text.index("शा")]).encode(encoding)[:-1] + after)
+    assert [record.names for record in load_records(path)] == [("आशा", "Ben")]
+    assert "is cut short in line 17" in caplog.text
+
+
+def test_a_file_of_any_size_is_read_a_match_at_a_time(path):
+    with path.open("wb") as file:
+        file.write(SAMPLE.encode() * 2)
+        file.truncate(2**31)  # a hole, which takes no room
+    next(load_records(path))
+    tracemalloc.start()
+    next(load_records(path))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**22
+
+
+@pytest.mark.parametrize("letter", ["क", "🂡", "\xa0", "\u2028", "\x01", "\ud800", "\U000e0041"])
+def test_the_longest_names_at_the_largest_table_come_back(path, letter):
+    record = Record(Match(LARGEST), [letter * 1000] * 16)
+    save_records(path, record)
+    assert next(load_records(path)).names == record.names
+    assert (letter in path.read_text("utf-8")) == letter.isprintable()
 
 
 def test_saving_replaces_a_file_only_when_told_to(path):

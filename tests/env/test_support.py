@@ -1,10 +1,19 @@
-"""Text, YAML and the count of cores."""
+"""Text, YAML, writing files and the count of cores."""
 
 import os
 
 import pytest
 
-from kachuful_env.support import cores, dump_yaml, machine, parse_yaml, read_text
+from kachuful_env.support import (
+    cores,
+    dump_yaml,
+    machine,
+    new_file,
+    parse_yaml,
+    read_text,
+    sole_writer,
+    write_atomically,
+)
 from playing import refused
 
 
@@ -16,6 +25,7 @@ from playing import refused
         ("name: ÉÈÀÇ", "cp1252"),
         ("# ±÷§¶", "cp1252"),
         ("રમેશ", "utf-16"),
+        ("init: café", "cp1252"),
         ("", "utf-8"),
         ("", "utf-8-sig"),
     ],
@@ -25,10 +35,9 @@ def test_a_short_file_is_read_as_it_was_written(tmp_path, text, encoding):
     assert read_text(tmp_path / "file", 100) == text
 
 
-def test_bytes_in_no_known_encoding_are_refused(tmp_path):
-    (tmp_path / "file").write_bytes(b"a\x81\x8d")
-    with refused("is not a text file in UTF-8, UTF-16 or Windows-1252"):
-        read_text(tmp_path / "file", 100)
+def test_a_byte_that_windows_1252_lacks_spoils_nothing_else(tmp_path):
+    (tmp_path / "file").write_bytes(b"init: caf\xe9 # \x81")
+    assert read_text(tmp_path / "file", 100) == "init: café # \ufffd"
 
 
 def test_yaml_leaves_the_type_of_a_value_to_its_field():
@@ -43,6 +52,11 @@ def test_own_keys_win_over_a_merge_list_and_its_first_mapping_over_the_rest():
     assert parse_yaml(text, "f")["c"] == {"x": "3", "y": "1", "z": "2"}
 
 
+def test_of_two_merge_keys_the_last_wins():
+    text = "a: &a {x: 1, y: 1}\nb: &b {<<: *a, y: 2}\nc: {<<: *b, z: 3, <<: {x: 4, z: 4}}"
+    assert parse_yaml(text, "f")["c"] == {"x": "4", "y": "2", "z": "3"}
+
+
 MULTIPLYING = "a0: &a0 {x: 1}\n" + "".join(
     f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n}, ' * 20}]}}\n" for n in range(6)
 )
@@ -51,8 +65,9 @@ MULTIPLYING = "a0: &a0 {x: 1}\n" + "".join(
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("<<: {x: 1}\ny: 1\ny: 2", 'line 3: "y" is given twice'),
-        ("x: 1\n<<: [3]", 'line 2: << merges mappings, not "3"'),
+        ("<<: {x: 1}\ny: 1\ny: 2", 'line 3: while constructing a mapping, found duplicate key "y"'),
+        ("x: 1\n<<: [3]", "line 2: while constructing a mapping, expected a mapping for merging"),
+        ("[1]: 2", "line 1: a key must be a name"),
         ("%YAML 1.3\n---\nx: 1", "must be YAML 1.1 or 1.2"),
         pytest.param(MULTIPLYING, "holds more than 100,000 values", id="aliases"),
         pytest.param("- " * 2000, "is nested more than 16 deep", id="deep"),
@@ -61,6 +76,40 @@ MULTIPLYING = "a0: &a0 {x: 1}\n" + "".join(
 def test_bad_yaml_is_refused(text, message):
     with refused(message):
         parse_yaml(text, "f")
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_of_two_writers_of_a_file_the_first_wins_whole(tmp_path, overwrite):
+    with new_file(tmp_path / "file", overwrite) as first:
+        first.write(b"all of ")
+        first.flush()
+        for _ in range(2):
+            with refused("file: another process is writing it"):
+                write_atomically(tmp_path / "file", b"the second")
+        first.write(b"the first")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["all of the first"]
+
+
+def test_a_folder_has_one_writer_at_a_time_who_may_write_in_it(tmp_path):
+    for _ in range(2):
+        with sole_writer(tmp_path):
+            write_atomically(tmp_path / "file", b"")
+            with refused("is taken"), sole_writer(tmp_path, "is taken"):
+                pass
+
+
+def test_what_a_killed_writer_left_stops_nobody(tmp_path):
+    for name in (".file.lock", "file.partial"):
+        (tmp_path / name).write_text("stale")
+    with new_file(tmp_path / "file") as file:
+        file.write(b"new")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_mistyped_folder_is_not_made(tmp_path):
+    with refused("can't be written: No such file or directory"):
+        write_atomically(tmp_path / "typo/file", b"")
+    assert not any(tmp_path.iterdir())
 
 
 def test_yaml_is_written_in_blocks_and_in_order():

@@ -32,7 +32,7 @@ def test_a_config_saved_by_windows_and_typed_loosely_reads_like_a_clean_one(tmp_
     ("text", "message"),
     [
         ("ppo: {epoch: 2}", 'mine.yaml: ppo: "epoch" is unknown; did you mean "epochs"?'),
-        ("seed: 1\nseed: 2", 'line 2: "seed" is given twice'),
+        ("seed: 1\nseed: 2", 'line 2: while constructing a mapping, found duplicate key "seed"'),
         ("seed: 1\nSeed: 2", '"seed" is given twice'),
         ("rules: {scoring: ten_plus}", '"ten_plus" is unknown; did you mean "ten_plus_bid"?'),
         ("ppo: {clip: wide}", "ppo.clip: should be a valid number"),

@@ -92,6 +92,7 @@ def _with_value(data: Any, path: list[str], value: Any, key: str) -> Any:
             raise KachufulError(
                 f"{key}: {quoted(name)} is not a position from 0 to {len(data) - 1}"
             )
+        data = data.copy()  # an alias may share it
         data[int(name)] = _with_value(data[int(name)], rest, value, key)
         return data
     if data is not None and not isinstance(data, dict):

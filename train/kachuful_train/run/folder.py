@@ -1,17 +1,21 @@
 """A run's folder: what it holds, and that no two runs ever share one."""
 
 import contextlib
-import json
 import platform
 from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from kachuful_env import KachufulError
-from kachuful_env.support import dump_yaml, locate, write_atomically
+from kachuful_env.support import (
+    LOCK_NAME,
+    dump_json,
+    dump_yaml,
+    locate,
+    sole_writer,
+    write_atomically,
+)
 from kachuful_train.config import Config, RunConfig, load_config
 from kachuful_train.distributed import World
 from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint
@@ -20,7 +24,6 @@ RUN_VERSION = 1
 CONFIG_NAME = "config.yaml"
 BOT_NAME = "bot.onnx"
 _FACTS_NAME = "run.json"
-_LOCK_NAME = ".lock"
 _LIBRARIES = ("kachuful", "torch", "numpy", "numba", "onnx", "onnxruntime", "safetensors")
 _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evaluation"}
 
@@ -32,21 +35,15 @@ def claimed(folder: Path, resume: bool, *, resumable: bool = True) -> Iterator[N
         if resume:
             _require_run(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        if not resume and any(path.name != _LOCK_NAME for path in folder.iterdir()):
+        if not resume and any(path.name != LOCK_NAME for path in folder.iterdir()):
             raise KachufulError(
                 f"{folder}: is not empty, and a run is never overwritten; "
                 f"{'go on with --resume, or ' * resumable}choose another --out"
             )
-        lock = filelock.FileLock(folder / _LOCK_NAME, blocking=False)
-        lock.acquire()
-    except filelock.Timeout:
-        raise KachufulError(f"{folder}: another process is training there now") from None
     except OSError as error:
         raise KachufulError(f"{folder}: can't be used for a run: {error.strerror}") from None
-    try:
+    with sole_writer(folder, "another process is training there now"):
         yield
-    finally:
-        lock.release()
 
 
 def _require_run(folder: Path) -> None:
@@ -77,7 +74,7 @@ def describe_run(
 
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
-    write_atomically(path, json.dumps({"version": RUN_VERSION} | data, indent=2).encode() + b"\n")
+    write_atomically(path, dump_json({"version": RUN_VERSION} | data, indent=2).encode() + b"\n")
 
 
 def config_to_resume(folder: Path, source: str | None, overrides: list[str]) -> Config:
