@@ -29,10 +29,14 @@ __all__ = [
     "env",
     "load_records",
     "load_rules",
+    "raw_env",
     "save_records",
 ]
 
 env = KachufulEnv
 """Make the PettingZoo environment, with rule fields as keywords."""
+
+raw_env = KachufulEnv
+"""PettingZoo's name for the environment without wrappers, of which `env` adds none."""
 
 pettingzoo.register("aec", "kachuful/kachuful-v0", entry_point="kachuful_env:env")

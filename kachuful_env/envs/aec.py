@@ -1,5 +1,6 @@
 """The PettingZoo environment: one match an episode, an agent in every seat."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import gymnasium
@@ -7,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
 
 from kachuful_env.engine import (
     NONE,
@@ -20,7 +22,7 @@ from kachuful_env.engine import (
     read_reward,
 )
 from kachuful_env.matches import Match, make_move, table_record
-from kachuful_env.render import render_picture, render_text
+from kachuful_env.render import RENDER_MODES, render
 from kachuful_env.rules import RulesLike, load_rules, read_seed
 from kachuful_env.support import IllegalMoveError, KachufulError, as_integer, choice, unknown
 from kachuful_env.views import (
@@ -32,6 +34,23 @@ from kachuful_env.views import (
     move_of_action,
     offsets_of,
 )
+
+_SET_BY_RESET = ("agents", "agent_selection", "rewards", "terminations", "truncations", "infos")
+
+
+class _NotResetError(KachufulError, AttributeError):
+    """Also an `AttributeError`, so that `hasattr` and the libraries' wrappers can ask."""
+
+
+class _Turns(AECIterable):  # type: ignore[misc]
+    """`agent_iter`, stopping a loop that would name the same agent for ever."""
+
+    def __iter__(self) -> Iterator[str]:
+        for turn, agent in enumerate(super().__iter__()):
+            if turn and self.env._awaits_step:
+                raise KachufulError("call step() or reset() in each pass of an agent_iter() loop")
+            self.env._awaits_step = True
+            yield agent
 
 
 class KachufulEnv(AECEnv):  # type: ignore[misc]
@@ -46,7 +65,7 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "kachuful_v0",
-        "render_modes": ["human", "ansi", "rgb_array"],
+        "render_modes": list(RENDER_MODES),
         "is_parallelizable": False,
         "render_fps": 2,
     }
@@ -78,18 +97,22 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._reward, self._offsets = read_reward(reward), offsets_of(encoding)
         self._match: Match | None = None
+        self._awaits_step = False
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("agents", "agent_selection", "rewards", "terminations", "truncations", "infos"):
-            raise AttributeError(f"{name} can't be read before reset()")
+        if name == "match" or name in _SET_BY_RESET:
+            raise _NotResetError(f"{name} can't be read before reset(); call reset() first")
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     @property
     def match(self) -> Match:
         """The match being played, with its score sheet. Move through `step`, not through this."""
         if self._match is None:
-            raise KachufulError("call reset() first")
+            raise AttributeError  # Python then asks `__getattr__`
         return self._match
+
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable:
+        return _Turns(self, max_iter)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -109,25 +132,25 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._paid = False
+        self._paid = self._awaits_step = False
         self._pass_turn()
 
     def observe(self, agent: str) -> dict[str, Any]:
         encoding = self.encoding
         observation = np.zeros(encoding.size, np.float32)
         mask = np.zeros(encoding.actions, np.int8)
-        _observe(self._table, self._seat(agent), self._offsets, observation, mask)
+        _observe(self._table(), self._seat(agent), self._offsets, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Floats:
         """`player_0`'s observation, and then every seat's hand."""
         hands = np.zeros((self.rules.players, self.encoding.cards), np.float32)
-        _fill_hands(self._table, hands)
+        _fill_hands(self._table(), hands)
         return np.concatenate([self.observe("player_0")["observation"], hands.ravel()])
 
     def step(self, action: Any) -> None:
         """Move for `agent_selection`. An illegal action raises and changes nothing."""
-        match = self.match
+        match, self._awaits_step = self.match, False
         if not self.agents:
             raise KachufulError("the match is over; call reset()")
         agent = self.agent_selection
@@ -138,7 +161,7 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
             return
         number, move = as_integer(action), NONE
         if number is not None and 0 <= number < self.encoding.actions:
-            move = _move_of_action(self._table, self.encoding.counts, number)
+            move = _move_of_action(self._table(), self.encoding.counts, number)
         if move == NONE:
             raise self.encoding.refusal(action, match.view())
 
@@ -165,18 +188,11 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode is None:
             gymnasium.logger.warn("render() draws nothing unless the env is given a render_mode")
             return None
-        if self.render_mode == "rgb_array":
-            return render_picture(self.match)
-        text = render_text(self.match)
-        if self.render_mode == "ansi":
-            return text
-        print(text, end="\n\n")
-        return None
+        return render(self.match, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
 
-    @property
     def _table(self) -> Records:
         return table_record(self.match)
 
@@ -186,7 +202,7 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         return self._seats[agent]
 
     def _pass_turn(self) -> None:
-        self.agent_selection = self.possible_agents[self._table["turn"][0]]
+        self.agent_selection = self.possible_agents[self._table()["turn"][0]]
         if self.render_mode == "human":
             self.render()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -136,6 +137,14 @@ def test_weights_that_are_not_numbers_are_refused_at_the_first_move(tmp_path):
     onnx.save(model, path := tmp_path / "mine.onnx")
     with refused(f"{path}: is damaged: its probabilities do not add up to 1", BotError):
         load_bot(path).move(VIEW)
+
+
+def test_a_pickled_bot_needs_its_file_no_more(tmp_path, bot):
+    path = tmp_path / "bot.onnx"
+    path.write_bytes(SAMPLE.read_bytes())
+    stored = pickle.dumps(load_bot(path))
+    path.unlink()
+    assert pickle.loads(stored).move(VIEW) == bot.move(VIEW)
 
 
 def test_rules_outside_the_training_give_one_warning(caplog):

@@ -1,5 +1,6 @@
 """Outside programs as bots, well and badly behaved."""
 
+import copy
 import shlex
 import sys
 
@@ -30,6 +31,11 @@ def command(code):
 
 def answering(reply):
     return f"for line in sys.stdin: print({reply!r}, flush=True)"
+
+
+def test_a_running_program_is_not_copied():
+    with load_bot(command(FIRST_LEGAL)) as bot, refused("can't be copied", BotError):
+        copy.deepcopy(bot)
 
 
 def test_an_outside_program_plays_like_its_twin_in_python():

@@ -1,15 +1,18 @@
 """The Gymnasium environments, single and vector."""
 
 import copy
+import pickle
 import subprocess
 import sys
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
 
 from kachuful_agents import SimpleBot, load_bot
+from kachuful_agents.gym.forfeit import warn_of_unmasked_play
 from kachuful_env import IllegalMoveError, Match
 from playing import random_rules, refused
 
@@ -28,6 +31,11 @@ class Counting(SimpleBot):
 
     def close(self):
         self.closed = True
+
+
+@pytest.fixture(scope="module")
+def easy():
+    return load_bot("easy", temperature=1, seed=3)
 
 
 def make(**options):
@@ -168,8 +176,8 @@ def test_opponents_are_asked_about_many_tables_at_once():
     assert sum(sizes) > 64
 
 
-def test_vector_wrappers_see_each_episodes_return():
-    vector = gymnasium.make_vec(ID, 8, schedule=[2, 1], opponents=load_bot("easy"))
+def test_vector_wrappers_see_each_episodes_return(easy):
+    vector = gymnasium.make_vec(ID, 8, schedule=[2, 1], opponents=easy)
     wrapped = gymnasium.wrappers.vector.RecordEpisodeStatistics(vector)
     (observations, infos), totals = wrapped.reset(seed=1), np.zeros(8)
     for _ in range(5):
@@ -245,12 +253,13 @@ def test_what_is_no_action_at_all_raises():
         vector.step([0.0, 1.0])
 
 
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 @pytest.mark.parametrize("vector", [False, True])
-def test_a_copy_made_in_mid_match_goes_on_identically(vector):
-    options = {"opponents": ["random", "heuristic"]}
+def test_a_copy_made_in_mid_match_goes_on_identically(vector, clone, easy):
+    options = {"opponents": ["random", "heuristic", easy]}
     env = gymnasium.make_vec(ID, 2, **options) if vector else make(**options)
     env.reset(seed=0)
-    twin = copy.deepcopy(env)
+    twin = clone(env)
     for _ in range(10):
         action = env.action_masks().argmax(-1)
         assert np.array_equal(env.step(action)[0], twin.step(action)[0])
@@ -277,3 +286,66 @@ def test_gymnasium_collects_a_frame_for_each_step_as_its_video_recorder_does():
     assert [(frame.shape, frame.dtype) for frame in frames] == [((800, 1280, 3), np.uint8)] * 3
     assert len({frame.tobytes() for frame in frames}) == 3
     assert env.metadata["render_fps"] > 0
+
+
+@pytest.mark.parametrize("limit", [None, 3, 5])
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_each_autoreset_mode_and_step_limit_is_as_gymnasiums_own(mode, limit):
+    options = {"schedule": [1, 2], "max_episode_steps": limit}
+    native = gymnasium.make_vec(ID, 1, autoreset_mode=mode, **options)
+    own = gymnasium.make_vec(ID, 1, "sync", {"autoreset_mode": mode}, **options)
+    assert native.metadata["autoreset_mode"] == mode
+    assert data_equivalence(native.reset(seed=0), own.reset(seed=0))
+    for step in range(14):
+        actions = native.action_masks().argmax(1) if step != 12 else np.array([59])
+        found = native.step(actions)
+        assert data_equivalence(found, own.step(actions))
+        if mode == AutoresetMode.DISABLED and (ended := found[2] | found[3]).any():
+            with refused("table 0 has finished"):
+                native.step(actions)
+            assert data_equivalence(
+                *(e.reset(options={"reset_mask": ended}) for e in (native, own))
+            )
+
+
+def test_a_reset_mask_restarts_only_its_tables():
+    vector = gymnasium.make_vec(ID, 2, autoreset_mode="Disabled")
+    with refused("the first reset() must be of every table"):
+        vector.reset(options={"reset_mask": [True, False]})
+    before = vector.reset(seed=0)[0]
+    after = vector.reset(options={"reset_mask": [True, False]})[0]
+    assert (before == after).all(1).tolist() == [False, True]
+    with refused("True or False for each table"):
+        vector.reset(options={"reset_mask": [1, 0]})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"autoreset_mode": "same_step"}, 'did you mean "SameStep"'),
+        ({"max_episode_steps": 0}, "max_episode_steps must be"),
+        ({"render_mode": "ansi", "episode": "hand"}, 'needs episode="match"'),
+    ],
+)
+def test_a_bad_argument_of_the_vector_env_is_named(options, message):
+    with refused(message):
+        gymnasium.make_vec(ID, 2, **options)
+
+
+@pytest.mark.parametrize("mode", ["ansi", "human"])
+def test_the_vector_env_renders_each_table_as_the_single_one_does(mode, capsys):
+    single, vector = make(render_mode="ansi"), gymnasium.make_vec(ID, 2, render_mode=mode)
+    single.reset(seed=0)
+    vector.reset(seed=0)
+    frames = vector.render() if mode == "ansi" else capsys.readouterr().out.strip().split("\n\n")
+    assert [frame == single.render() for frame in frames] == [True, False]
+
+
+def test_forfeits_are_warned_of_only_in_a_row_and_only_once(caplog):
+    warn_of_unmasked_play.cache_clear()
+    env, warnings = make(schedule=[1]), []
+    for forfeits in (True, True, False, True, True, True, True):
+        env.reset()
+        env.step(59) if forfeits else play_out(env)
+        warnings.append(len(caplog.records))
+    assert warnings == [0, 0, 0, 0, 0, 1, 1]

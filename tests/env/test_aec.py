@@ -116,6 +116,25 @@ def test_calls_out_of_order_are_refused():
         env.step(None)
 
 
+def test_the_match_is_no_attribute_until_reset():
+    env = kachuful_env.raw_env()
+    assert not hasattr(env, "match")
+    for read in (lambda: env.match, lambda: env.observe("player_0"), env.state):
+        with refused("call reset() first"):
+            read()
+    env.reset()
+    assert env.match.turn is not None
+
+
+def test_a_loop_that_never_steps_is_stopped_but_one_that_retries_is_not():
+    env = started()
+    with refused("call step() or reset() in each pass"):
+        list(env.agent_iter(2))
+    for _ in env.agent_iter(2):
+        with pytest.raises(IllegalMoveError):
+            env.step(59)
+
+
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_made_mid_match_goes_on_identically(clone):
     env = started(reward="margin")

@@ -9,14 +9,17 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecMonitor
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from kachuful_agents import evaluate, load_bot
+from kachuful_agents.gym.forfeit import warn_of_unmasked_play
 from kachuful_env import BatchEnv
 from kachuful_train import export_policy, sb3_vec_env
 from kachuful_train.sb3 import load_sb3_config, train_sb3
@@ -85,6 +88,34 @@ def test_the_vec_env_reports_an_illegal_action():
     env.reset()
     _, rewards, dones, infos = env.step(np.array([59, get_action_masks(env)[1].argmax()]))
     assert (rewards[0], *dones, infos[0]["illegal_action"]) == (-1, True, False, True)
+
+
+def test_only_an_episode_that_is_cut_short_is_bootstrapped():
+    flags = []
+    for limit in (1, 2):
+        env = sb3_vec_env(1, schedule=[1], max_episode_steps=limit)
+        env.reset()
+        for _ in range(limit):
+            *_, (info,) = env.step(get_action_masks(env).argmax(1))
+        flags.append(info["TimeLimit.truncated"])
+    assert flags == [True, False]
+
+
+def test_the_vec_env_tiles_its_tables_pictures():
+    env = VecMonitor(sb3_vec_env(2, render_mode="rgb_array"))
+    env.reset()
+    assert np.array_equal(env.render(), np.concatenate(env.env_method("render")))
+    assert env.render().shape == (1600, 1280, 3)
+
+
+@pytest.mark.parametrize(("callback", "warnings"), [(EvalCallback, 1), (MaskableEvalCallback, 0)])
+def test_an_unmasked_evaluation_is_told_of_the_masked_one(callback, warnings, caplog):
+    warn_of_unmasked_play.cache_clear()
+    env = VecMonitor(sb3_vec_env(1, max_hand=1))
+    model = MaskablePPO("MlpPolicy", env, n_steps=2, batch_size=2, n_epochs=1, seed=0)
+    model.set_logger(Logger(None, []))
+    model.learn(2, callback(VecMonitor(sb3_vec_env(1, max_hand=1)), eval_freq=1))
+    assert caplog.text.count("MaskableEvalCallback") == warnings
 
 
 def test_a_stock_policy_plays_the_same_once_exported(tmp_path):

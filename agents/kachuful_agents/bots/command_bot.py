@@ -8,7 +8,7 @@ import shlex
 import signal
 import subprocess
 import threading
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 import numpy as np
 
@@ -43,6 +43,9 @@ class CommandBot(Bot):
         self._closed = False
         threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
         threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+
+    def __getstate__(self) -> NoReturn:
+        raise BotError(f"{self.name}: is a running program, which can't be copied; load it again")
 
     def act(self, views: ViewBatch) -> Ints:
         if self._closed:

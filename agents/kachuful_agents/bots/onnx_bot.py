@@ -1,9 +1,10 @@
 """A trained bot: one ONNX file, run by onnxruntime."""
 
+import copy
 import logging
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,7 +37,8 @@ class OnnxBot(Bot):
     def __init__(self, path: Path, temperature: float = 0.0, seed: int = 0) -> None:
         self.name, self.temperature, self.seed = str(path), temperature, seed
         try:
-            self._session = _open(path)
+            self._content = _read(path)
+            self._session = _open(self._content)
             properties = self._session.get_modelmeta().custom_metadata_map
             self.metadata = Metadata.from_properties(properties)
             self._inputs = [each.name for each in self._session.get_inputs()]
@@ -53,6 +55,19 @@ class OnnxBot(Bot):
             raise BotError(f"{path}: {error}") from None
         self._checked: set[int] = set()
         self._warned = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The file's content stands for the session, so a copy doesn't need the file."""
+        return vars(self) | {"_session": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _session=_open(state["_content"]))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Shares the session, which never changes and is slow to open."""
+        twin = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(self.__getstate__(), memo), _session=self._session)
+        return twin
 
     def act(self, views: ViewBatch) -> Ints:
         return self.act_with_probabilities(views)[0]
@@ -117,17 +132,20 @@ class OnnxBot(Bot):
             self._checked.add(key)
 
 
-def _open(path: Path) -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
+def _read(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise KachufulError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-        # From bytes, so that a file can't name other files for onnxruntime to read.
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise KachufulError(f"can't be read: {error.strerror}") from None
+
+
+def _open(content: bytes) -> Any:
+    """From bytes, so that a file can't name other files for onnxruntime to read."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4

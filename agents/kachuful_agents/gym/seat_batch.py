@@ -7,14 +7,17 @@ from numpy.typing import ArrayLike
 
 from kachuful_agents.arena import take_turns
 from kachuful_agents.bots import BotError, League, OpponentsLike
-from kachuful_agents.gym.forfeit import forfeit, hands_to_come, raises
+from kachuful_agents.gym.forfeit import ForfeitStreak, forfeit, hands_to_come, raises
 from kachuful_env import BatchEnv, KachufulError, Step, load_rules
 from kachuful_env.engine import Bools, Floats, Ints
+from kachuful_env.render import RENDER_MODES, render
 from kachuful_env.rules import RulesLike
-from kachuful_env.support import IllegalMoveError, as_name, counted
+from kachuful_env.support import IllegalMoveError, choice, counted, whole_between
 
 LEARNER = 0
 """The learner's seat. The first dealer is random and observations are relative, so any would do."""
+
+_NO_LIMIT = 2**62
 
 
 def league_of(opponents: OpponentsLike) -> League:
@@ -47,23 +50,32 @@ class SeatBatch:
         episode: str = "match",
         skip_forced: bool = False,
         record: bool = False,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
         **fields: Any,
     ) -> None:
         self.rules = load_rules(rules, **fields)
+        self._one_hand = choice(episode, ("match", "hand")) == "hand"
+        self.render_mode = render_mode and choice(render_mode, RENDER_MODES)
+        if render_mode and self._one_hand:
+            raise KachufulError('render_mode: draws whole matches, so it needs episode="match"')
+        self._most_steps = _NO_LIMIT
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to say so
+            self._most_steps = whole_between("max_episode_steps", max_episode_steps, 1, _NO_LIMIT)
         self.env = env = BatchEnv(
             self.rules,
             tables,
             reward=reward,
             episode=episode,
             skip_forced=skip_forced,
-            record=record,
+            record=record or bool(render_mode),
         )
         self._reward, self._raises = reward, raises(illegal_action)
-        self._one_hand = as_name(episode) == "hand"
+        self._streak = ForfeitStreak()
         self._rng = np.random.default_rng(env.seed)
         self._started = False
         self._owed = np.zeros(len(env))
-        self._hands = np.zeros(len(env), np.int64)
+        self._hands, self._steps = np.zeros((2, len(env)), np.int64)
         self.masks = np.zeros((len(env), env.encoding.actions), np.bool_)
         """The legal actions, as of the last `observe`."""
         self.opponents = league_of(opponents)
@@ -73,20 +85,23 @@ class SeatBatch:
         """Fill every seat afresh, at once, after a change to `opponents`."""
         self._seated = self._draw(len(self.env))
 
-    def reset(self, seed: int | None = None) -> None:
-        """Restart every table; with a seed, on its first matches."""
+    def reset(self, seed: int | None = None, rows: Ints | None = None) -> None:
+        """Restart `rows`, by default every table; with a seed, on its first matches."""
+        rows = np.arange(len(self.env)) if rows is None else rows
+        if not self._started and len(rows) < len(self.env):
+            raise KachufulError("the first reset() must be of every table")
         if seed is not None:
             self.env.reset([], seed=seed)
             self._rng = np.random.default_rng(self.env.seed)
         self._started = True
-        self.restart(np.arange(len(self.env)))
+        self.restart(rows)
 
     def restart(self, rows: Ints) -> None:
         """Start new episodes, and play on to the learner's first decision in each."""
         while len(rows):
             self.env.reset(rows)
             self._seated[rows] = self._draw(len(rows))
-            self._owed[rows] = self._hands[rows] = 0
+            self._owed[rows] = self._hands[rows] = self._steps[rows] = 0
             self._let_opponents_move(rows)
             # When forced moves are skipped, a hooked dealer with one card has no decision at all.
             rows = rows[self.env.done[rows]]
@@ -95,7 +110,15 @@ class SeatBatch:
         """The learner's observations, which also brings `masks` up to date."""
         observations, masks = self.env.observe(rows, LEARNER)
         self.masks[slice(None) if rows is None else rows] = masks
+        if rows is None and self.render_mode == "human":
+            self.render()  # every step and reset ends by observing all tables
         return observations
+
+    def render(self) -> list[Any]:
+        """A frame for each table."""
+        if self.render_mode is None:
+            raise KachufulError("render() needs a render_mode, given when the env is made")
+        return [render(self.env.match(row), self.render_mode) for row in range(len(self.env))]
 
     def step(self, actions: ArrayLike, moving: Bools | None = None) -> Outcome:
         """Act at the `moving` tables, by default all, and play on to the next decisions."""
@@ -111,8 +134,11 @@ class SeatBatch:
         self._let_opponents_move(rows)
 
         rewards, self._owed = self._owed * moving, self._owed * ~moving
-        truncated = moving & env.truncated
-        return Outcome(rewards, illegal | (moving & env.done & ~truncated), truncated, illegal)
+        self._steps += moving
+        terminated = illegal | (moving & env.done & ~env.truncated)
+        truncated = moving & (env.truncated | (self._steps >= self._most_steps))
+        self._streak.count(int((terminated | truncated).sum()), int(illegal.sum()))
+        return Outcome(rewards, terminated, truncated, illegal)
 
     def _read(self, actions: ArrayLike) -> Ints:
         if not self._started:

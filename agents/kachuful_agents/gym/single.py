@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from kachuful_agents.bots import OpponentsLike
-from kachuful_agents.gym.forfeit import forfeit, hands_to_come, raises
+from kachuful_agents.gym.forfeit import ForfeitStreak, forfeit, hands_to_come, raises
 from kachuful_agents.gym.seat_batch import LEARNER, league_of
 from kachuful_env import IllegalMoveError, KachufulEnv, KachufulError, Match, View
 from kachuful_env.engine import Bools, Floats
@@ -45,7 +45,7 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
         self.action_space = game.action_space(_AGENT)
         self._reward, self._raises = reward, raises(illegal_action)
         self._opponents = league_of(opponents)
-        self._playing = False
+        self._playing, self._streak = False, ForfeitStreak()
 
     @property
     def match(self) -> Match:
@@ -73,12 +73,14 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
             if self._raises or as_integer(action) is None:
                 raise
             self._playing = False
+            self._streak.count(ended=1, forfeited=1)
             sizes = hands_to_come(self.rules, len(self.match.sheet))
             observation, info = self._observe(illegal=True)
             return observation, forfeit(self.rules, self._reward, sizes), True, False, info
         reward = self._game.rewards[_AGENT] + self._let_opponents_move()
         over, truncated = self.match.over, self.match.truncated
         self._playing = not over
+        self._streak.count(ended=over, forfeited=0)
         observation, info = self._observe(illegal=False)
         return observation, reward, over and not truncated, truncated, info
 

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 from torch import Tensor, nn
 
 from kachuful_agents.gym import SeatBatch
-from kachuful_env import Rules
+from kachuful_env import KachufulEnv, Rules
 from kachuful_env.engine import Bools, Floats, Ints
 from kachuful_train.sb3.network import CardNetwork
 
@@ -20,13 +20,12 @@ from kachuful_train.sb3.network import CardNetwork
 class KachufulVecEnv(VecEnv):
     """A `SeatBatch` as a `VecEnv`: a finished table restarts within the same step."""
 
-    render_mode = None
-
     def __init__(self, seats: SeatBatch, reward_scale: float = 1.0) -> None:
         self.seats, self.rules, self._reward_scale = seats, seats.rules, reward_scale
-        encoding = seats.env.encoding
+        self.render_mode, encoding = seats.render_mode, seats.env.encoding
         actions = gymnasium.spaces.Discrete(encoding.actions)
         super().__init__(len(seats.env), encoding.observation_space(), actions)
+        self.metadata["render_fps"] = KachufulEnv.metadata["render_fps"]
         self._actions: Ints = np.zeros(0, np.int64)
 
     def reset(self) -> Floats:
@@ -46,7 +45,7 @@ class KachufulVecEnv(VecEnv):
         for row, last in zip(ended.tolist(), self.seats.observe(ended), strict=True):
             infos[row] = {
                 "terminal_observation": last,
-                "TimeLimit.truncated": bool(truncated[row]),
+                "TimeLimit.truncated": bool(truncated[row] and not terminated[row]),
                 "illegal_action": bool(illegal[row]),
             }
         self.seats.restart(ended)
@@ -55,6 +54,9 @@ class KachufulVecEnv(VecEnv):
     def action_masks(self) -> Bools:
         """`[tables, actions]`: true for the legal ones."""
         return self.seats.masks.copy()
+
+    def get_images(self) -> list[Any]:
+        return self.seats.render()
 
     def close(self) -> None:
         self.seats.opponents.close()
@@ -68,10 +70,10 @@ class KachufulVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"the tables' only method is action_masks, not {method_name}")
-        masks = self.action_masks()
-        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(f"the tables have action_masks and render, but no {method_name}")
+        results = self.seats.render() if method_name == "render" else self.action_masks()
+        return [results[row] for row in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
