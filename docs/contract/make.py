@@ -247,6 +247,13 @@ def run(views: list[Json]) -> Json:
     }
 
 
+def draws(views: list[Json], temperature: float, seed: int) -> Json:
+    bot = load_bot(SAMPLE, temperature=temperature, seed=seed)
+    moves = [bot.move(view).value for view in views]
+    # As text, since many readers of JSON round a large number.
+    return {"temperature": temperature, "seed": str(seed), "moves": moves}
+
+
 def vectors() -> Json:
     views = {name: find(*search) for name, search in PLAYED.items()} | WRITTEN | LOOSE
     views |= {name: find(*search) for name, search in HOUSE_PLAYED.items()} | HOUSE_WRITTEN
@@ -262,6 +269,10 @@ def vectors() -> Json:
             for name, view in views.items()
         ],
         "batch": {"views": mixed, **run(mixed)},
+        "draws": [
+            draws(list(views.values()), temperature, seed)
+            for temperature, seed in ((1.0, 0), (0.3, 7), (5.0, 2**64 - 3))
+        ],
         "refused": [
             {"name": "a missing field", "field": "trump", "view": missing},
             *(

@@ -58,6 +58,12 @@ def test_a_view_gets_the_vectors_reply(case, bot):
     assert bot.move(case["view"]).to_dict() == reply_of(case)
 
 
+@pytest.mark.parametrize("draws", VECTORS["draws"], ids=lambda draws: draws["seed"])
+def test_a_temperature_and_a_seed_give_the_vectors_draws(draws):
+    bot = load_bot(SAMPLE, temperature=draws["temperature"], seed=int(draws["seed"]))
+    assert [bot.move(case["view"]).value for case in CASES.values()] == draws["moves"]
+
+
 @each(VECTORS["refused"])
 def test_an_impossible_view_is_refused_by_its_field(case, bot):
     with pytest.raises(ViewError, match=f'^(field ")?{case["field"]}[:"]'):

@@ -1,6 +1,7 @@
 // Turns the form into a view, and shows the bot's move.
 
-import { loadBot, ViewError } from "kachuful-bot";
+import { loadBot } from "kachuful-bot";
+import { explain } from "./explain.js";
 
 /** @import { Rules, View } from "kachuful-bot" */
 
@@ -40,15 +41,6 @@ function bar([move, chance]) {
   return row;
 }
 
-/** @param {unknown} error */
-function explain(error) {
-  // The form counts places from 1, and a view's seats count from 0.
-  if (error instanceof ViewError && error.field === "seat") {
-    return "It is not your turn. Check your place, the bids and the cards played.";
-  }
-  return error instanceof Error ? error.message : String(error);
-}
-
 async function showHint() {
   try {
     const move = await (await loading).move(readView());
@@ -66,4 +58,5 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   showHint();
 });
+await loading;
 showHint();

@@ -2,6 +2,7 @@
 
 import { InferenceSession, Tensor } from "#runtime";
 import { INPUTS, inputArray } from "./arrays.js";
+import { checkChance, draw, tempered } from "./chance.js";
 import { BotError } from "./errors.js";
 import { outside, readMetadata } from "./metadata.js";
 import { legalMoves, NONE, readPosition } from "./position.js";
@@ -24,7 +25,9 @@ const UNREADABLE = "is damaged, or is not an ONNX file";
  * @param {LoadOptions} [options]
  * @returns {Promise<Bot>}
  */
-export async function loadBot(source, { name = nameOf(source), onWarning = console.warn } = {}) {
+export async function loadBot(source, options = {}) {
+  const { name = nameOf(source), onWarning = console.warn, temperature = 0, seed = 0 } = options;
+  checkChance(temperature, seed);
   const { metadata, session } = await naming(name, async () => open(await read(source)));
   let warned = false;
   let closed = false;
@@ -41,7 +44,7 @@ export async function loadBot(source, { name = nameOf(source), onWarning = conso
           warned = true;
           onWarning(`${name} was not trained with ${untried.join("; ")}`);
         }
-        return choose(position, await run(session, position));
+        return choose(position, await run(session, position), temperature, seed);
       }),
     async close() {
       if (closed) return;
@@ -136,9 +139,11 @@ async function run(session, position) {
 /**
  * @param {Position} position
  * @param {Outputs} outputs
+ * @param {number} temperature
+ * @param {number | bigint} seed
  * @returns {Move}
  */
-function choose(position, outputs) {
+function choose(position, outputs, temperature, seed) {
   const chances = outputs[position.bids[position.seat] === NONE ? BIDS : CARDS];
   const open = [...legalMoves(position)].map(([move, column]) => ({
     move,
@@ -148,8 +153,11 @@ function choose(position, outputs) {
   if (!(Math.abs(totalChance(open) - 1) < 0.01)) {
     throw new BotError("is damaged: its probabilities do not add up to 1");
   }
-  const moves = position.legal ? withinLegal(open, position.legal) : open;
-  const { move } = moves.reduce((best, each) => (each.chance > best.chance ? each : best));
+  const allowed = position.legal ? withinLegal(open, position.legal) : open;
+  const moves = temperature ? tempered(allowed, temperature) : allowed;
+  const { move } = temperature
+    ? draw(moves, position, seed)
+    : moves.reduce((best, each) => (each.chance > best.chance ? each : best));
   const probabilities = byMove(moves, ({ chance }) => chance);
   const reasons = VALUES.every((name) => name in outputs)
     ? { probabilities, values: readValues(moves, outputs) }

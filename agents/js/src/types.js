@@ -62,7 +62,7 @@
 /**
  * @typedef {({ bid: number, card?: undefined } | { card: string, bid?: undefined })
  *   & { probabilities: Record<string, number>, values?: Values }} Move
- * The likeliest bid or card, with the probability of each legal move, and values if the file has them.
+ * A bid or a card, with the probability of each legal move, and values if the file has them.
  */
 
 /**
@@ -84,6 +84,9 @@
  * @property {string} [name] What errors call the file; by default its URL or its own name.
  * @property {(message: string) => void} [onWarning] Called at the first view whose rules the bot
  *   was not trained on; `console.warn` by default.
+ * @property {number} [temperature] Above 0 the bot draws its moves, and 1 follows its probabilities;
+ *   by default it plays the likeliest.
+ * @property {number | bigint} [seed] Hashed with each view to make the draw; 0 by default.
  */
 
 export {};

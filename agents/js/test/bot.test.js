@@ -41,6 +41,34 @@ for (const { name, view, field } of VECTORS.refused) {
   });
 }
 
+for (const { temperature, seed, moves } of VECTORS.draws) {
+  test(`draws are Python's at temperature ${temperature} with seed ${seed}`, async () => {
+    const drawing = await loadBot(SAMPLE, { temperature, seed: BigInt(seed), onWarning() {} });
+    for (const [index, { name, view }] of VECTORS.cases.entries()) {
+      const { bid, card } = await drawing.move(view);
+      assert.equal(bid ?? card, moves[index], name);
+    }
+  });
+}
+
+test("at temperature 0.5 the probabilities go as their squares", async () => {
+  const { view, reply } = VECTORS.cases[0];
+  const drawing = await loadBot(SAMPLE, { temperature: 0.5, seed: 3, onWarning() {} });
+  const total = Object.values(reply.probabilities).reduce((sum, each) => sum + each ** 2, 0);
+  for (const [move, chance] of Object.entries((await drawing.move(view)).probabilities)) {
+    assert.ok(Math.abs(chance - reply.probabilities[move] ** 2 / total) < 1e-3, move);
+  }
+});
+
+test("a temperature or a seed that Python could not match is refused", async () => {
+  for (const junk of [-1, Number.NaN, Number.POSITIVE_INFINITY, JSON.parse('"1"')]) {
+    await assert.rejects(loadBot(SAMPLE, { temperature: junk }), /temperature must be 0 or more/);
+  }
+  for (const seed of [-1, -1n, 0.5, 2 ** 53]) {
+    await assert.rejects(loadBot(SAMPLE, { seed }), /seed must be a whole number/);
+  }
+});
+
 test("a value of the wrong type in any field is a ViewError", async () => {
   const view = { ...viewOf("a turn-up, in play") };
   for (const field of Object.keys(view)) {

@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
@@ -59,9 +59,66 @@ test("the example gives hints, and sends nothing once it has loaded", async () =
 
   await page.getByLabel("Cards played").fill("2h <b>5h</b>");
   await page.getByRole("button").click();
-  await page.getByRole("heading", { name: 'plays: "<b>5h</b>" is not a card' }).waitFor();
+  await page.getByRole("heading", { name: '"<b>5h</b>" is not a card' }).waitFor();
   assert.equal(requests.length, loaded);
 });
+
+test("the page loads the smallest runtime, whose size the manual gives", async () => {
+  const folder = new URL("node_modules/onnxruntime-web/dist/", ROOT);
+  /** @param {string[]} names */
+  const sizes = (names) =>
+    Promise.all(
+      names
+        .filter((name) => name.endsWith(".wasm"))
+        .map(async (name) => (await stat(new URL(basename(name), folder))).size),
+    );
+  const smallest = Math.min(...(await sizes(await readdir(folder))));
+  assert.deepEqual(await sizes(requests), [smallest]);
+  const manual = await readFile(new URL("docs/bots.md", ROOT), "utf8");
+  assert.ok(manual.includes(`| ${(smallest / 1e6).toFixed(1)} MB |`));
+});
+
+test("the example explains each mistake in the form's own words", async () => {
+  const start = { players: "4", place: "3", hand: "AS 9S KH", bids: "1 0", plays: "" };
+  const playing = { bids: "1 0 0 0", place: "1" };
+  /** @type {[Partial<typeof start>, string][]} */
+  const mistakes = [
+    [{ bids: "one" }, "Write each bid as a number from 0 to 3."],
+    [{ bids: "0 0 0 0 0" }, "There are more bids than players."],
+    [{ bids: "1 1 1 0" }, "The dealer may not make the bids add up to the cards dealt."],
+    [{ place: "9" }, "Your place must be from 1 to 4."],
+    [{ place: "1" }, "By these bids and cards, it is the turn of place 3, not yours."],
+    [{ hand: "," }, "List the cards that you hold."],
+    [{ hand: "AS as" }, "AS is listed more than once."],
+    [{ players: "16", hand: "2S 3S 4S 5S" }, "With this many players, each gets at most 3 cards."],
+    [{ plays: "2H" }, "Everyone must bid before a card is played."],
+    [
+      { ...playing, plays: "AH 2C 3H 4H 5H 6H" },
+      "Place 2 played 6H after failing to follow hearts.",
+    ],
+    [{ bids: "1 0 0 0", plays: "AH 2H 2C 3H 4C 5C" }, "You hold KH, but failed to follow hearts."],
+  ];
+  for (const [change, message] of mistakes) {
+    await page.evaluate(
+      (fields) => {
+        for (const [name, value] of Object.entries(fields)) document.forms[0][name].value = value;
+        document.forms[0].requestSubmit();
+      },
+      { ...start, ...change },
+    );
+    assert.equal(await page.locator("#hint").textContent(), message);
+  }
+});
+
+for (const missing of ["ort.wasm.bundle.min.mjs", "*.wasm", "champion.onnx"]) {
+  test(`the example says so when it can't load ${missing}`, async () => {
+    const broken = await browser.newPage();
+    await broken.route(`**/${missing}`, (route) => route.fulfill({ status: 404 }));
+    await broken.goto(`${origin}/agents/js/example/index.html`, { timeout: 120_000 });
+    await broken.getByText("The bot could not be loaded.").waitFor({ timeout: 120_000 });
+    await broken.close();
+  });
+}
 
 test("the vectors hold in Chromium", async () => {
   const { moves, fields, missing } = await page.evaluate(async ({ cases, refused }) => {

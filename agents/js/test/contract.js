@@ -13,6 +13,7 @@ export const SAMPLE = readFileSync(new URL("docs/contract/sample.onnx", ROOT));
  *   tolerance: number,
  *   metadata: Record<string, string>,
  *   cases: { name: string, view: View, arrays: Record<string, unknown[]>, reply: Move }[],
+ *   draws: { temperature: number, seed: string, moves: (number | string)[] }[],
  *   refused: { name: string, view: View, field: string }[],
  * }}
  */

@@ -28,6 +28,12 @@ test("the manual's JavaScript runs on the installed package", () => {
   assert.match(run.stdout, /^[4A]H \{ '4H': 0\.\d+, AH: 0\.\d+ \}/, run.stderr);
 });
 
+test("tools that don't read exports find the types too", () => {
+  const installed = join(project, "node_modules/kachuful-bot");
+  const { types } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+  assert.match(readFileSync(join(installed, types), "utf8"), /loadBot/);
+});
+
 test("the installed package's types accept a right view and refuse a wrong one", () => {
   const source = `
     import { loadBot, type View } from "kachuful-bot";
