@@ -180,6 +180,17 @@ def test_an_override_holds_in_every_stage():
     assert [stage.ppo.hands for stage in load_config(STAGED, ["ppo.hands=4"]).staged()] == [4, 4]
 
 
+def test_a_stage_that_gives_part_of_a_schedule_keeps_the_rest_of_the_runs():
+    stages = [{"ppo": {"entropy": {"start": 0.5}}}]
+    config = load_config({"ppo": {"entropy": {"start": 0.9, "end": 0.25}}, "stages": stages})
+    assert config.staged()[0].ppo.entropy.to_dict() == {"start": 0.5, "end": 0.25, "hold": 0}
+
+
+def test_an_override_of_one_entry_of_the_mix_leaves_a_stages_own_mix_alone():
+    config = load_config({"mix": [{}, {}], "stages": [{"mix": [{}]}, {}]}, ["mix.1.weight=3"])
+    assert [[entry.weight for entry in stage.mix] for stage in config.staged()] == [[1], [1, 3]]
+
+
 def test_a_config_extends_one_beside_it_or_a_shipped_one_but_not_itself(tmp_path):
     (tmp_path / "base.yaml").write_text("extends: quick\nseed: 3\ncheckpoint_every: 9")
     config = load_config(written(tmp_path, "Extends: base.yaml\nSeed: 4"))

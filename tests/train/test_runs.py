@@ -85,6 +85,19 @@ def test_a_run_stopped_after_two_updates_resumes_bit_for_bit(run, tmp_path, monk
     assert same_state(run, tmp_path)
 
 
+def test_a_checkpoint_that_lacks_part_of_the_optimizers_state_is_called_damaged(run):
+    stored = Checkpoint.load(run)
+    del stored.tensors["optimizer.network.seat.weight.basis0"]
+    with refused("the checkpoint's optimizer state is damaged"):
+        PpoLearner(stored.config, World()).restore(stored)
+
+
+def test_a_bots_origin_counts_the_training_of_the_weights_that_it_began_from(run, tmp_path):
+    origin = load_bot(train(tiny(f"init={run}"), tmp_path, quiet=True).bot).metadata.origin
+    spent = [Checkpoint.load(folder).progress.decisions for folder in (run, tmp_path)]
+    assert origin["decisions"] == sum(spent)
+
+
 def test_another_seed_gives_other_weights(run, tmp_path):
     train(tiny(*LEAGUE, "seed=1"), tmp_path, quiet=True)
     assert not same_state(run, tmp_path)

@@ -64,9 +64,12 @@ def train(
         if resume and (last := last_checkpoint(folder, config)):
             start = Checkpoint(config, last.progress, last.tensors)
             if last.config.decisions != config.decisions:
+                stage = config.stage_at(last.progress.decisions)[0] + 1
                 console.print(
                     f"the budget changes from {last.config.decisions:,} to {config.decisions:,} "
                     f"decisions, of which {last.progress.decisions:,} are spent"
+                    + f"; that is in stage {stage} of {len(config.stages)}"
+                    * bool(config.stages)
                 )
         with world_for(config, follow) as world:
             if start.progress.updates and start.progress.workers != world.size:
@@ -91,8 +94,8 @@ def _start_of(config: Config, folder: Path, resume: bool) -> Checkpoint:
     # A run that has its own checkpoint no longer needs the one that it began from.
     begun = resume and (folder / CHECKPOINT_NAME).exists()
     source = Checkpoint.load(folder if begun else config.init).weights_only()
-    config = config.model_copy(update={"network": source.config.network})
-    return Checkpoint(config, Progress(), source.tensors)
+    config = config.with_network(source.config.network)
+    return Checkpoint(config, Progress(inherited=source.progress.total), source.tensors)
 
 
 def _follow(network: NetworkFactory | None, world: World) -> None:

@@ -82,5 +82,9 @@ def _estimate_chances(view: ViewRecord, count: CountRecord) -> None:
             chance, escape = is_led * (1 - ruffs) ** opponents, np.exp(-1.1 * dealt)
         for strength in range(view.ranks - 1, -1, -1):
             equal = count.unseen[suit, strength]
-            count.chance[suit, strength] = chance * escape ** (equal // 2)
-            chance *= escape**equal
+            if view.copies == 1:  # the same, without the cost of powers
+                count.chance[suit, strength] = chance
+                chance *= escape if equal else 1.0
+            else:
+                count.chance[suit, strength] = chance * escape ** (equal // 2)
+                chance *= escape**equal

@@ -12,6 +12,7 @@ from kachuful_train.config.fields import (
     Width,
 )
 from kachuful_train.config.reading import load_config, read_config
+from kachuful_train.config.scorings import random_scoring
 
 __all__ = [
     "Config",
@@ -24,5 +25,6 @@ __all__ = [
     "Share",
     "Width",
     "load_config",
+    "random_scoring",
     "read_config",
 ]

@@ -15,7 +15,7 @@ MAX_RULE_SETS = 4096
 Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0, le=1000)]
 _Weight = Annotated[float, Field(gt=0, le=1e9)]
-Reward = Annotated[str, one_of("margin", "points")]
+Reward = Annotated[str, one_of("margin", "points", "win")]
 Width = Annotated[Whole, Field(ge=4, le=2048)]
 _Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 _Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
@@ -50,6 +50,8 @@ class MixEntry(Settings):
     """Fields that override the config's `rules`."""
     vary: dict[str, list[Any]] = Field(default_factory=dict)
     """A list of values for each of some fields; every combination gets an equal share."""
+    random_scoring: bool = False
+    """Whether each update draws a new scoring for each of these rule sets."""
 
 
 class NetworkConfig(Settings):
@@ -67,6 +69,8 @@ class NetworkConfig(Settings):
     """Further layers for each card held."""
     critic_width: Width = 48
     """Of each seat in the critic."""
+    stakes: bool = False
+    """Whether it predicts each move's outcome, and weighs that by the payoffs and standings."""
 
 
 class PpoConfig(Settings):
@@ -98,13 +102,17 @@ class PpoConfig(Settings):
 
     @classmethod
     def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        """A schedule that is given in part keeps the rest of its default."""
-        return fields | {
-            name: default.to_dict() | tidy_keys(given)
-            for name, given in fields.items()
-            if isinstance(default := cls.model_fields[name].default, Schedule)
-            and isinstance(given, dict)
-        }
+        return _over({name: cls.model_fields[name].default for name in fields}, fields)
+
+
+def _over(base: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    """`fields` over `base`. A schedule that is given in part keeps the rest of the base's."""
+    schedules = {
+        name: schedule.to_dict() | tidy_keys(given)
+        for name, given in fields.items()
+        if isinstance(schedule := base.get(name), Schedule) and isinstance(given, dict)
+    }
+    return base | fields | schedules
 
 
 class OpponentsConfig(Settings):
@@ -196,19 +204,30 @@ class Config(Settings):
     def base_rules(self) -> Rules:
         return load_rules(self.rules)
 
+    @property
+    def plays_to_win(self) -> bool:
+        """Whether the bot that the run ends with heeds the standings."""
+        return self.staged()[-1].reward == "win"
+
+    def with_network(self, network: NetworkConfig) -> Self:
+        """With another network's sizes, and `stakes` if either has them."""
+        stakes = network.stakes or self.network.stakes
+        return self.model_copy(update={"network": network.model_copy(update={"stakes": stakes})})
+
+    def random_scorings(self) -> list[bool]:
+        """For each of `rule_sets`, whether its scoring is drawn afresh."""
+        entries = self.mix or [MixEntry()]
+        return [e.random_scoring for e in entries for _ in itertools.product(*e.vary.values())]
+
     def staged(self) -> list[Self]:
         """The config as it holds in each stage."""
-        return [
-            self.model_copy(
-                update={name: value for name, value in stage if name in ("reward", "mix") and value}
-                | {
-                    "ppo": PpoConfig.parse(
-                        self.ppo.to_dict() | tidy_keys(stage.ppo), f"stages.{i}.ppo"
-                    )
-                }
-            )
-            for i, stage in enumerate(self.stages or [Stage()])
-        ]
+        configs = []
+        for index, stage in enumerate(self.stages or [Stage()]):
+            fields = _over(dict(self.ppo), tidy_keys(stage.ppo))
+            ppo = PpoConfig.parse(fields, f"stages.{index}.ppo")
+            own = {"reward": stage.reward or self.reward, "mix": stage.mix or self.mix, "ppo": ppo}
+            configs.append(self.model_copy(update=own))
+        return configs
 
     def stage_at(self, decisions: int) -> tuple[int, float]:
         """The stage that a run is in after so many decisions, and the share of it that is spent."""
@@ -259,4 +278,6 @@ class Config(Settings):
     def _check_the_mix(self) -> Self:
         for stage in self.staged():
             stage.rule_sets()
+        if any(stage.reward == "win" for stage in self.staged()):
+            return self.with_network(self.network.model_copy(update={"stakes": True}))
         return self

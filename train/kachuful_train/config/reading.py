@@ -36,9 +36,9 @@ def read_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
             raise KachufulError(f"{quoted(override)}: an override is written section.key=value")
         path, value = key.split("."), parse_yaml(text, key)
         data = _with_value(data, path, value, key)
-        # An override holds in every stage, also in one that sets the field itself.
+        # An override holds in every stage, but a position in one mix means nothing in another.
         stages = data["stages"] if isinstance(data.get("stages"), list) else []
-        for index, stage in enumerate(stages):
+        for index, stage in enumerate([] if as_name(path[0]) == "mix" and path[1:] else stages):
             if isinstance(stage, dict) and as_name(path[0]) in tidy_keys(stage):
                 stages[index] = _with_value(stage, path, value, key)
     return data

@@ -93,7 +93,7 @@ def export(
     stored.load_into(model)
     about = Metadata(
         trained_on=describe_training(r for stage in config.staged() for r in stage.rule_sets()[0]),
-        origin=origin(method="PPO", seed=config.seed, decisions=stored.progress.decisions),
+        origin=origin(method="PPO", seed=config.seed, decisions=stored.progress.total),
     )
     write_bot_file(_ModelPolicy(model), config.base_rules, about, Path(path))
 

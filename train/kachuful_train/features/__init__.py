@@ -3,7 +3,7 @@
 from kachuful_train.features.afterstates import (
     AFTERSTATE_FEATURES,
     describe_afterstates,
-    final_points,
+    final_results,
 )
 from kachuful_train.features.arrays import as_array, as_tensor
 from kachuful_train.features.describing import Features
@@ -26,15 +26,22 @@ from kachuful_train.features.legality import (
     legal_moves,
     widened,
 )
+from kachuful_train.features.stakes import MATCH_FEATURES, ODDS_UNIT, RIVAL_FEATURES
+from kachuful_train.features.standings import draw_standings, final_chances
 from kachuful_train.features.tokenizing import tokens_of
-from kachuful_train.features.tokens import Tokens, TokenStore, pool, spans, starts
-from kachuful_train.features.units import point_units
+from kachuful_train.features.tokens import OUTCOMES, REACH, Tokens, TokenStore, pool, spans, starts
+from kachuful_train.features.units import point_unit
 
 __all__ = [
     "AFTERSTATE_FEATURES",
     "BID",
     "CARD",
+    "MATCH_FEATURES",
+    "ODDS_UNIT",
+    "OUTCOMES",
     "PLAY",
+    "REACH",
+    "RIVAL_FEATURES",
     "SEAT",
     "TABLE",
     "Arrays",
@@ -49,11 +56,13 @@ __all__ = [
     "as_arrays",
     "as_tensor",
     "describe_afterstates",
-    "final_points",
+    "draw_standings",
+    "final_chances",
+    "final_results",
     "is_bidding",
     "led_suit",
     "legal_moves",
-    "point_units",
+    "point_unit",
     "pool",
     "spans",
     "starts",

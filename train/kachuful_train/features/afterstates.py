@@ -9,7 +9,7 @@ from torch import Tensor
 from kachuful_agents.search import COUNT, CountRecord, count_cards, expected_tricks, play_out
 from kachuful_env import BatchEnv
 from kachuful_env.engine import (
-    MAX_RANKS,
+    MAX_PLAYERS,
     MAX_SUITS,
     NONE,
     TABLE,
@@ -27,7 +27,7 @@ from kachuful_env.engine import (
     is_played_out,
     kernel,
     mix,
-    points,
+    next_seat,
     strength_of,
     subkernel,
     suit_of,
@@ -35,7 +35,7 @@ from kachuful_env.engine import (
 from kachuful_env.envs import table_records
 from kachuful_train.features.arrays import as_array, as_records, as_tensor
 from kachuful_train.features.tokens import starts
-from kachuful_train.features.units import point_unit
+from kachuful_train.features.units import Scale, payoff, point_scale
 
 AFTERSTATE_FEATURES = (
     # Means over quick playouts of the real deal.
@@ -85,44 +85,51 @@ _SeatRow = Any
 
 
 def describe_afterstates(
-    env: BatchEnv, rows: Tensor, moves: Tensor, players: Tensor, playouts: int
+    env: BatchEnv,
+    rows: Tensor,
+    moves: Tensor,
+    players: Tensor,
+    playouts: int,
+    relative: bool = False,
 ) -> tuple[Tensor, Tensor]:
     """Try a move at each of `rows`, which may repeat and seat `players`, changing no table.
 
     Moves at one table share their playouts' chance, so that their differences are not noise.
 
     Returns:
-        `[the seats of every afterstate, AFTERSTATE_FEATURES]`, with points in `point_unit`, and
+        `[the seats of every afterstate, AFTERSTATE_FEATURES]`, with points on `point_scale`, and
         for each afterstate whether the hand is over, so that the feature `points` is exact.
     """
     features = torch.zeros(int(players.sum()), len(AFTERSTATE_FEATURES), device=rows.device)
     ended = torch.empty_like(rows, dtype=torch.bool)
     arrays = map(as_array, (rows, moves, starts(players), ended))
-    _describe(table_records(env), playouts, as_records(features, _SEAT_ROW), *arrays)
+    _describe(table_records(env), playouts, relative, as_records(features, _SEAT_ROW), *arrays)
     return features, ended
 
 
-def final_points(env: BatchEnv) -> tuple[Tensor, Tensor]:
-    """For every seat of finished hands, its points in `point_unit`, and 1 if it made its bid."""
+def final_results(env: BatchEnv, relative: bool) -> tuple[Tensor, Tensor]:
+    """For every seat of finished hands, its points on `point_scale`, and tricks less bid."""
     players = as_tensor(env.players)
     results = torch.empty(2, int(players.sum()), device=players.device)
-    _fill_final(table_records(env), as_array(starts(players)), as_array(results))
+    _fill_final(table_records(env), relative, as_array(starts(players)), as_array(results))
     return results[0], results[1]
 
 
 @kernel
-def _fill_final(tables: Records, first: Ints, results: Floats) -> None:
+def _fill_final(tables: Records, relative: bool, first: Ints, results: Floats) -> None:
     for row in range(len(tables)):
-        table = tables[row]
+        table, scale = tables[row], point_scale(tables[row], relative)
         for seat in range(table.players):
-            results[0, first[row] + seat] = table.points[seat] / point_unit(table)
-            results[1, first[row] + seat] = table.bids[seat] == table.tricks[seat]
+            bid, taken = table.bids[seat], table.tricks[seat]
+            results[0, first[row] + seat] = payoff(table, bid, taken, scale)
+            results[1, first[row] + seat] = taken - bid
 
 
 @kernel
 def _describe(
     tables: Records,
     playouts: int,
+    relative: bool,
     features: Records,
     rows: Ints,
     moves: Ints,
@@ -130,7 +137,7 @@ def _describe(
     ended: Bools,
 ) -> None:
     views, counts, scratch = np.empty(1, VIEW), np.empty(1, COUNT), np.empty(2, TABLE)
-    highest, lowest = np.empty(MAX_SUITS, np.int64), np.empty(MAX_SUITS, np.int64)
+    held = np.empty((MAX_PLAYERS, MAX_SUITS), np.int32)
     for index in range(len(rows)):
         row, first, after, count = rows[index], firsts[index], scratch[0], counts[0]
         copy_hand(tables[row], after)
@@ -138,24 +145,25 @@ def _describe(
         ended[index] = is_played_out(after)
         fill_view(after, after.turn, views[0])
         count_cards(views[0], count)
+        scale = point_scale(after, relative)
         times = 1 if ended[index] else playouts
         for playout in range(times):
             copy_hand(after, scratch[1])
             play_out(scratch[1], count, mix(tables[row].key, playout))
             for seat in range(after.players):
-                _add_playout(after, scratch[1], seat, 1 / times, features[first + seat])
+                _add_playout(after, scratch[1], seat, scale, 1 / times, features[first + seat])
+        _mark_held(after, held)
         for seat in range(after.players):
-            _opponents_range(after, seat, highest, lowest)
-            _describe_cards(after, count, seat, highest, lowest, features[first + seat])
-            _describe_public(after, seat, features[first + seat])
+            _describe_cards(after, count, seat, held, features[first + seat])
+            _describe_public(after, seat, scale, features[first + seat])
 
 
 @subkernel
 def _add_playout(
-    table: TableRecord, end: TableRecord, seat: int, share: float, out: _SeatRow
+    table: TableRecord, end: TableRecord, seat: int, scale: Scale, share: float, out: _SeatRow
 ) -> None:
     bid, taken = end.bids[seat], end.tricks[seat]
-    out.points += share * points(table, bid, taken) / point_unit(table)
+    out.points += share * payoff(table, bid, taken, scale)
     out.made += share * (taken == bid)
     out.over += share * (taken > bid)
     out.near += share * (abs(taken - bid) == 1)
@@ -164,19 +172,19 @@ def _add_playout(
 
 
 @subkernel
-def _opponents_range(table: TableRecord, seat: int, highest: Ints, lowest: Ints) -> None:
-    for suit in range(table.suits):
-        highest[suit], lowest[suit] = NONE, MAX_RANKS
-    for other in range(table.players):
-        for slot in range(table.held[other] if other != seat else 0):
-            card = table.hands[other, slot]
-            highest[suit_of(card)] = max(highest[suit_of(card)], strength_of(card))
-            lowest[suit_of(card)] = min(lowest[suit_of(card)], strength_of(card))
+def _mark_held(table: TableRecord, held: Ints) -> None:
+    """For each seat and suit, a bit for each strength that it holds."""
+    for seat in range(table.players):
+        for suit in range(MAX_SUITS):
+            held[seat, suit] = 0
+        for slot in range(table.held[seat]):
+            card = table.hands[seat, slot]
+            held[seat, suit_of(card)] |= 1 << strength_of(card)
 
 
 @subkernel
 def _describe_cards(
-    table: TableRecord, count: CountRecord, seat: int, highest: Ints, lowest: Ints, out: _SeatRow
+    table: TableRecord, count: CountRecord, seat: int, held: Ints, out: _SeatRow
 ) -> None:
     out.estimate = expected_tricks(table, count, seat) / 2
     hand, follows = table.hands[seat], False
@@ -184,34 +192,40 @@ def _describe_cards(
         follows |= suit_of(hand[slot]) == table.led
     for slot in range(table.held[seat]):
         suit, strength = suit_of(hand[slot]), strength_of(hand[slot])
-        is_trump, contested = suit == table.trump, highest[suit] != NONE
+        opposed = 0
+        for other in range(table.players):
+            opposed |= held[other, suit] * (other != seat)
+        # Products and not branches, since no processor could guess them.
+        is_trump, is_side, contested = suit == table.trump, suit != table.trump, opposed != 0
+        is_top, is_bottom = opposed >> strength == 0, opposed & ((2 << strength) - 1) == 0
         out.trumps += is_trump / 2
-        out.top_trumps += is_trump and strength > highest[suit]
-        out.top_cards += not is_trump and contested and strength > highest[suit]
-        out.bottom_cards += (contested and strength < lowest[suit]) / 2
-        out.lone_cards += not is_trump and not contested
-        if table.trick_count and (suit == table.led or not follows):
-            wins = beats(hand[slot], table.best, table.trump)
-            out.can_win, out.can_lose = max(out.can_win, wins), max(out.can_lose, not wins)
+        out.top_trumps += is_trump & is_top
+        out.top_cards += is_side & contested & is_top
+        out.bottom_cards += (contested & is_bottom) / 2
+        out.lone_cards += is_side & (opposed == 0)
+        playable = (table.trick_count > 0) & ((suit == table.led) | (not follows))
+        wins = beats(hand[slot], table.best, table.trump)
+        out.can_win = max(out.can_win, playable & wins)
+        out.can_lose = max(out.can_lose, playable & (not wins))
 
 
 @subkernel
-def _describe_public(table: TableRecord, seat: int, out: _SeatRow) -> None:
-    left, unit, bid = table.held[table.turn], point_unit(table), table.bids[seat]
+def _describe_public(table: TableRecord, seat: int, scale: Scale, out: _SeatRow) -> None:
+    left, bid = table.held[table.turn], table.bids[seat]
     if bid != NONE:
         need = bid - table.tricks[seat]
         out.has_bid, out.bid, out.need = 1, bid / 2, need / 2
         out.needs_none, out.needs_one, out.needs_all = need == 0, need == 1, need == left
         out.has_missed = need < 0 or need > left
-        out.stake = (1 - out.has_missed) * points(table, bid, bid) / unit / 2
-        out.banked = points(table, bid, table.tricks[seat]) / unit / 2
-    out.to_move, out.moved_last = seat == table.turn, (seat + 1) % table.players == table.turn
+        out.stake = (1 - out.has_missed) * payoff(table, bid, bid, scale) / 2
+        out.banked = payoff(table, bid, table.tricks[seat], scale) / 2
+    out.to_move, out.moved_last = seat == table.turn, next_seat(table, seat) == table.turn
     out.to_lead = seat == table.turn and table.trick_count == 0
     out.has_played, out.winning = table.held[seat] < left, seat == table.winner
     out.dealer, out.bidding = seat == table.dealer, is_bidding(table)
     out.left, out.ending, out.share = left / 4, left <= 2, 2 / table.players
     out.hook, out.has_trump = table.hook, table.trump != NONE
-    out.per_trick = 4 * points(table, 0, 1) / unit
+    out.per_trick = 4 * payoff(table, 0, 1, scale)
     if not is_bidding(table):
         out.pressure = -left / 2
         for other in range(table.players):

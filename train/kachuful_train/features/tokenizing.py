@@ -26,8 +26,9 @@ from kachuful_env.engine import (
 from kachuful_env.views import view_records
 from kachuful_train.features.arrays import as_array, as_records
 from kachuful_train.features.feature_list import BID, CARD, PLAY, SEAT, TABLE
+from kachuful_train.features.stakes import stakes_of
 from kachuful_train.features.tokens import Group, Tokens
-from kachuful_train.features.units import point_unit
+from kachuful_train.features.units import point_scale
 from kachuful_train.features.values import (
     bid_values,
     card_values,
@@ -53,8 +54,10 @@ class _Columns(NamedTuple):
     high: Tensor
 
 
-def tokens_of(views: ViewBatch, device: torch.device) -> Tokens:
-    """Describe views whose seats are to move."""
+def tokens_of(
+    views: ViewBatch, device: torch.device, stakes: bool = False, standings: bool = False
+) -> Tokens:
+    """Describe views whose seats are to move; with `stakes`, on the relative scale of points."""
     records, count = view_records(views), len(views)
     legal = torch.zeros(count, MOVES, dtype=torch.bool, device=device)
     counts = torch.empty(4, count, dtype=torch.int64, device=device)
@@ -62,15 +65,17 @@ def tokens_of(views: ViewBatch, device: torch.device) -> Tokens:
     ends = counts.cumsum(1)
     totals, first = ends[:, -1].tolist(), ends - counts
     values = [
-        torch.empty(total, len(record), device=device)
+        torch.empty(total, len(record.names or ()), device=device)
         for total, record in zip([count, *totals], _RECORDS, strict=True)
     ]
     places = [counts.new_empty(3, total) for total in totals]
-    _fill_values(records, as_array(first), *map(as_records, values, _RECORDS))
+    _fill_values(records, stakes, as_array(first), *map(as_records, values, _RECORDS))
     _fill_places(records, as_array(first), *map(as_array, places))
     table, *features = (_scaled(each, kind) for kind, each in enumerate(values))
     groups = (Group(each, *place) for each, place in zip(features, places, strict=True))
-    return Tokens(table, legal, counts[_BIDS] > 0, counts[_SEATS], *groups)
+    cards, seats, plays, bids = groups
+    tokens = Tokens(table, legal, counts[_BIDS] > 0, counts[_SEATS], cards, seats, plays, bids)
+    return tokens._replace(stakes=stakes_of(records, tokens, standings)) if stakes else tokens
 
 
 def _scaled(values: Tensor, kind: int) -> Tensor:
@@ -118,6 +123,7 @@ def _count_tokens(views: Records, legal: Bools, counts: Ints) -> None:
 @kernel
 def _fill_values(
     views: Records,
+    relative: bool,
     first: Ints,
     tables: Records,
     cards: Records,
@@ -128,11 +134,15 @@ def _fill_values(
     below, won = np.empty((MAX_SUITS, _STRENGTHS), np.int32), np.empty(MAX_PLAYERS, np.int32)
     for row in range(len(views)):
         view, table, seated = views[row], tables[row], seats[first[_SEATS, row] :]
-        unit, moves, token = point_unit(view), legal_moves(view, view.hand), first[_BIDS, row]
+        scale, moves, token = (
+            point_scale(view, relative),
+            legal_moves(view, view.hand),
+            first[_BIDS, row],
+        )
         count_unseen(view, below)
         for seat in range(view.players):
-            seat_values(view, seat, unit, seated[seat])
-        table_values(view, below, seated[view.seat], unit, table)
+            seat_values(view, seat, scale, seated[seat])
+        table_values(view, below, seated[view.seat], scale, table)
         play_values(view, below, seated, won, plays[first[_PLAYS, row] :])
         for slot in range(view.held[view.seat]):
             card = cards[first[_CARDS, row] + slot]
@@ -140,7 +150,7 @@ def _fill_values(
             card.legal = 0 if is_bidding(view) else moves >> slot & 1
         for bid in range(view.hand_size + 1 if is_bidding(view) else 0):
             if moves >> bid & 1:
-                bid_values(view, bid, table, unit, bids[token])
+                bid_values(view, bid, table, scale, bids[token])
                 token += 1
 
 

@@ -6,6 +6,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+REACH = 3
+OUTCOMES = 2 * REACH + 1
+"""How a bid can end: `REACH` or more tricks under, and so on to made, and on to as many over."""
+
 
 class Group(NamedTuple):
     """The tokens of one kind in a batch of views, ordered by view."""
@@ -18,6 +22,22 @@ class Group(NamedTuple):
     """`[tokens]`: a card's slot, a bid's number, or the seat of a seat or a play."""
     suit: Tensor
     """`[tokens]`: a card's suit, or the suit led to a play; unused for seats and bids."""
+
+
+class Stakes(NamedTuple):
+    """What the hand's outcomes are worth to the seat that moves, in units of a small made bid."""
+
+    match: Tensor
+    """`[views, features]`: its standing."""
+    own: Tensor
+    """`[views, 3, OUTCOMES]`, of the bid that it has made: whether the outcome is possible, its
+    points, and the reward for what it does to the chance of winning. Zeros while it is to bid."""
+    rivals: Tensor
+    """`[seat tokens, features]`."""
+    weights: Tensor
+    """`[seat tokens]`: what the seat's points count in the reward."""
+    bids: Tensor
+    """`[bid tokens, 3, OUTCOMES]`: as `own`, for each legal bid."""
 
 
 class Tokens(NamedTuple):
@@ -39,6 +59,8 @@ class Tokens(NamedTuple):
     """The cards played so far."""
     bids: Group
     """The legal bids."""
+    stakes: Stakes | None = None
+    """Given under `network.stakes`."""
 
 
 def pool(values: Tensor, index: Tensor, like: Tensor, each: int = 1) -> Tensor:
@@ -65,7 +87,7 @@ class TokenStore:
     def __init__(self, batches: Sequence[Tokens]) -> None:
         self._dense = [torch.cat(column) for column in zip(*(b[:4] for b in batches), strict=True)]
         self._groups = []
-        for kind in zip(*(batch[4:] for batch in batches), strict=True):
+        for kind in zip(*(batch[4:8] for batch in batches), strict=True):
             counts = torch.cat(
                 [
                     torch.bincount(group.view, minlength=len(batch.table))
@@ -74,15 +96,33 @@ class TokenStore:
             )
             joined = Group(*map(torch.cat, zip(*kind, strict=True)))
             self._groups.append((joined, starts(counts), counts))
+        stakes = [batch.stakes for batch in batches if batch.stakes]
+        self._stakes = list(map(torch.cat, zip(*stakes, strict=True)))
 
     def select(self, views: Tensor) -> Tokens:
         """The tokens of some views."""
-        groups = []
+        groups, picked = [], []
         for group, first, counts in self._groups:
             rows, view = spans(first[views], counts[views])
             features, place, suit = (
                 column.index_select(0, rows) for column in (group.features, group.place, group.suit)
             )
             groups.append(Group(features, view, place, suit))
+            picked.append(rows)
         table, legal, bidding, players = (column.index_select(0, views) for column in self._dense)
-        return Tokens(table, legal, bidding, players, *groups)
+        cards, seats, plays, bids = groups
+        by_field = (views, views, picked[1], picked[1], picked[3])
+        stakes = [
+            each.index_select(0, rows) for each, rows in zip(self._stakes, by_field, strict=False)
+        ]
+        return Tokens(
+            table,
+            legal,
+            bidding,
+            players,
+            cards,
+            seats,
+            plays,
+            bids,
+            Stakes(*stakes) if stakes else None,
+        )

@@ -1,28 +1,43 @@
-"""The unit in which networks and rewards measure points, so that any scoring's are about 1."""
+"""The scale on which networks and rewards measure points, so that any scoring's are about 1."""
 
-import torch
-from torch import Tensor
+from typing import TypeAlias
 
 from kachuful_env import BatchEnv
-from kachuful_env.engine import Floats, PublicRecord, Records, kernel, points, subkernel
+from kachuful_env.engine import PublicRecord, Records, kernel, points, subkernel
 from kachuful_env.envs import table_records
-from kachuful_train.features.arrays import as_array
+
+Scale: TypeAlias = tuple[float, float]
+"""The points that count as 0, and the points in a unit."""
 
 
 @subkernel
-def point_unit(table: PublicRecord) -> int:
-    """The size of a small bid's points: 11 under the named scorings, or nearly."""
-    made = max(abs(points(table, 0, 0)), abs(points(table, 1, 1)))
-    return max(made, abs(points(table, 0, 1)), abs(points(table, 1, 0)), 1)
+def point_scale(table: PublicRecord, relative: bool) -> Scale:
+    """The unit is the size of a small bid's points: 11 under the named scorings, or nearly.
+
+    A `relative` scale is the same under those. Under any, it is blind to a constant added to every
+    payoff, and keeps the hand's payoffs within a unit for each card.
+    """
+    origin = points(table, 1, 0) if relative else 0
+    made = max(abs(points(table, 0, 0) - origin), abs(points(table, 1, 1) - origin))
+    unit = max(made, abs(points(table, 0, 1) - origin), abs(points(table, 1, 0) - origin))
+    low = high = origin
+    for bid in range(table.hand_size + 1 if relative else 0):
+        for tricks in range(table.hand_size + 1):
+            low, high = min(low, points(table, bid, tricks)), max(high, points(table, bid, tricks))
+    spread = max(float(unit), (high - low) / table.hand_size)
+    return float(origin), spread if spread else 1.0
 
 
-def point_units(env: BatchEnv) -> Tensor:
-    units = torch.empty(len(env))
-    _fill_units(table_records(env), as_array(units))
-    return units
+@subkernel
+def payoff(table: PublicRecord, bid: int, tricks: int, scale: Scale) -> float:
+    return (points(table, bid, tricks) - scale[0]) / scale[1]
+
+
+def point_unit(env: BatchEnv) -> float:
+    """Of the first table."""
+    return _first_unit(table_records(env))
 
 
 @kernel
-def _fill_units(tables: Records, units: Floats) -> None:
-    for row in range(len(tables)):
-        units[row] = point_unit(tables[row])
+def _first_unit(tables: Records) -> float:
+    return point_scale(tables[0], False)[1]

@@ -15,11 +15,11 @@ from kachuful_env.engine import (
     beats,
     is_bidding,
     is_void,
-    points,
     strength_of,
     subkernel,
     suit_of,
 )
+from kachuful_train.features.units import Scale, payoff
 
 Values: TypeAlias = Any
 
@@ -59,7 +59,7 @@ def _overbid(view: ViewRecord) -> float:
 
 
 @subkernel
-def seat_values(view: ViewRecord, seat: int, unit: float, out: Values) -> None:
+def seat_values(view: ViewRecord, seat: int, scale: Scale, out: Values) -> None:
     players, left = view.players, view.held[view.seat]
     distance, waiting = (seat + players - view.seat) % players, players - view.trick_count
     out.me, out.next, out.previous = distance == 0, distance == 1, distance == players - 1
@@ -77,7 +77,9 @@ def seat_values(view: ViewRecord, seat: int, unit: float, out: Values) -> None:
     out.has_bid, out.can_make = has_bid, has_bid and 0 <= need <= left
     out.bid, out.bid_surplus = bid, has_bid * (bid - view.hand_size / players)
     out.need, out.spare, out.held, out.overbid = need, left - need, left, _overbid(view)
-    out.stake = out.can_make * (points(view, bid, bid) - points(view, bid, abs(bid - 1))) / unit
+    out.stake = out.can_make * (
+        payoff(view, bid, bid, scale) - payoff(view, bid, abs(bid - 1), scale)
+    )
 
     out.void_in_trump = view.trump != NONE and is_void(view, seat, view.trump)
     out.void_in_led = view.led != NONE and is_void(view, seat, view.led)
@@ -87,7 +89,7 @@ def seat_values(view: ViewRecord, seat: int, unit: float, out: Values) -> None:
 
 
 @subkernel
-def table_values(view: ViewRecord, below: Ints, me: Values, unit: float, out: Values) -> None:
+def table_values(view: ViewRecord, below: Ints, me: Values, scale: Scale, out: Values) -> None:
     players, size, held = view.players, view.hand_size, view.held[view.seat]
     before = view.bid_count if is_bidding(view) else view.trick_count
     out.bidding, out.leading = is_bidding(view), not is_bidding(view) and before == 0
@@ -102,8 +104,8 @@ def table_values(view: ViewRecord, below: Ints, me: Values, unit: float, out: Va
     out.players, out.hand_size, out.held = players, size, held
     out.suits, out.copies = view.suits, view.copies
     out.need, out.spare, out.stake, out.overbid = me.need, me.spare, me.stake, me.overbid
-    out.per_trick = points(view, 0, 1) / unit
-    out.per_bid = (points(view, size, size) - points(view, 0, 0)) / unit / size
+    out.per_trick = payoff(view, 0, 1, scale)
+    out.per_bid = (payoff(view, size, size, scale) - payoff(view, 0, 0, scale)) / size
 
     out.pressure = -held
     for seat in range(players):
@@ -207,10 +209,10 @@ def _count_voids(view: ViewRecord, suit: int, seats: Values, out: Values) -> tup
 
 
 @subkernel
-def bid_values(view: ViewRecord, bid: int, table: Values, unit: float, out: Values) -> None:
+def bid_values(view: ViewRecord, bid: int, table: Values, scale: Scale, out: Values) -> None:
     size = view.hand_size
     out.dealer, out.all, out.bid, out.share = table.dealer, bid == size, bid, bid / size
     out.surplus, out.over_trumps = bid - size / view.players, bid - table.trumps_held
-    out.left, out.made = size - view.bid_total - bid, points(view, bid, bid) / unit
-    out.one_over = points(view, bid, bid + 1 if bid < size else bid - 1) / unit
-    out.one_under = points(view, bid, abs(bid - 1)) / unit
+    out.left, out.made = size - view.bid_total - bid, payoff(view, bid, bid, scale)
+    out.one_over = payoff(view, bid, bid + 1 if bid < size else bid - 1, scale)
+    out.one_under = payoff(view, bid, abs(bid - 1), scale)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kachuful_train.features import AFTERSTATE_FEATURES, pool
+from kachuful_train.features import AFTERSTATE_FEATURES, OUTCOMES, pool
 from kachuful_train.models.layers import CentredLinear
 
 
@@ -14,17 +14,19 @@ class Critic(nn.Module):
     every turn, and those changes swamp the differences between moves.
     """
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, outcomes: bool = False) -> None:
         super().__init__()
         self.seat = CentredLinear(len(AFTERSTATE_FEATURES), width)
         self.own, self.table = CentredLinear(width, width), CentredLinear(width, width)
         self.value = CentredLinear(width, 1)
         nn.init.constant_(self.value.bias, 0.5)
+        self.outcome = CentredLinear(width, OUTCOMES, gain=0.1) if outcomes else None
 
     def forward(self, afterstates: Tensor, players: Tensor) -> Tensor:
-        """A value for each row of `afterstates`, of which each position has `players`."""
+        """For each seat of afterstates with so many `players`: points, and any outcomes."""
         position = torch.repeat_interleave(players)
         seat = self.seat(afterstates).relu_()
         table = self.table(pool(seat, position, players) / players[:, None])
-        values: Tensor = self.value(self.own(seat).add_(table.index_select(0, position)).relu_())
-        return values.flatten()
+        hidden = self.own(seat).add_(table.index_select(0, position)).relu_()
+        points: Tensor = self.value(hidden)
+        return torch.cat([points, self.outcome(hidden).softmax(1)], 1) if self.outcome else points

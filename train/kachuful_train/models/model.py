@@ -1,6 +1,6 @@
 """The trained parts together, and a network as a bot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +11,7 @@ from kachuful_env.engine import MOVES, Ints
 from kachuful_train.config import NetworkConfig
 from kachuful_train.features import Features, Tokens, tokens_of
 from kachuful_train.models.critic import Critic
+from kachuful_train.models.foresight import Prediction
 from kachuful_train.models.network import Network, masked_log_softmax
 
 NetworkFactory = Callable[[NetworkConfig], nn.Module]
@@ -20,21 +21,42 @@ NetworkFactory = Callable[[NetworkConfig], nn.Module]
 class Model(nn.Module):
     """The features, the policy network and the critic."""
 
-    def __init__(self, config: NetworkConfig, network: NetworkFactory | None = None) -> None:
+    def __init__(
+        self, config: NetworkConfig, network: NetworkFactory | None = None, to_win: bool = False
+    ) -> None:
         super().__init__()
+        self.stakes, self.to_win = config.stakes, to_win
         self.features, self.network = Features(), (network or Network)(config)
         with torch.no_grad():
-            trial = self.network(tokens_of(BatchEnv(tables=2, seed=0).views(), torch.device("cpu")))
+            trial = self.network(
+                tokens_of(BatchEnv(tables=2, seed=0).views(), torch.device("cpu"), self.stakes)
+            )
         if not isinstance(trial, Tensor) or trial.shape != (2, MOVES):
             raise KachufulError(f"a network must return [views, {MOVES}] logits")
-        self.critic = Critic(config.critic_width)
+        self.critic = Critic(config.critic_width, self.stakes)
 
     @property
     def device(self) -> torch.device:
         return self.critic.value.weight.device
 
     def describe(self, views: ViewBatch) -> Tokens:
-        return tokens_of(views, self.device)
+        return tokens_of(views, self.device, self.stakes, self.to_win)
+
+    def predict(self, tokens: Tokens) -> Prediction:
+        """A network of the user's own gives logits alone."""
+        if isinstance(self.network, Network) and self.stakes:
+            return self.network.predict(tokens)
+        return Prediction(self.network(tokens))
+
+    def widen_from(self, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """The state of this model if it began on `weights` trained without `stakes`."""
+        state = self.state_dict()
+        for name, old in weights.items():
+            new = state.get(name, old)
+            state[name] = (
+                nn.functional.pad(old, (0, new.shape[-1] - old.shape[-1])) if old.dim() else old
+            )
+        return state
 
     def forward(self, tokens: Tokens) -> Tensor:
         """`[views, MOVES]` log-probabilities."""

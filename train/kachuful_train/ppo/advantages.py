@@ -24,9 +24,14 @@ def draw_moves(probabilities: Tensor, uniform: Tensor) -> Tensor:
     return (totals <= uniform[:, None] * totals[:, -1:]).sum(1)
 
 
-def candidate_weights(probabilities: Tensor, moves: Tensor, uniform: Tensor) -> Tensor:
-    """`[decisions, MOVES]` weights that sum to 1 over the candidates, the moves made among them."""
-    chance = (probabilities / RARE).clamp_(max=1)
+def candidate_weights(
+    probabilities: Tensor, moves: Tensor, uniform: Tensor, least: float = 0
+) -> Tensor:
+    """`[decisions, MOVES]` weights that sum to 1 over the candidates, the moves made among them.
+
+    No legal move has less than the `least` chance of being one.
+    """
+    chance = (probabilities / RARE).clamp_(least, 1)
     drawn = (uniform < chance).scatter_(1, moves[:, None], True)
     weights = drawn * probabilities / (chance + (1 - chance) * probabilities + 1e-30)
     return weights / weights.sum(1, keepdim=True)

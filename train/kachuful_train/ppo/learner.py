@@ -9,9 +9,10 @@ import torch
 
 from kachuful_agents import Bot
 from kachuful_agents.bots import League
-from kachuful_env import BatchEnv
-from kachuful_train.config import Config
+from kachuful_env import BatchEnv, Rules, load_rules
+from kachuful_train.config import Config, random_scoring
 from kachuful_train.distributed import World
+from kachuful_train.features import draw_standings
 from kachuful_train.models import Model, ModelBot, NetworkFactory, freeze_centres
 from kachuful_train.ppo.optimizer import Soap
 from kachuful_train.ppo.rollout import play_hands
@@ -29,7 +30,7 @@ class PpoLearner(Learner):
         self.config, others = config, config.opponents
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(config.seed)
-            self.model = Model(config.network, network).to(world.device)
+            self.model = Model(config.network, network, config.plays_to_win).to(world.device)
         self.league = League(others.bots, others.bot_share, others.snapshot_share, others.snapshots)
         self.optimizer = Soap(self.model.parameters(), lr=0)
         self._begin_stage(0)
@@ -42,9 +43,7 @@ class PpoLearner(Learner):
         stage, ppo = self._stage, self._stage.ppo
         rng = np.random.default_rng([stage.seed, self.progress.updates, world.rank])
         torch.manual_seed(int(rng.integers(2**62)))
-        drawn = rng.choice(len(self._shares), world.share_of(ppo.hands), p=self._shares)
-        rules = [self._rule_sets[index] for index in np.sort(drawn)]
-        env = BatchEnv(rules, seed=int(rng.integers(2**62)), episode="hand", skip_forced=True)
+        env = self._deal(rng)
         opponent_at = torch.from_numpy(self.league.draw(rng, len(env))).to(world.device)
         experience = play_hands(env, self.model, self.league, opponent_at, stage)
         played = time.perf_counter()
@@ -83,9 +82,24 @@ class PpoLearner(Learner):
             checkpoint.load_into(snapshot := copy.deepcopy(self.model), prefix)
             self.league.snapshots.append(ModelBot(snapshot))
 
+    def _deal(self, rng: np.random.Generator) -> BatchEnv:
+        """This rank's tables for one update, each at the start of a hand."""
+        counts = rng.multinomial(self.world.share_of(self._stage.ppo.hands), self._shares)
+        tables: list[Rules] = []
+        for rules, count, is_random in zip(self._rule_sets, counts, self._random, strict=True):
+            if count:
+                tables += [
+                    load_rules(rules, scoring=random_scoring(rng)) if is_random else rules
+                ] * count
+        env = BatchEnv(tables, seed=int(rng.integers(2**62)), episode="hand", skip_forced=True)
+        if self.model.to_win:
+            draw_standings(env)
+        return env
+
     def _begin_stage(self, index: int) -> None:
         self._stage_index, self._stage = index, self.config.staged()[index]
         self._rule_sets, self._shares = self._stage.rule_sets()
+        self._random, self.model.to_win = self._stage.random_scorings(), self._stage.reward == "win"
 
         if index > 0 or self.config.init is not None:
             freeze_centres(self.model)

@@ -7,11 +7,12 @@ from torch import Tensor, nn
 
 from kachuful_train.config import PpoConfig
 from kachuful_train.distributed import World
-from kachuful_train.features import spans, starts
-from kachuful_train.models import Model
+from kachuful_train.features import MATCH_FEATURES, Tokens, spans, starts
+from kachuful_train.models import Model, Prediction, masked_log_softmax
 from kachuful_train.ppo.advantages import LOG_FLOOR
 from kachuful_train.ppo.rollout import Experience
 
+_OUTCOME_WEIGHT = 0.25
 _LEAST_CHANCE = 0.05
 """Of any decision being learned from, which bounds its weight."""
 
@@ -58,25 +59,27 @@ def update(
     for _ in range(config.epochs):
         for rows, positions in zip(minibatches(chances), minibatches(evenly), strict=True):
             tokens = experience.tokens.select(rows)
+            said, shares = model.predict(tokens), config.sample_share / chances[rows] / len(rows)
             terms = policy_terms(
-                model(tokens),
+                masked_log_softmax(said.logits, tokens.legal),
                 experience.log_probabilities[rows],
                 experience.advantages[rows],
                 config.clip,
                 torch.where(tokens.bidding, config.bid_entropy, 1.0),
-                config.sample_share / chances[rows] / len(rows),
+                shares,
             )
             value_loss = _value_loss(model, experience, positions)
+            outcome_loss = _outcome_loss(said, tokens, experience, rows, shares)
             optimizer.zero_grad()
-            (terms.policy_loss - entropy * terms.entropy + value_loss).backward()
+            (terms.policy_loss - entropy * terms.entropy + value_loss + outcome_loss).backward()
             world.average_gradients(weights)
             if not nn.utils.clip_grad_norm_(weights, config.max_gradient_norm).isfinite():
                 raise FloatingPointError("the loss")
             optimizer.step()
-            metrics.append(torch.stack([*terms, value_loss]).detach())
+            metrics.append(torch.stack([*terms, value_loss, outcome_loss]).detach())
     world.average_buffers(model)
     means = torch.stack(metrics).mean(0).tolist()
-    return dict(zip([*PolicyTerms._fields, "value_loss"], means, strict=True))
+    return dict(zip([*PolicyTerms._fields, "value_loss", "outcome_loss"], means, strict=True))
 
 
 def sampling_chances(
@@ -89,7 +92,7 @@ def sampling_chances(
     sizes = (pull - probabilities * pull.sum(1, keepdim=True)).norm(dim=1) + 1e-9
     scale = share / sizes.mean()
     for _ in range(8):
-        chances = (scale * sizes).clamp(max(_LEAST_CHANCE, 2 * share - 1), 1)
+        chances: Tensor = (scale * sizes).clamp(max(_LEAST_CHANCE, 2 * share - 1), 1)
         scale = scale * (share / chances.mean()) ** 2
     return chances
 
@@ -118,4 +121,27 @@ def _value_loss(model: Model, experience: Experience, positions: Tensor) -> Tens
     players = experience.players[positions]
     seats, _ = spans(starts(experience.players)[positions], players)
     values: Tensor = model.critic(experience.afterstates.index_select(0, seats), players)
-    return (values - experience.returns[seats]).square().mean()
+    returns = experience.returns.index_select(0, seats)
+    squared_error = (values[:, 0] - returns[:, 0]).square()
+    return (squared_error + _cross_entropy(values[:, 1:], returns[:, 1:]).sum(1)).mean()
+
+
+def _outcome_loss(
+    said: Prediction, tokens: Tokens, experience: Experience, rows: Tensor, shares: Tensor
+) -> Tensor:
+    """The network's error in each candidate's outcome, and in the chance of winning."""
+    if said.outcomes is None or said.win_logit is None or tokens.stakes is None:
+        return shares.new_zeros(())
+    targets = experience.outcomes.index_select(0, rows)
+    view, move = targets.any(2).nonzero().unbind(1)
+    outcomes = _cross_entropy(said.outcomes[view, move], targets[view, move]).sum(1) @ shares[view]
+    winning = nn.functional.binary_cross_entropy_with_logits(
+        said.win_logit, experience.win_chances[rows], reduction="none"
+    )
+    known = tokens.stakes.match[:, MATCH_FEATURES.index("known")]
+    return _OUTCOME_WEIGHT * (outcomes + winning @ (shares * known))
+
+
+def _cross_entropy(chances: Tensor, targets: Tensor) -> Tensor:
+    """An outcome that has been ruled out, and so has no chance, adds nothing."""
+    return -targets * torch.where(chances > 1e-30, chances, 1).log()

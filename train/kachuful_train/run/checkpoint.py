@@ -19,6 +19,7 @@ from kachuful_agents.bots import shipped_file
 from kachuful_env import KachufulError
 from kachuful_env.support import as_name, check_version, locate, parse_json, write_atomically
 from kachuful_train.config import Config
+from kachuful_train.models import Model
 
 FORMAT_VERSION = 1
 CHECKPOINT_NAME = "checkpoint.safetensors"
@@ -37,6 +38,12 @@ class Progress:
     workers: int = 1
     curve: list[dict[str, Any]] = field(default_factory=list)
     """Each point has `decisions`, `seconds`, `opponent`, `margin` and `margin_ci95`."""
+    inherited: int = 0
+    """The decisions that went into the weights that it began from."""
+
+    @property
+    def total(self) -> int:
+        return self.inherited + self.decisions
 
 
 @dataclass(frozen=True)
@@ -116,9 +123,11 @@ class Checkpoint:
         """Enough to export or to train on from, but not to resume."""
         return replace(self, tensors=_prefixed("model", self.part("model")))
 
-    def load_into(self, model: nn.Module, prefix: str = "model") -> None:
+    def load_into(self, model: Model, prefix: str = "model") -> None:
         try:
-            model.load_state_dict(self.part(prefix))
+            weights = self.part(prefix)
+            narrow = model.stakes and "critic.outcome.weight" not in weights
+            model.load_state_dict(model.widen_from(weights) if narrow else weights)
         except RuntimeError:
             raise KachufulError(
                 "the checkpoint's weights are of another network; "
@@ -126,10 +135,19 @@ class Checkpoint:
             ) from None
 
     def load_optimizer(self, optimizer: Optimizer, model: nn.Module) -> None:
-        for name, weight in model.named_parameters():
-            if state := self.part(f"optimizer.{name}"):
-                moved = {key: value.to(weight.device, copy=True) for key, value in state.items()}
-                optimizer.state[weight] = moved | {"step": self.tensors["optimizer.steps"].clone()}
+        """Fill in a fresh optimizer's state, which a step with no gradient has it lay out."""
+        stored = {
+            w: state for n, w in model.named_parameters() if (state := self.part(f"optimizer.{n}"))
+        }
+        for weight in stored:
+            weight.grad = weight.new_zeros(weight.shape)
+        optimizer.step()
+        try:
+            for weight, state in stored.items():
+                for key, value in optimizer.state[weight].items():
+                    value.copy_(self.tensors["optimizer.steps"] if key == "step" else state[key])
+        except (KeyError, RuntimeError):
+            raise KachufulError("the checkpoint's optimizer state is damaged") from None
 
 
 def _prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:

@@ -11,7 +11,7 @@ from kachuful_agents.gym import SeatBatch
 from kachuful_env import KachufulError
 from kachuful_train.distributed import World
 from kachuful_train.exporting import FlatBot, export_policy, logits_network
-from kachuful_train.features import point_units
+from kachuful_train.features import point_unit
 from kachuful_train.run import BOT_NAME, Learner
 from kachuful_train.sb3.adapters import CardPolicy, KachufulVecEnv
 from kachuful_train.sb3.config import Sb3Config
@@ -41,7 +41,7 @@ class Sb3Learner(Learner):
         self.league.snapshots = deque(maxlen=config.opponents.snapshots)
         self.model = MaskablePPO(
             CardPolicy,
-            KachufulVecEnv(self.seats, reward_scale=1 / float(point_units(self.seats.env)[0])),
+            KachufulVecEnv(self.seats, reward_scale=1 / point_unit(self.seats.env)),
             # SB3's own progress is that of a single call of learn().
             learning_rate=lambda _: self._learning_rate,
             gamma=1.0,

@@ -1,0 +1,65 @@
+"""Standings for training hands: totals to begin from, and the chance of winning at their end."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from kachuful_env import BatchEnv
+from kachuful_env.engine import NONE, Floats, Ints, Records, fraction, kernel, mix, points
+from kachuful_env.envs import table_records
+from kachuful_train.features.arrays import as_array, as_tensor
+from kachuful_train.features.stakes import match_noise
+from kachuful_train.features.tokens import starts
+from kachuful_train.features.units import point_scale
+
+HIDDEN_SHARE = 0.25
+"""Of the hands, played for the margin with no standings, as a front end may ask of the bot."""
+
+_MADE_SHARE = 0.6
+
+
+def draw_standings(env: BatchEnv) -> None:
+    """Give each table, which is at one hand of a match, totals such as earlier hands might."""
+    _draw_standings(table_records(env))
+
+
+def final_chances(env: BatchEnv) -> Tensor:
+    """For every seat of finished hands, its chance of winning the match; 0 with no standings."""
+    players = as_tensor(env.players)
+    chances = torch.zeros(int(players.sum()), device=players.device)
+    _fill_chances(table_records(env), as_array(starts(players)), as_array(chances))
+    return chances
+
+
+@kernel
+def _draw_standings(tables: Records) -> None:
+    for row in range(len(tables)):
+        table, key = tables[row], mix(tables[row].key, -3)
+        if fraction(key) < HIDDEN_SHARE:
+            table.hands_left = NONE
+        for number in range(table.hand_number if table.hands_left != NONE else 0):
+            # This hand's payoffs stand for the earlier ones', and so bound their size.
+            size = min(table.schedule[number], table.hand_size)
+            for seat in range(table.players):
+                bid = 0
+                for _ in range(size):
+                    key = mix(key, 0)
+                    bid += fraction(key) * table.players < 1
+                key = mix(key, 0)
+                off = 1 if bid == 0 or (bid < size and key & 1) else -1
+                table.scores[seat] += points(table, bid, bid + off * (fraction(key) > _MADE_SHARE))
+
+
+@kernel
+def _fill_chances(tables: Records, first: Ints, chances: Floats) -> None:
+    for row in range(len(tables)):
+        table = tables[row]
+        if table.hands_left != NONE:
+            scale = point_scale(table, True)
+            noise = match_noise(table, scale) * scale[1]
+            for seat in range(table.players):
+                odds = 0.0
+                for other in range(table.players):
+                    odds += math.exp(min((table.scores[other] - table.scores[seat]) / noise, 30.0))
+                chances[first[row] + seat] = 1 / odds

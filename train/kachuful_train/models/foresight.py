@@ -1,0 +1,74 @@
+"""The heads that say what a move leads to, and that weigh it by what is at stake."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from kachuful_train.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES
+
+_WIDTH = 64
+_CONTESTED, _LOG_ODDS = map(MATCH_FEATURES.index, ("contested", "log_odds"))
+_GAIN = 20.0
+"""About one over the entropy weight, by which logits follow rewards."""
+
+
+class Prediction(NamedTuple):
+    """What a network says of a batch of views. The last two need `network.stakes`."""
+
+    logits: Tensor
+    """`[views, MOVES]`."""
+    outcomes: Tensor | None = None
+    """`[views, MOVES, OUTCOMES]`: the chance of each after a legal move."""
+    win_logit: Tensor | None = None
+    """`[views]`: the log-odds of winning the match."""
+
+
+def _perceptron(inputs: int, outputs: int) -> nn.Sequential:
+    last = nn.Linear(_WIDTH, outputs)
+    nn.init.zeros_(last.weight)
+    nn.init.zeros_(last.bias)
+    return nn.Sequential(nn.Linear(inputs, _WIDTH), nn.ReLU(inplace=True), last)
+
+
+class OutcomeHead(nn.Module):
+    """Predicts each move's outcome, and adds what that is worth to the move's score.
+
+    So a new scoring or standing acts on the policy at once, by arithmetic that need not be learned.
+    """
+
+    def __init__(self, width: int, trunk: int) -> None:
+        super().__init__()
+        self.outcome, self.gains = _perceptron(width, OUTCOMES), nn.Linear(trunk, 3)
+        nn.init.zeros_(self.gains.weight)
+        nn.init.zeros_(self.gains.bias)
+
+    def forward(
+        self,
+        moves: Tensor,
+        scores: Tensor,
+        worth: Tensor,
+        summary: Tensor,
+        match: Tensor,
+        view: Tensor,
+    ) -> Tensor:
+        """`[moves, 1 + OUTCOMES]`, a logit and the chances, given the moves' rows of `Stakes`."""
+        chances = (self.outcome(moves) + (worth[:, 0] - 1) * 1e4).softmax(1)
+        # Detached, since the chances are to be true, and not to be what makes the policy good.
+        points, winning = (worth[:, 1:] * chances.detach()[:, None]).sum(2).unbind(1)
+        beyond_points = winning - match[:, _CONTESTED].index_select(0, view) * points
+        terms = torch.stack([scores, points * _GAIN, beyond_points * _GAIN], 1)
+        logits = scores + (self.gains(summary).index_select(0, view) * terms).sum(1)
+        return torch.cat([logits[:, None], chances], 1)
+
+
+class WinHead(nn.Module):
+    """Corrects the log-odds that the standings alone give, by what the cards promise."""
+
+    def __init__(self, trunk: int) -> None:
+        super().__init__()
+        self.correction = _perceptron(trunk + len(MATCH_FEATURES), 1)
+
+    def forward(self, summary: Tensor, match: Tensor) -> Tensor:
+        correction: Tensor = self.correction(torch.cat([summary, match], 1))[:, 0]
+        return correction + ODDS_UNIT * match[:, _LOG_ODDS]
