@@ -17,6 +17,9 @@ BOT_HELP = (
 
 BotArgument = Annotated[str, typer.Argument(help=BOT_HELP, show_default=False)]
 Deals = Annotated[int, typer.Option(help="Matches to deal; each is played from every seat.")]
+By = Annotated[
+    str, typer.Option(metavar="margin|win", help="Judge by points, or by the share of wins.")
+]
 Seed = Annotated[int, typer.Option(help="Decides the deals.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
 Timeout = Annotated[float, typer.Option(help="Seconds that a cmd: bot may take over a reply.")]

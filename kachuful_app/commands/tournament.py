@@ -10,7 +10,15 @@ import typer
 
 import kachuful_agents
 from kachuful_agents.bots import DEFAULT_TIMEOUT
-from kachuful_app.commands.options import BOT_HELP, Deals, Json, Seed, Timeout, with_rule_options
+from kachuful_app.commands.options import (
+    BOT_HELP,
+    By,
+    Deals,
+    Json,
+    Seed,
+    Timeout,
+    with_rule_options,
+)
 from kachuful_app.terminal import console, progress_bar, show_tournament
 from kachuful_env import KachufulError, Rules
 from kachuful_env.support import cores, dump_json, expand, locate, new_file, sole_writer
@@ -29,6 +37,7 @@ def tournament(
     ] = None,
     workers: Annotated[int | None, typer.Option(help="Processes; by default one a core.")] = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    by: By = "margin",
     as_json: Json = False,
 ) -> None:
     """Rank bots by playing each against each, on duplicate deals."""
@@ -42,6 +51,7 @@ def tournament(
                 workers=cores() if workers is None else workers,
                 timeout=timeout,
                 progress=progress,
+                by=by,
             )
         if as_json:
             print(json.dumps(result.to_dict()))

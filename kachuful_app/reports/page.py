@@ -13,12 +13,13 @@ from kachuful_agents.arena import RoundRobin
 from kachuful_app.reports import plots
 from kachuful_app.reports.run_curves import Curves
 from kachuful_app.terminal import (
-    CROSS_TABLE_CAPTION,
+    cross_table_caption,
     interval,
     printable,
     ranking_rows,
     rules_label,
     summary,
+    unit,
     verdicts,
 )
 
@@ -38,7 +39,11 @@ def html_report(result: Tournament, curves: Curves) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         warnings.filterwarnings("ignore", "Matplotlib currently does not support")
         return templates.get_template("page.html").render(
-            result=result, curves=curves, plots=plots, cross_table_caption=CROSS_TABLE_CAPTION
+            result=result,
+            curves=curves,
+            plots=plots,
+            caption=cross_table_caption(result.by),
+            unit=unit,
         )
 
 

@@ -32,12 +32,13 @@ def cross_table(robin: RoundRobin) -> Figure:
     bots = [each.bot for each in robin.ranking]
     figure = Figure((max(_WIDTH, 2.5 + 0.7 * len(bots)), 1.3 + 0.6 * len(bots)))
     axes, margins = figure.add_subplot(), np.full((len(bots), len(bots)), np.nan)
-    reach = max(abs(cell.margin) for cell in robin.cross_table.values()) or 1
-    for pair, cell in robin.cross_table.items():
+    leads = {pair: cell.lead(robin.by) for pair, cell in robin.cross_table.items()}
+    reach = max(abs(lead) for lead, _ in leads.values()) or 1
+    for pair, (lead, half_width) in leads.items():
         row, column = map(bots.index, pair)
-        margins[row, column] = cell.margin
-        colour = "white" if abs(cell.margin) > 0.6 * reach else "black"
-        text = f"{cell.margin:+.2f}\n± {cell.margin_ci95:.2f}"
+        margins[row, column] = lead
+        colour = "white" if abs(lead) > 0.6 * reach else "black"
+        text = f"{lead:+.2f}\n± {half_width:.2f}"
         axes.text(column, row, text, ha="center", va="center", color=colour)
     shades = colormaps["RdBu"].with_extremes(bad="#e6e6e6")
     axes.imshow(margins, shades, vmin=-1.15 * reach, vmax=1.15 * reach, aspect="auto")

@@ -8,18 +8,24 @@ from kachuful_agents import Tournament
 from kachuful_app.terminal import printable, rules_label
 
 _CELL_FIELDS = ("margin", "margin_ci95", "margin_per_hand", "win_share", "bids_made", "matches")
+_UNITS = {
+    "margin": ("points_per", "match", "hand"),
+    "win": ("wins_per", "100 matches", "100 matches"),
+}
+"""The heading of a ranking's last column, and its value for one rule set and for all."""
 
 
 def ranking_csv(result: Tournament) -> str:
-    rankings = [(rules_label(robin.rules), "match", robin.ranking) for robin in result.rounds]
+    counted, per, overall = _UNITS[result.by]
+    rankings = [(rules_label(robin.rules), per, robin.ranking) for robin in result.rounds]
     if len(result.rounds) > 1:
-        rankings.append(("all", "hand", result.ranking))
+        rankings.append(("all", overall, result.ranking))
     rows = [
         (label, each.rank, each.bot, each.score, each.score_ci95, unit)
         for label, unit, ranking in rankings
         for each in ranking
     ]
-    return _csv([("rules", "rank", "bot", "score", "score_ci95", "points_per"), *rows])
+    return _csv([("rules", "rank", "bot", "score", "score_ci95", counted), *rows])
 
 
 def cross_table_csv(result: Tournament) -> str:

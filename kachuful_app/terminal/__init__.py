@@ -1,12 +1,18 @@
 """Matches and results in a terminal."""
 
-from kachuful_app.terminal.display import console, progress_bar, show_evaluation, verdict
+from kachuful_app.terminal.display import (
+    console,
+    interval,
+    progress_bar,
+    show_evaluation,
+    unit,
+    verdict,
+)
 from kachuful_app.terminal.game import TerminalGame
 from kachuful_app.terminal.match_display import JOINERS, printable, rules_label
 from kachuful_app.terminal.replay_display import show_record
 from kachuful_app.terminal.tournament_tables import (
-    CROSS_TABLE_CAPTION,
-    interval,
+    cross_table_caption,
     ranking_rows,
     show_tournament,
     summary,
@@ -14,10 +20,10 @@ from kachuful_app.terminal.tournament_tables import (
 )
 
 __all__ = [
-    "CROSS_TABLE_CAPTION",
     "JOINERS",
     "TerminalGame",
     "console",
+    "cross_table_caption",
     "interval",
     "printable",
     "progress_bar",
@@ -27,6 +33,7 @@ __all__ = [
     "show_record",
     "show_tournament",
     "summary",
+    "unit",
     "verdict",
     "verdicts",
 ]

@@ -26,21 +26,30 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
         yield lambda done: bar.update(task, completed=done)
 
 
-def verdict(result: Evaluation) -> str:
-    """One line: the margin, its interval, and whether that settles anything."""
-    clear = abs(result.margin) > result.margin_ci95
-    word = "level" if not result.margin_ci95 and not result.margin else "too close to call"
-    if clear:
-        word = "ahead" if result.margin > 0 else "behind"
-    return (
-        f"{result.bot} against {result.opponent}: "
-        f"{result.margin:+.2f} ± {result.margin_ci95:.2f} points per match ({word})"
-    )
+def interval(value: float, half_width: float) -> str:
+    return f"{value:+.2f} ± {half_width:.2f}"
 
 
-def show_evaluation(result: Evaluation) -> None:
+def unit(by: str, per: str = "match") -> str:
+    """What a lead is counted in."""
+    return "wins per 100 matches" if by == "win" else f"points per {per}"
+
+
+def verdict(result: Evaluation, by: str = "margin") -> str:
+    """One line: the lead, its interval, and whether that settles anything."""
+    lead, half_width = result.lead(by)
+    word = "level" if not half_width and not lead else "too close to call"
+    if abs(lead) > half_width:
+        word = "ahead" if lead > 0 else "behind"
+    figure = f"{interval(lead, half_width)} {unit(by)}"
+    return f"{result.bot} against {result.opponent}: {figure} ({word})"
+
+
+def show_evaluation(result: Evaluation, by: str) -> None:
     players, out = result.rules.players, console()
-    out.print(verdict(result))
+    out.print(verdict(result, by))
+    if by == "win":
+        out.print(f"margin {interval(result.margin, result.margin_ci95)} points per match")
     out.print(
         f"win share {result.win_share:.1%} ± {result.win_share_ci95:.1%} "
         f"(an even share is {1 / players:.1%})\n"

@@ -8,13 +8,13 @@ from rich.table import Table
 
 from kachuful_agents import Tournament
 from kachuful_agents.arena import RoundRobin, Standing
+from kachuful_app.terminal.display import interval, unit
 from kachuful_app.terminal.match_display import printable, rules_label
 
-CROSS_TABLE_CAPTION = "margin of the row's bot among copies of the column's, in points per match"
 
-
-def interval(value: float, half_width: float) -> str:
-    return f"{value:+.2f} ± {half_width:.2f}"
+def cross_table_caption(by: str) -> str:
+    lead = "lead over an even share" if by == "win" else "margin"
+    return f"{lead} of the row's bot among copies of the column's, in {unit(by)}"
 
 
 def summary(result: Tournament) -> str:
@@ -40,7 +40,7 @@ def ranking_rows(ranking: Sequence[Standing]) -> list[tuple[str, str, str]]:
 def cross_table_rows(robin: RoundRobin) -> list[list[str]]:
     """The cells, with rows and columns in the order of the ranking."""
     bots = [each.bot for each in robin.ranking]
-    cells = {pair: interval(c.margin, c.margin_ci95) for pair, c in robin.cross_table.items()}
+    cells = {pair: interval(*c.lead(robin.by)) for pair, c in robin.cross_table.items()}
     return [[cells.get((bot, opponent), "") for opponent in bots] for bot in bots]
 
 
@@ -48,7 +48,7 @@ def verdicts(robin: RoundRobin) -> list[str]:
     """A sentence for each pair of bots that these deals don't separate."""
     return [
         printable(f"{pair.bot} and {pair.opponent} can't be told apart: ")
-        + f"{interval(pair.edge, pair.edge_ci95)} points per match, head to head."
+        + f"{interval(pair.edge, pair.edge_ci95)} {unit(robin.by)}, head to head."
         for pair in robin.pairings
         if not pair.told_apart
     ] or ["Every pair of bots can be told apart head to head."]
@@ -58,19 +58,19 @@ def show_tournament(out: Console, result: Tournament) -> None:
     out.print(summary(result))
     for robin in result.rounds:
         out.print(f"\n{rules_label(robin.rules)}", style="bold")
-        _show_ranking(out, robin.ranking, "match")
-        out.print(f"Cross table: {CROSS_TABLE_CAPTION}")
+        _show_ranking(out, robin.ranking, unit(result.by))
+        out.print(f"Cross table: {cross_table_caption(result.by)}")
         _show_cross_table(out, robin)
         out.print("\n".join(verdicts(robin)))
     if len(result.rounds) > 1:
         out.print("\nOver all rule sets", style="bold")
-        _show_ranking(out, result.ranking, "hand")
+        _show_ranking(out, result.ranking, unit(result.by, "hand"))
 
 
-def _show_ranking(out: Console, ranking: Sequence[Standing], unit: str) -> None:
+def _show_ranking(out: Console, ranking: Sequence[Standing], counted_in: str) -> None:
     table = Table("rank", box=box.SIMPLE_HEAD)
     table.add_column("bot", overflow="fold")
-    table.add_column(f"mean edge, points per {unit}", justify="right")
+    table.add_column(f"mean edge, {counted_in}", justify="right")
     for row in ranking_rows(ranking):
         table.add_row(*row)
     out.print(table)

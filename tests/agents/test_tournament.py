@@ -30,6 +30,20 @@ def test_each_cell_is_what_evaluate_gives_and_an_edge_averages_both_seatings():
     assert pair.edge_ci95 == pytest.approx(half_width(ahead.deal_margins - behind.deal_margins) / 2)
 
 
+def test_by_win_an_edge_is_in_wins_per_hundred_matches():
+    result = tournament(["random", "heuristic"], [SHORT, {"max_hand": 2}], deals=50, by="Win")
+    for robin in result.rounds:
+        ahead, behind = (robin.cross_table[pair] for pair in sorted(robin.cross_table))
+        assert robin.pairings[0].edge == pytest.approx(50 * (ahead.win_share - behind.win_share))
+        expected = 100 * (ahead.win_share - 1 / robin.rules.players), 100 * ahead.win_share_ci95
+        assert ahead.lead("win") == pytest.approx(expected)
+    edges = [robin.pairings[0].edge for robin in result.rounds]
+    assert result.ranking[0].score == pytest.approx(np.mean(edges))
+    assert evaluate("heuristic", "heuristic", SHORT, deals=50).lead("win") == (0, 0)
+    with refused('by: "wins" is unknown; did you mean "win"?'):
+        tournament(["random", "heuristic"], by="wins")
+
+
 def test_bots_that_cannot_be_told_apart_share_a_place():
     bots = [
         named("random", "a", 1),

@@ -105,3 +105,17 @@ def test_a_built_in_bot_never_gets_the_curve_of_a_folder_of_its_name(tmp_path, m
     (tmp_path / "champion").mkdir()
     (tmp_path / "champion/result.json").write_text(json.dumps({"version": 1, "curve": [POINT]}))
     assert list(read_curves(["champion", "./champion"])["heuristic"]) == ["./champion"]
+
+
+def test_by_win_every_ranking_is_in_wins(tmp_path):
+    text = kachuful("tournament", "random", "heuristic", *QUICK, "--by", "win", "--out", tmp_path)
+    result = json.loads((tmp_path / "tournament.json").read_text())
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert result["by"] == "win"
+    assert rows((tmp_path / "ranking.csv").read_text())[0]["wins_per"] == "100 matches"
+    assert "points per match" not in text + page
+    for cell in result["rounds"][0]["cross_table"]:
+        lead = f"{100 * cell['win_share'] - 25:+.2f} ± {100 * cell['win_share_ci95']:.2f}"
+        assert lead in text
+        alone = kachuful("evaluate", cell["bot"], cell["opponent"], *QUICK[:4], "--by", "win")
+        assert f"{cell['opponent']}: {lead} wins per 100 matches (" in alone

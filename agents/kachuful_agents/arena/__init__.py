@@ -5,7 +5,7 @@ from kachuful_agents.arena.intervals import half_width
 from kachuful_agents.arena.review import Objection, Review, review_match, win_chances
 from kachuful_agents.arena.round_robin import tournament
 from kachuful_agents.arena.standings import RoundRobin, Standing, Tournament
-from kachuful_agents.arena.tally import Evaluation, HandSizeResult
+from kachuful_agents.arena.tally import Evaluation, HandSizeResult, read_measure
 
 __all__ = [
     "MAX_DEALS",
@@ -18,6 +18,7 @@ __all__ = [
     "Tournament",
     "evaluate",
     "half_width",
+    "read_measure",
     "review_match",
     "take_turns",
     "tournament",

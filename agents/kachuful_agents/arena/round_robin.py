@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from kachuful_agents.arena.duplicate import MAX_DEALS, play_deals
 from kachuful_agents.arena.standings import RoundRobin, Tournament
-from kachuful_agents.arena.tally import Tally
+from kachuful_agents.arena.tally import Tally, read_measure
 from kachuful_agents.bots import DEFAULT_TIMEOUT, Bot, BotError, BotLike, load_bot
 from kachuful_env import KachufulError, Rules, load_rules
 from kachuful_env.rules import RulesLike, read_seed
@@ -44,6 +44,7 @@ def tournament(
     workers: int = 1,
     timeout: float = DEFAULT_TIMEOUT,
     progress: Callable[[float], None] | None = None,
+    by: str = "margin",
 ) -> Tournament:
     """Evaluate each bot against each other one, on the same deals, under each rule set.
 
@@ -55,8 +56,10 @@ def tournament(
         workers: Processes to play in. Each loads the bots itself, so none may be a `Bot` object.
         timeout: The seconds that an outside program may take over a reply.
         progress: Is told the fraction done as play goes on.
+        by: What to rank by: `margin`, or `win` for the share of wins.
     """
     entrants, rule_sets = _entrants(bots), _rule_sets(rules)
+    by = read_measure(by)
     deals, seed = whole_between("deals", deals, 2, MAX_DEALS), read_seed(seed)
     workers = whole_between("workers", workers, 1, MAX_WORKERS)
     if workers > 1 and any(isinstance(bot, Bot) for bot in bots):
@@ -76,8 +79,8 @@ def tournament(
             if progress:
                 progress(done / len(jobs))
     names = tuple(entrants)
-    rounds = tuple(RoundRobin._of(names, each, seed, tallies[each]) for each in rule_sets)
-    return Tournament(names, deals, seed, rounds)
+    rounds = tuple(RoundRobin._of(names, each, seed, tallies[each], by) for each in rule_sets)
+    return Tournament(names, deals, seed, rounds, by)
 
 
 def _entrants(bots: Sequence[BotLike]) -> dict[str, BotLike]:

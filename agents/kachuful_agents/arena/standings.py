@@ -34,7 +34,7 @@ class Pairing:
     bot: str
     opponent: str
     edge: float
-    """Half of: `bot`'s margin among copies of `opponent`, less `opponent`'s among copies of it."""
+    """Half of: `bot`'s lead among copies of `opponent`, less `opponent`'s among copies of it."""
     edge_ci95: float
     told_apart: bool
 
@@ -67,7 +67,7 @@ class Breakdown:
 
 @dataclass(frozen=True)
 class RoundRobin:
-    """Each bot against each under one rule set, in points per match."""
+    """Each bot against each under one rule set, in points per match or wins per 100 matches."""
 
     rules: Rules
     ranking: tuple[Standing, ...]
@@ -75,16 +75,23 @@ class RoundRobin:
     cross_table: dict[tuple[str, str], Evaluation]
     """By the bot that sat alone, and the bot in the other seats."""
     breakdowns: dict[str, Breakdown]
-    _scores_per_hand: Floats = field(repr=False, compare=False)
-    """`[bots, deals]`."""
+    by: str
+    """What the scores and edges measure: `margin` or `win`."""
+    _overall_scores: Floats = field(repr=False, compare=False)
+    """`[bots, deals]`, with margins per hand, as matches differ in length."""
 
     @classmethod
     def _of(
-        cls, bots: Sequence[str], rules: Rules, seed: int, tallies: Mapping[tuple[str, str], Tally]
+        cls,
+        bots: Sequence[str],
+        rules: Rules,
+        seed: int,
+        tallies: Mapping[tuple[str, str], Tally],
+        by: str,
     ) -> Self:
         table = {pair: tally.result(*pair, rules, seed) for pair, tally in tallies.items()}
         edges = {
-            (a, b): (table[a, b].deal_margins - table[b, a].deal_margins) / 2 for a, b in table
+            (a, b): (table[a, b].deal_leads(by) - table[b, a].deal_leads(by)) / 2 for a, b in table
         }
         scores = np.array([np.mean([edges[a, b] for b in bots if b != a], axis=0) for a in bots])
         ranking = _ranking(bots, scores)
@@ -94,7 +101,8 @@ class RoundRobin:
         )
         breakdowns = {a: Breakdown._of([tallies[a, b] for b in bots if b != a]) for a in bots}
         hands = np.mean([tallies[pair].hands.sum() / table[pair].matches for pair in table])
-        return cls(rules, ranking, pairings, table, breakdowns, scores / hands)
+        overall = scores / hands if by == "margin" else scores
+        return cls(rules, ranking, pairings, table, breakdowns, by, overall)
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON data."""
@@ -115,11 +123,12 @@ class Tournament:
     deals: int
     seed: int
     rounds: tuple[RoundRobin, ...]
+    by: str = "margin"
 
     @property
     def ranking(self) -> tuple[Standing, ...]:
-        """Over all the rule sets, weighted equally; in points per hand, as matches differ."""
-        return _ranking(self.bots, np.mean([each._scores_per_hand for each in self.rounds], axis=0))
+        """Over all the rule sets, weighted equally; in points per hand, or wins per 100 matches."""
+        return _ranking(self.bots, np.mean([each._overall_scores for each in self.rounds], axis=0))
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON data."""
@@ -128,6 +137,7 @@ class Tournament:
             "bots": list(self.bots),
             "deals": self.deals,
             "seed": self.seed,
+            "by": self.by,
             "ranking": list(map(asdict, self.ranking)),
             "rounds": [each.to_dict() for each in self.rounds],
         }

@@ -8,6 +8,17 @@ import numpy as np
 from kachuful_agents.arena.intervals import half_width
 from kachuful_env import BatchEnv, Rules, Step
 from kachuful_env.engine import MAX_HAND, Floats, Ints
+from kachuful_env.support import KachufulError, choice
+
+MEASURES = ("margin", "win")
+"""What bots can be ranked by: points per match, or the share of matches won."""
+
+
+def read_measure(by: object) -> str:
+    try:
+        return choice(by, MEASURES)
+    except KachufulError as error:
+        raise KachufulError(f"by: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -44,11 +55,28 @@ class Evaluation:
     by_hand_size: tuple[HandSizeResult, ...]
     deal_margins: Floats = field(repr=False, compare=False)
     """The margin on each deal, to compare two evaluations of one seed deal by deal."""
+    deal_wins: Floats = field(repr=False, compare=False, default_factory=lambda: np.empty(0))
+    """The share of wins on each deal, likewise."""
+
+    def deal_leads(self, by: str) -> Floats:
+        """On each deal, the margin; or by `win`, the wins per 100 matches above an even share."""
+        if read_measure(by) == "margin":
+            return self.deal_margins
+        # Rounded, so that an even share is exactly 0 however many seats tie.
+        return np.round(100 * (self.deal_wins - 1 / self.rules.players), 10) + 0
+
+    def lead(self, by: str) -> tuple[float, float]:
+        """The mean of `deal_leads`, and the half-width of its 95% interval."""
+        if read_measure(by) == "margin":
+            return self.margin, self.margin_ci95
+        return float(self.deal_leads(by).mean()), half_width(self.deal_leads(by))
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON data."""
         by_hand_size = list(map(asdict, self.by_hand_size))
-        figures = {name: value for name, value in vars(self).items() if name != "deal_margins"}
+        figures = {
+            name: value for name, value in vars(self).items() if not name.startswith("deal_")
+        }
         return figures | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
 
 
@@ -109,6 +137,7 @@ class Tally:
             bids_made=float(self.made.sum() / hands),
             opponent_bids_made=float(self.opponents_made.sum() / hands / opponents),
             deal_margins=margins / self.players / opponents,
+            deal_wins=wins,
             by_hand_size=tuple(
                 HandSizeResult(
                     hand_size=size,

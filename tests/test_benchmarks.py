@@ -1,0 +1,44 @@
+"""The benchmarks of strength and calibration measure what they say."""
+
+import runpy
+import sys
+
+import numpy as np
+
+from kachuful_agents import Bot, ValueArrays, load_bot
+from kachuful_env import BatchEnv
+from training import ROOT
+
+
+class Timid(Bot):
+    """Bids 0, and expects 7 points, a chance of 65% of making that, and of 45% of winning."""
+
+    def act(self, views):
+        return views.legal().argmax(axis=1)
+
+    def act_with_values(self, views):
+        ones = np.ones((len(views), 27))
+        return self.act(views), None, ValueArrays(7 * ones, 0.65 * ones, 0.45 * ones[:, 0])
+
+
+def test_calibration_sets_each_value_beside_what_happened(monkeypatch, capsys):
+    # Of two seats that bid 0 on one card, exactly one makes its 10 points.
+    rules = "{players: 2, schedule: [1, 1, 1], hook: false}"
+    monkeypatch.setattr(sys, "argv", ["calibration.py", "--matches", "50", "--rules", rules])
+    monkeypatch.setattr("kachuful_agents.load_bot", lambda _: Timid())
+    runpy.run_path(str(ROOT / "benchmarks/calibration.py"), run_name="__main__")
+    points, makes, win, _, other_makes = capsys.readouterr().out.split("\n\n")
+    assert "| all | 300 | 7.0 | 5.0 | +2.0 ± 0.0 |" in points
+    assert "| 60 to 70 | 300 | 65.0 | 50.0 | +15.0 ± 0.0 |" in makes
+    assert "| 40 to 50 | 300 | 45.0 | 50.0 | -5.0 ± 0.0 |" in win
+    assert 20 < int(other_makes.split("| all | ")[1].split()[0]) < 70
+
+
+def test_a_bot_that_is_told_a_scoring_plays_as_under_it():
+    script, bot = runpy.run_path(str(ROOT / "benchmarks/successor.py")), load_bot("heuristic")
+    real, named = (
+        BatchEnv({"schedule": [7], "scoring": scoring}, 50, seed=0).views()
+        for scoring in ({"if_made": "bid^4"}, "ten_plus_bid")
+    )
+    assert (script["Told"](bot, "ten_plus_bid").act(real) == bot.act(named)).all()
+    assert (bot.act(real) != bot.act(named)).any()
