@@ -1,8 +1,10 @@
 """All that compiled code is built from: the records, chance, the rules of play, the decorators."""
 
 from kachuful_env.engine.chance import below, fraction, lowest_bit, mix, random_bit
-from kachuful_env.engine.jit import kernel, subkernel
+from kachuful_env.engine.devices import CPU, Device, find_device
+from kachuful_env.engine.jit import count_up, each, kernel, parallel_kernel, scratch, subkernel
 from kachuful_env.engine.layout import (
+    MAX_DECKS,
     MAX_HAND,
     MAX_HANDS,
     MAX_PLAYERS,
@@ -53,6 +55,8 @@ from kachuful_env.engine.prefetch import prefetch_table
 from kachuful_env.engine.rewards import add_rewards, read_reward
 
 __all__ = [
+    "CPU",
+    "MAX_DECKS",
     "MAX_HAND",
     "MAX_HANDS",
     "MAX_PLAYERS",
@@ -64,6 +68,7 @@ __all__ = [
     "TABLE",
     "VIEW",
     "Bools",
+    "Device",
     "Floats",
     "Ints",
     "PublicRecord",
@@ -78,7 +83,10 @@ __all__ = [
     "below",
     "copy_hand",
     "copy_public",
+    "count_up",
+    "each",
     "fill_view",
+    "find_device",
     "fraction",
     "insert_sorted",
     "is_bidding",
@@ -94,6 +102,7 @@ __all__ = [
     "next_hand",
     "next_seat",
     "open_hand",
+    "parallel_kernel",
     "place_bid",
     "place_card",
     "points",
@@ -101,6 +110,7 @@ __all__ = [
     "random_bit",
     "read_reward",
     "score_hand",
+    "scratch",
     "start_match",
     "strength_of",
     "subkernel",

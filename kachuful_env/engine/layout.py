@@ -9,6 +9,7 @@ MAX_PLAYERS = 16
 MAX_HAND = 26
 MAX_SUITS = 8
 MAX_RANKS = 23
+MAX_DECKS = 8
 MAX_HANDS = 200
 """The longest schedule, and where a match to a target score is cut off."""
 

@@ -14,9 +14,12 @@ the new hand's into the table.
 import numpy as np
 
 from kachuful_env.engine.chance import below, lowest_bit, mix
-from kachuful_env.engine.jit import subkernel
+from kachuful_env.engine.jit import scratch, subkernel
 from kachuful_env.engine.layout import (
+    MAX_DECKS,
     MAX_HANDS,
+    MAX_RANKS,
+    MAX_SUITS,
     NONE,
     STRENGTH_MASK,
     SUIT_SHIFT,
@@ -25,6 +28,8 @@ from kachuful_env.engine.layout import (
     TableRecord,
     ViewRecord,
 )
+
+_MAX_CARDS = MAX_DECKS * MAX_SUITS * MAX_RANKS
 
 
 @subkernel
@@ -224,7 +229,7 @@ def deal(table: TableRecord, payoffs: Ints) -> None:
             table.payoff[cell] = payoffs[start + cell]
     open_hand(table)
 
-    stock = np.empty(table.copies * table.suits * table.ranks, np.int16)
+    stock = scratch(_MAX_CARDS, np.int16)
     left = 0
     for _ in range(table.copies):
         for suit in range(table.suits):

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from kachuful_env.engine.jit import subkernel
+from kachuful_env.engine.jit import INTERPRETED, subkernel
 from kachuful_env.engine.layout import TABLE, Ints, Records
 
 _LINE = 64
@@ -48,7 +48,7 @@ _prefetch: Any = intrinsic(_hint)
 @subkernel
 def prefetch_table(tables: Records, rows: Ints, index: int) -> None:
     """Ask for the table that a loop over `rows`, now at `index`, will soon reach."""
-    if index + _AHEAD < len(rows):
+    if not INTERPRETED and index + _AHEAD < len(rows):
         start = tables.ctypes.data + rows[index + _AHEAD] * tables.strides[0]
         for offset in _BUSY:
             _prefetch(start + offset)

@@ -2,51 +2,32 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kachuful_env.engine import (
-    MOVES,
+    CPU,
     NONE,
     TABLE,
-    VIEW,
     Bools,
     Floats,
     Ints,
     Records,
-    TableRecord,
-    ViewRecord,
-    add_rewards,
-    apply_move,
-    apply_through_forced,
-    fill_view,
-    is_played_out,
-    kernel,
-    legal_moves,
-    next_hand,
-    prefetch_table,
+    find_device,
     read_reward,
-    score_hand,
-    start_match,
-    subkernel,
 )
+from kachuful_env.envs import kernels
+from kachuful_env.envs.arguments import one_each, read_rows, read_seats, refusal, refuse_repeats
 from kachuful_env.matches import Match, MoveLog
 from kachuful_env.rules import Rules, RulesLike, load_rules, new_tables, read_seed
-from kachuful_env.support import IllegalMoveError, KachufulError, choice, counted, whole_between
-from kachuful_env.views import (
-    Encoding,
-    ViewBatch,
-    blank_views,
-    encoding_of,
-    fill_mask,
-    fill_observation,
-    move_of_action,
-    offsets_of,
-)
+from kachuful_env.support import IllegalMoveError, KachufulError, choice, whole_between
+from kachuful_env.views import Encoding, ViewBatch, blank_views, encoding_of, offsets_of
 
 MAX_TABLES = 1_000_000
+
+_Scalar = TypeVar("_Scalar", np.int64, np.bool_)
 
 
 class Step(NamedTuple):
@@ -75,6 +56,8 @@ class BatchEnv:
         episode: `match`, or `hand` for one hand drawn at random from the match.
         skip_forced: Make a move without asking when it is the only legal one.
         record: Keep each table's moves, so that `match` can give it to save or to draw.
+        device: `cpu`, `cuda` or such as `cuda:1`. On a GPU, arrays are taken and returned there, by
+            the CUDA array interface.
 
     Methods take `rows`, the tables to act on, as numbers or a mask; by default all. A table whose
     episode has ended stays `done` until it is `reset`.
@@ -90,6 +73,7 @@ class BatchEnv:
         episode: str = "match",
         skip_forced: bool = False,
         record: bool = False,
+        device: str = "cpu",
     ) -> None:
         listed: Sequence[Any] = rules if isinstance(rules, list | tuple) else [rules]
         if not listed:
@@ -104,47 +88,61 @@ class BatchEnv:
         self._skip_forced = bool(skip_forced)
         if record and self._one_hand:
             raise KachufulError('a record is of a whole match, so it needs episode="match"')
+        self._device = place = find_device(device)
+        if record and place is not CPU:
+            raise KachufulError('moves are recorded on the host, so that needs device="cpu"')
         self._log = MoveLog(count, self._skip_forced) if record else None
 
         indices = np.resize([positions[id(entry)] for entry in listed], count)
-        blanks, self._payoffs = new_tables(self.rule_sets)
-        raw = blanks.view(np.uint8).reshape(len(blanks), TABLE.itemsize)
-        self._tables: Records = raw[indices].reshape(-1).view(TABLE)
-        self._all = np.arange(count)
+        blanks, payoffs = new_tables(self.rule_sets)
+        words = blanks.view(np.int64).reshape(len(blanks), -1)
+        tables_as_words = place.empty((count, words.shape[1]), np.int64)
+        kernels.copy_blanks(place.put(words), place.put(indices), tables_as_words)
+        self._tables: Records = place.borrow(tables_as_words, TABLE)
+        self._numbers = np.arange(count)
+        self._payoffs: Ints = place.put(payoffs)
+        self._all: Ints = place.put(self._numbers)
         self.reset(seed=read_seed(seed))
 
     def __len__(self) -> int:
         return len(self._tables)
 
     @property
+    def device(self) -> str:
+        """`cpu`, or such as `cuda:0`."""
+        return self._device.name
+
+    @property
     def turn(self) -> Ints:
         """`[tables]`: the seat that is to move."""
-        return self._tables["turn"].astype(np.int64)
+        return self._field("turn", np.int64)
 
     @property
     def dealer(self) -> Ints:
         """`[tables]`: the seat that dealt the hand in play."""
-        return self._tables["dealer"].astype(np.int64)
+        return self._field("dealer", np.int64)
 
     @property
     def players(self) -> Ints:
         """`[tables]`: how many seats each has."""
-        return self._tables["players"].astype(np.int64)
+        return self._field("players", np.int64)
 
     @property
     def done(self) -> Bools:
         """`[tables]`: the episode has ended, by truncation too."""
-        return self._tables["over"].astype(np.bool_)
+        return self._field("over", np.bool_)
 
     @property
     def truncated(self) -> Bools:
         """`[tables]`: the match was cut off short of its target score."""
-        return self._tables["truncated"].astype(np.bool_)
+        return self._field("truncated", np.bool_)
 
     @property
     def scores(self) -> Ints:
         """`[tables, seats]`: the totals so far."""
-        return self._tables["scores"][:, : self.max_players].astype(np.int64)
+        scores: Ints = self._device.empty((len(self), self.max_players), np.int64)
+        kernels.read_scores(self._tables, scores)
+        return scores
 
     @functools.cached_property
     def encoding(self) -> Encoding:
@@ -166,13 +164,15 @@ class BatchEnv:
     ) -> None:
         """Start the numbered `matches`, by default the next unused ones. A seed restarts at 0."""
         picked = self._rows(rows)
-        numbers = None if matches is None else _one_each("matches", matches, picked)
+        numbers = None if matches is None else one_each(self._device, "matches", matches, picked)
+        if rows is not None and self._device is not CPU:
+            refuse_repeats(self._device, picked, len(self))
         if seed is not None:
             self.seed, self._next_match = read_seed(seed), 0
         if numbers is None:
-            numbers = self._next_match + np.arange(len(picked))
+            numbers = self._device.put(self._next_match + np.arange(len(picked)))
             self._next_match += len(picked)
-        _start(self._tables, self._payoffs, picked, self.seed, numbers, self._one_hand)
+        kernels.start(self._tables, self._payoffs, picked, self.seed, numbers, self._one_hand)
         if self._log:
             self._log.start(picked, self.seed, numbers)
 
@@ -186,178 +186,87 @@ class BatchEnv:
     def views(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> ViewBatch:
         """The views of `seats`, by default of the seats to move."""
         picked = self._rows(rows)
-        views = blank_views(len(picked))
-        _fill_views(self._tables, picked, self._seats(seats, picked), views)
+        observers = read_seats(self._device, seats, self._tables, picked)
+        views = blank_views(len(picked), self._device)
+        kernels.fill_views(self._tables, picked, observers, views)
         return ViewBatch(self.rule_sets, views)
 
     def observe(
         self, rows: ArrayLike | None = None, seats: ArrayLike | None = None
     ) -> tuple[Floats, Ints]:
         """The flat observations and action masks of `seats`, by default of the seats to move."""
-        picked, encoding = self._rows(rows), self.encoding
-        observations = np.empty((len(picked), encoding.size), np.float32)
-        masks = np.zeros((len(picked), encoding.actions), np.int8)
-        observers = self._seats(seats, picked)
-        _observe(self._tables, picked, observers, offsets_of(encoding), observations, masks)
+        picked, encoding, device = self._rows(rows), self.encoding, self._device
+        observations = device.empty((len(picked), encoding.size), np.float32)
+        masks = device.zeros((len(picked), encoding.actions), np.int8)
+        observers = read_seats(device, seats, self._tables, picked)
+        offsets = device.put(offsets_of(encoding))
+        kernels.observe(self._tables, picked, observers, offsets, observations, masks)
         return observations, masks
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Step:
         """Take an action of the flat encoding at each table. An illegal one changes no table."""
         picked, encoding = self._rows(rows), self.encoding
-        chosen = _one_each("actions", actions, picked)
-        moves = chosen.copy()  # the check turns these actions into moves
-        if (index := self._refused(picked, moves, encoding.counts)) != NONE:
-            view = self.views(picked[[index]])[0]
-            refusal = encoding_of(view.rules).refusal(int(chosen[index]), view)
-            raise IllegalMoveError(f"table {picked[index]}: {refusal}")
+        chosen = one_each(self._device, "actions", actions, picked)
+        moves, refused = self._checked(picked, chosen, encoding.counts)
+        if refused:
+            row, action = refused
+            view = self.views([row])[0]
+            raise IllegalMoveError(f"table {row}: {encoding_of(view.rules).refusal(action, view)}")
         return self._advance(picked, moves)
 
     def play(self, moves: ArrayLike, rows: ArrayLike | None = None) -> Step:
         """Like `step`, with moves as bots give them: a bid, or a slot of the view's hand."""
         picked = self._rows(rows)
-        chosen = _one_each("moves", moves, picked)
-        if (index := self._refused(picked, chosen, NONE)) != NONE:
-            legal = self.views(picked[[index]])[0].move_numbers
+        chosen, refused = self._checked(
+            picked, one_each(self._device, "moves", moves, picked), NONE
+        )
+        if refused:
+            row, move = refused
+            legal = self.views([row])[0].move_numbers
             listed = ", ".join(f"{number} ({name})" for name, number in legal.items())
             raise IllegalMoveError(
-                f"table {picked[index]}: move {chosen[index]} is illegal; "
-                f"the legal moves are {listed}"
+                f"table {row}: move {move} is illegal; the legal moves are {listed}"
             )
         return self._advance(picked, chosen)
 
-    def _refused(self, rows: Ints, moves: Ints, counts: int) -> int:
-        index = _first_illegal(self._tables, rows, moves, counts)
-        if index != NONE and self._tables["over"][rows[index]]:
-            raise IllegalMoveError(f"table {rows[index]} has finished; reset it or leave it out")
-        if index != NONE and rows[index] in rows[:index]:
-            raise IllegalMoveError(f"table {rows[index]} is listed twice")
-        return index
+    def _checked(self, rows: Ints, given: Ints, counts: int) -> tuple[Ints, tuple[int, int] | None]:
+        """The moves that `given` stands for, and if one is illegal, its table and number."""
+        device = self._device
+        moves, listed = device.empty(len(rows), np.int64), device.zeros(len(self), np.int32)
+        checking = self._tables, rows, given, counts, moves, listed
+        if not (place := refusal(device, kernels.check_moves, *checking)):
+            return moves, None
+        row = int(np.asarray(rows)[place - 1])
+        if np.asarray(self.done)[row]:
+            raise IllegalMoveError(f"table {row} has finished; reset it or leave it out")
+        if np.asarray(listed)[row] > 1:
+            raise IllegalMoveError(f"table {row} is listed twice")
+        return moves, (row, int(np.asarray(given)[place - 1]))
 
     def _advance(self, rows: Ints, moves: Ints) -> Step:
-        by_seat = (len(rows), self.max_players)
+        by_seat, zeros = (len(rows), self.max_players), self._device.zeros
         step = Step(
-            rewards=np.zeros(by_seat),
-            done=np.zeros(len(rows), np.bool_),
-            hand_size=np.zeros(len(rows), np.int64),
-            bids=np.zeros(by_seat, np.int8),
-            tricks=np.zeros(by_seat, np.int8),
+            rewards=zeros(by_seat, np.float64),
+            done=zeros(len(rows), np.bool_),
+            hand_size=zeros(len(rows), np.int64),
+            bids=zeros(by_seat, np.int8),
+            tricks=zeros(by_seat, np.int8),
         )
         options = self._reward, self._one_hand, self._skip_forced
-        _advance(self._tables, self._payoffs, rows, moves, *options, step)
+        kernels.advance(self._tables, self._payoffs, rows, moves, *options, *step)
         if self._log:
             self._log.add(rows, moves)
         return step
 
     def _rows(self, rows: ArrayLike | None) -> Ints:
-        if rows is None:
-            return self._all
-        try:
-            given = np.atleast_1d(rows)
-            return self._all[given].reshape(-1) if given.size else self._all[:0]
-        except IndexError:
-            raise KachufulError(f"rows must be numbers below {len(self)}, or a mask") from None
+        return self._all if rows is None else read_rows(self._device, rows, self._numbers)
 
-    def _seats(self, seats: ArrayLike | None, rows: Ints) -> Ints:
-        if seats is None:
-            return np.full(len(rows), NONE)  # the kernels look up whose turn it is
-        listed = np.full(len(rows), seats) if np.ndim(seats) == 0 else seats
-        chosen = _one_each("seats", listed, rows)
-        if ((chosen < 0) | (chosen >= self._tables["players"][rows])).any():
-            raise KachufulError("seats: a table has no such seat")
-        return chosen
+    def _field(self, name: str, kind: type[_Scalar]) -> NDArray[_Scalar]:
+        values: NDArray[_Scalar] = self._device.empty(len(self), kind)
+        kernels.read_field(self._tables, kernels.FIELDS.index(name), values)
+        return values
 
 
 def table_records(env: BatchEnv) -> Records:
-    """The environment's own tables, hidden cards included, for kernels to read."""
+    """The environment's own tables, hidden cards included, for kernels on its device to read."""
     return env._tables
-
-
-def _one_each(name: str, values: ArrayLike, rows: Ints) -> Ints:
-    """Check what the kernels, which check no bounds, will index by row."""
-    array = np.asarray(values)
-    if array.shape != rows.shape or (array.size and array.dtype.kind not in "iu"):
-        raise KachufulError(
-            f"{name} must be {counted(len(rows), 'whole number')}, one for each table, "
-            f"not {array.dtype} of shape {array.shape}"
-        )
-    return array.astype(np.int64)
-
-
-@kernel
-def _start(
-    tables: Records, payoffs: Ints, rows: Ints, seed: int, matches: Ints, one_hand: bool
-) -> None:
-    for index, row in enumerate(rows):
-        start_match(tables[row], payoffs, seed, matches[index], one_hand)
-
-
-@subkernel
-def _fill_view_of(table: TableRecord, seat: int, view: ViewRecord) -> None:
-    """The view of `seat`, or for NONE of the seat to move."""
-    fill_view(table, table.turn if seat == NONE else seat, view)
-
-
-@kernel
-def _fill_views(tables: Records, rows: Ints, seats: Ints, views: Records) -> None:
-    for index, row in enumerate(rows):
-        _fill_view_of(tables[row], seats[index], views[index])
-
-
-@kernel
-def _observe(
-    tables: Records, rows: Ints, seats: Ints, offsets: Records, observations: Floats, masks: Ints
-) -> None:
-    view = np.empty(1, VIEW)
-    for index, row in enumerate(rows):
-        prefetch_table(tables, rows, index)
-        _fill_view_of(tables[row], seats[index], view[0])
-        observations[index] = 0
-        fill_observation(view[0], offsets[0], observations[index])
-        fill_mask(view[0], offsets[0].counts, masks[index])
-
-
-@kernel
-def _first_illegal(tables: Records, rows: Ints, moves: Ints, counts: int) -> int:
-    """With an encoding's `counts`, `moves` holds its actions, and they are turned into moves."""
-    moved = np.zeros(len(tables), np.bool_)
-    for index, row in enumerate(rows):
-        prefetch_table(tables, rows, index)
-        table, move = tables[row], moves[index]
-        hand = table.hands[table.turn]
-        if counts != NONE:
-            moves[index] = move = move_of_action(table, hand, counts, move)
-        if moved[row] or not 0 <= move < MOVES or not legal_moves(table, hand) >> move & 1:
-            return index
-        moved[row] = True
-    return NONE
-
-
-@kernel
-def _advance(
-    tables: Records,
-    payoffs: Ints,
-    rows: Ints,
-    moves: Ints,
-    reward: int,
-    one_hand: bool,
-    skip_forced: bool,
-    step: Step,
-) -> None:
-    for index, row in enumerate(rows):
-        prefetch_table(tables, rows, index)
-        table, move = tables[row], moves[index]
-        if skip_forced:
-            apply_through_forced(table, move)
-        else:
-            apply_move(table, move)
-        if is_played_out(table):
-            score_hand(table)
-            table.over |= one_hand
-            table.truncated &= not one_hand
-            add_rewards(table, reward, step.rewards[index])
-            step.done[index], step.hand_size[index] = table.over, table.hand_size
-            for seat in range(table.players):
-                step.bids[index, seat] = table.bids[seat]
-                step.tricks[index, seat] = table.tricks[seat]
-            if not table.over:
-                next_hand(table, payoffs)

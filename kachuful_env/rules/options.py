@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from kachuful_env.engine import MAX_HAND, MAX_HANDS, MAX_PLAYERS
+from kachuful_env.engine import MAX_DECKS, MAX_HAND, MAX_HANDS, MAX_PLAYERS
 from kachuful_env.rules.cards import (
     BASE_SUITS,
     EXTRA_SUITS,
@@ -78,7 +78,7 @@ class Rules(Settings):
     """The numbers below this leave the deck, so 7 gives 32 cards."""
     highest_number: Annotated[Whole, Field(ge=10, le=20)] = 10
     """The number that ranks just below the jack."""
-    decks: Annotated[Whole, Field(ge=1, le=8)] = 1
+    decks: Annotated[Whole, Field(ge=1, le=MAX_DECKS)] = 1
     """Copies of every card."""
     rank_order: tuple[str, ...] | None = None
     """Every rank once, low to high."""

@@ -1,5 +1,6 @@
 """Many views at once, and the integer arrays that a bot file takes."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -7,10 +8,12 @@ from typing import Self
 import numpy as np
 
 from kachuful_env.engine import (
+    CPU,
     MOVES,
     NONE,
     VIEW,
     Bools,
+    Device,
     Ints,
     Records,
     allowed_moves,
@@ -51,8 +54,13 @@ class ViewBatch:
     """Views of tables that may differ in their rules."""
 
     rule_sets: Sequence[Rules]
-    _records: Records
-    """A `VIEW` for each, whose `rules_index` points into `rule_sets`."""
+    _stored: Records
+    """A `VIEW` for each, on any device, whose `rules_index` points into `rule_sets`."""
+
+    @functools.cached_property
+    def _records(self) -> Records:
+        """On the host: views on a GPU are copied only when something here reads them."""
+        return np.asarray(self._stored)
 
     @classmethod
     def of(cls, views: Sequence[View]) -> Self:
@@ -62,7 +70,7 @@ class ViewBatch:
         return cls([view.rules for view in views], records)
 
     def __len__(self) -> int:
-        return len(self._records)
+        return len(self._stored)
 
     def __getitem__(self, row: int) -> View:
         record = np.frombuffer(bytearray(self._records[row].tobytes()), VIEW)
@@ -114,8 +122,11 @@ class ViewBatch:
         return arrays
 
 
-def blank_views(count: int) -> Records:
+def blank_views(count: int, device: Device = CPU) -> Records:
     """Records for `fill_view` to write: zeros, but for the payoffs, which few views have."""
+    if device is not CPU:
+        zeros: Records = device.zeros(count, VIEW)
+        return zeros
     records = np.empty(count, VIEW)
     _bytes(records)[:, :_WITHOUT_PAYOFF] = 0
     return records
@@ -125,9 +136,10 @@ def _bytes(records: Records) -> Ints:
     return records.view(np.uint8).reshape(len(records), VIEW.itemsize)
 
 
-def view_records(views: ViewBatch) -> Records:
-    """A `VIEW` for each, for kernels to read."""
-    return views._records
+def view_records(views: ViewBatch, device: Device = CPU) -> Records:
+    """A `VIEW` for each, for kernels on `device` to read."""
+    records: Records = views._records if device is CPU else device.put(views._stored)
+    return records
 
 
 def rule_hashes(views: ViewBatch) -> Ints:

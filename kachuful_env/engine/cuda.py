@@ -1,0 +1,171 @@
+"""Parallel kernels and their arrays on an NVIDIA GPU. No other file knows the CUDA compiler.
+
+A kernel's own source is compiled again, in a namespace where each subkernel is a device function
+and `each`, `scratch` and `count_up` have their GPU meanings. All work goes on the default stream,
+which is torch's too, so kernels and tensor operations run in the order they were called.
+"""
+
+import functools
+import types
+from collections.abc import Callable
+from typing import Any
+
+import numba_cuda  # noqa: F401 - without it, `numba.cuda` is Numba's own retired compiler
+import numpy as np
+from numba import cuda as _cuda
+from numba.extending import is_jitted
+from numpy.typing import DTypeLike
+
+from kachuful_env.engine.devices import Shape
+from kachuful_env.engine.jit import count_up, each, scratch
+from kachuful_env.engine.layout import Ints
+from kachuful_env.engine.prefetch import prefetch_table
+from kachuful_env.support import KachufulError
+
+cuda: Any = _cuda  # it has no type stubs
+
+_GRID = (4096, 64)
+"""Blocks, and threads in each: about what the largest GPUs hold at once. Spare ones just return."""
+
+_DEFAULT_STREAM = 1
+"""As the CUDA array interface numbers it."""
+
+
+class DeviceArray:
+    """An array on a GPU. Torch, CuPy and JAX read it in place; `np.asarray` copies it back."""
+
+    def __init__(self, device: "Gpu", memory: Any) -> None:
+        self.device, self._memory = device, memory
+        self.shape: tuple[int, ...] = tuple(memory.shape)
+        self.dtype: np.dtype[Any] = memory.dtype
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __repr__(self) -> str:
+        return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, device={self.device.name!r})"
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return {**self._memory.__cuda_array_interface__, "stream": _DEFAULT_STREAM}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.device.put, (np.asarray(self),)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Any:
+        with self.device.context:
+            return np.asarray(self._memory.copy_to_host(), dtype)
+
+
+class Gpu:
+    """A `Device`. It is the thread's current GPU only during a call, so torch's stays as it is."""
+
+    def __init__(self, index: int) -> None:
+        self.name, self._index, self.context = f"cuda:{index}", index, cuda.gpus[index]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return find_gpu, (self._index,)
+
+    def empty(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
+        with self.context:
+            return DeviceArray(self, cuda.device_array(shape, dtype))
+
+    def zeros(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
+        array = self.empty(shape, dtype)
+        if size := array._memory.nbytes:
+            with self.context:
+                cuda.driver.device_memset(array._memory, 0, size)
+        return array
+
+    def put(self, array: Any, /) -> DeviceArray:
+        if isinstance(array, DeviceArray) and array.device is self:
+            return array
+        host = np.require(array, requirements="CW")
+        placed = self.empty(host.shape, host.dtype)
+        with self.context:
+            placed._memory.copy_to_device(host)
+        return placed
+
+    def borrow(self, array: Any, records: np.dtype[np.void] | None = None, /) -> DeviceArray:
+        if isinstance(array, DeviceArray):
+            where = array.device._index
+        else:
+            where = getattr(array, "__dlpack_device__", lambda: (None, self._index))()[1]
+        if where != self._index:
+            raise KachufulError(f"an array on cuda:{where} was given to tables on {self.name}")
+        if isinstance(array, DeviceArray) and records is None:
+            return array
+        described = (
+            array._memory if isinstance(array, DeviceArray) else array
+        ).__cuda_array_interface__
+        if records is not None:
+            described = described | {"shape": (len(array),), "strides": None, "typestr": records}
+        with self.context:
+            return DeviceArray(self, cuda.from_cuda_array_interface(described, owner=array))
+
+    def launch(self, function: Callable[..., None], *arguments: Any) -> None:
+        """Queue a parallel kernel, without waiting for it."""
+        for argument in arguments:
+            # Numba would copy a host array there and back, in silence.
+            if not isinstance(argument, int | float) and getattr(argument, "device", 0) is not self:
+                raise TypeError(f"{function.__name__} on {self.name} was given {argument!r}")
+        with self.context:
+            _compiled(function)[_GRID](*(getattr(one, "_memory", one) for one in arguments))
+
+
+def find_gpu(index: int | None) -> Gpu:
+    """The GPU of that number, or the current one."""
+    if not (count := _count_gpus()):
+        raise KachufulError("device: cuda needs an NVIDIA GPU and its driver, and none was found")
+    if index is not None and index >= count:
+        raise KachufulError(f"device: there is no cuda:{index}; the last GPU is cuda:{count - 1}")
+    return _gpu(int(cuda.get_current_device().id) if index is None else index)
+
+
+_gpu = functools.cache(Gpu)
+
+
+@functools.cache
+def _count_gpus() -> int:
+    return len(cuda.gpus) if cuda.is_available() else 0
+
+
+@functools.cache
+def _compiled(function: Callable[..., None]) -> Any:
+    return cuda.jit(_retargeted(function))
+
+
+def _retargeted(function: Any) -> Callable[..., Any]:
+    """The same code, in a namespace whose functions are the GPU's."""
+    namespace = dict(function.__globals__)
+    for name in namespace.keys() & function.__code__.co_names:
+        if namespace[name] is each or namespace[name] is scratch or is_jitted(namespace[name]):
+            namespace[name] = _device_function(namespace[name])
+    return types.FunctionType(function.__code__, namespace, argdefs=function.__defaults__)
+
+
+@functools.cache
+def _device_function(function: Any) -> Any:
+    if function is scratch:
+        # Its memory must lie in the caller's frame, and its shape be seen to be constant.
+        return cuda.jit(_scratch, device=True, inline="always")
+    own = {each: _each, count_up: _count_up, prefetch_table: _no_prefetch}.get(function)
+    return cuda.jit(own or _retargeted(function.py_func), device=True)
+
+
+def _each(count: int) -> range:
+    return range(cuda.grid(1), count, cuda.gridsize(1))
+
+
+def _scratch(shape: Shape, dtype: DTypeLike) -> Any:
+    # To the compiler a record is bytes, which it would place anywhere; a GPU faults on a
+    # misaligned field.
+    return cuda.local.array(shape, dtype, alignment=8)
+
+
+def _count_up(counts: Ints, index: int) -> Any:
+    return cuda.atomic.add(counts, index, 1)
+
+
+def _no_prefetch(tables: Any, rows: Any, index: int) -> None:
+    """A GPU hides the wait for memory behind other threads."""
