@@ -9,7 +9,8 @@ from pathlib import Path
 import torch
 
 from kachuful_train import load_config
-from kachuful_train.run import Checkpoint
+from kachuful_train.models import Model
+from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Progress
 
 ROOT = Path(__file__).parents[1]
 TINY = [
@@ -54,3 +55,14 @@ def wait_for(path, process):
         assert process.poll() is None, process.communicate()[0]
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def untrained(config, folder):
+    """A model with no zero weight, so that every feature counts, saved as a run in `folder`."""
+    torch.manual_seed(0)
+    model = Model(config.network, to_win=config.plays_to_win).eval().requires_grad_(False)
+    for weight in model.parameters():
+        weight += 0.02 * torch.randn_like(weight)
+    tensors = {f"model.{name}": tensor for name, tensor in model.state_dict().items()}
+    Checkpoint(config, Progress(), tensors).save(folder / CHECKPOINT_NAME)
+    return model

@@ -74,7 +74,7 @@ def views():
 
 
 def test_a_bot_files_features_equal_the_kernels(views):
-    theirs = Features()(as_arrays(ViewBatch.of(views)))
+    theirs = Features()(as_arrays(ViewBatch.of(views))).ragged()
     torch.testing.assert_close(theirs[:8], tokens_of(views)[:8], atol=1e-4, rtol=0)
 
 

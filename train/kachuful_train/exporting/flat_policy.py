@@ -17,6 +17,7 @@ from kachuful_env.rules import RulesLike
 from kachuful_env.support import expand, quoted, write_atomically
 from kachuful_env.views import encoding_of
 from kachuful_train.exporting.graph import origin, write_bot_file
+from kachuful_train.exporting.policy import probabilities
 from kachuful_train.features import (
     Arrays,
     FlatObservation,
@@ -35,7 +36,7 @@ _TOLERANCE = 1e-3
 
 
 class FlatPolicy(nn.Module):
-    """A frozen copy of a network, from a view's arrays to logits by move, legality and bidding."""
+    """A frozen copy of a network, from the arrays of views to a bot file's outputs."""
 
     def __init__(self, network: nn.Module, rules: Rules) -> None:
         super().__init__()
@@ -43,7 +44,12 @@ class FlatPolicy(nn.Module):
         self.network = copy.deepcopy(network).to("cpu", torch.float32)
         self.eval()
 
-    def forward(self, arrays: Arrays) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, arrays: Arrays) -> dict[str, Tensor]:
+        return probabilities(arrays, *self.by_move(arrays))
+
+    def by_move(self, arrays: Arrays) -> tuple[Tensor, Tensor, Tensor]:
+        """`[views, MOVES]` logits and legality, and which views are bidding."""
+        arrays = {name: array.long() for name, array in arrays.items()}
         logits, counts = self.network(self.observation(arrays)), self.observation.counts
         by_slot = logits.gather(1, counts + self.observation.card_index(arrays, arrays["hand"]))
         bidding = is_bidding(arrays)
@@ -59,7 +65,7 @@ class FlatBot(Bot):
 
     @torch.inference_mode()
     def logits(self, views: ViewBatch) -> Tensor:
-        by_move, legal, _ = self.policy.forward(as_arrays(views))
+        by_move, legal, _ = self.policy.by_move(as_arrays(views))
         return by_move.masked_fill(~legal, -torch.inf)
 
     def act(self, views: ViewBatch) -> Ints:

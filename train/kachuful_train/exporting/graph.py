@@ -15,21 +15,14 @@ from kachuful_agents.bot_file import OUTPUTS, Metadata, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
 from kachuful_env.support import write_atomically
 from kachuful_env.views import ARRAY_AXES
-from kachuful_train.features import Arrays
+from kachuful_train.exporting.policy import ModelPolicy
 from kachuful_train.models import Model, NetworkFactory
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 
 OPSET = 18
 
 
-class _ModelPolicy(nn.Module):
-    def __init__(self, model: Model) -> None:
-        super().__init__()
-        self.features, self.network = model.features, model.network
-
-    def forward(self, arrays: Arrays) -> tuple[Tensor, Tensor, Tensor]:
-        tokens = self.features(arrays)
-        return self.network(tokens), tokens.legal, tokens.bidding
+_OUTPUT_AXES = {OUTPUTS[0]: ("batch", "counts"), OUTPUTS[1]: ("batch", "slots")}
 
 
 class _Graph(nn.Module):
@@ -39,35 +32,28 @@ class _Graph(nn.Module):
         super().__init__()
         self.policy = policy
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
-        arrays = {name: array.long() for name, array in zip(ARRAY_AXES, inputs, strict=True)}
-        logits, legal, bidding = self.policy(arrays)
-        # The product makes illegal moves exactly 0, whatever a runtime's softmax leaves there.
-        chances = logits.masked_fill(~legal, -1e9).softmax(1) * legal
-        bids, cards = chances * bidding[:, None], chances * ~bidding[:, None]
-        return bids[:, : arrays["payoff"].shape[1]], cards[:, : arrays["hand"].shape[1]]
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.policy(dict(zip(ARRAY_AXES, inputs, strict=True))).values())
 
 
+@torch.no_grad()
 def write_bot_file(policy: nn.Module, rules: Rules, about: Metadata, path: Path) -> None:
-    """Trace `policy` on views under `rules` and save it.
-
-    The policy maps `Arrays` to `[views, MOVES]` logits and legality, and `[views]` bidding.
-    """
-    inputs = tuple(map(torch.from_numpy, _sample_views(rules).arrays().values()))
+    """Trace `policy`, which maps `Arrays` to outputs by name, on views under `rules`; save it."""
+    arrays = {name: torch.from_numpy(each) for name, each in _sample_views(rules).arrays().items()}
+    outputs = {name: _OUTPUT_AXES.get(name, ("batch",)) for name in policy.eval()(arrays)}
     axes = {
         name: {index: axis for index, axis in enumerate(named) if isinstance(axis, str)}
-        for name, named in ARRAY_AXES.items()
+        for name, named in (ARRAY_AXES | outputs).items()
     }
-    axes |= {OUTPUTS[0]: {0: "batch", 1: "counts"}, OUTPUTS[1]: {0: "batch", 1: "slots"}}
     buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+    with warnings.catch_warnings(action="ignore"):
         # The tracing exporter is many times quicker than the default, and embeds no local paths.
         torch.onnx.export(
             _Graph(policy).eval(),
-            inputs,
+            tuple(arrays.values()),
             buffer,  # type: ignore[arg-type]
             input_names=list(ARRAY_AXES),
-            output_names=list(OUTPUTS),
+            output_names=list(outputs),
             dynamic_axes=axes,
             opset_version=OPSET,
             dynamo=False,
@@ -88,14 +74,23 @@ def export(
     """Write the bot file of a checkpoint, or of a run's folder."""
     if Path(path).suffix.lower() == Path(CHECKPOINT_NAME).suffix:
         raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
-    stored = Checkpoint.load(checkpoint)
-    config, model = stored.config, Model(stored.config.network, network)
+    policy, rules, about = load_policy(checkpoint, network)
+    write_bot_file(policy, rules, about, Path(path))
+
+
+def load_policy(
+    source: str | Path, network: NetworkFactory | None = None
+) -> tuple[nn.Module, Rules, Metadata]:
+    """All that a bot file is written from: the policy, the rules that it is for, and metadata."""
+    stored = Checkpoint.load(source)
+    config, stages = stored.config, stored.config.staged()
+    model = Model(config.network, network, config.plays_to_win)
     stored.load_into(model)
-    about = Metadata(
-        trained_on=describe_training(r for stage in config.staged() for r in stage.rule_sets()[0]),
-        origin=origin(method="PPO", seed=config.seed, decisions=stored.progress.total),
-    )
-    write_bot_file(_ModelPolicy(model), config.base_rules, about, Path(path))
+    trained_on = describe_training(rules for stage in stages for rules in stage.rule_sets()[0])
+    if any(any(stage.random_scorings()) for stage in stages):
+        del trained_on["scoring"]
+    made_by = origin(method="PPO", seed=config.seed, decisions=stored.progress.decisions)
+    return ModelPolicy(model), config.base_rules, Metadata(trained_on, origin=made_by)
 
 
 def _sample_views(rules: Rules) -> ViewBatch:

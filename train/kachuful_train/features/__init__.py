@@ -26,10 +26,20 @@ from kachuful_train.features.legality import (
     legal_moves,
     widened,
 )
+from kachuful_train.features.padded import Padded
 from kachuful_train.features.stakes import MATCH_FEATURES, ODDS_UNIT, RIVAL_FEATURES
 from kachuful_train.features.standings import draw_standings, final_chances
 from kachuful_train.features.tokenizing import tokens_of
-from kachuful_train.features.tokens import OUTCOMES, REACH, Tokens, TokenStore, pool, spans, starts
+from kachuful_train.features.tokens import (
+    OUTCOMES,
+    REACH,
+    Stakes,
+    Tokens,
+    TokenStore,
+    pool,
+    spans,
+    starts,
+)
 from kachuful_train.features.units import point_unit
 
 __all__ = [
@@ -49,7 +59,9 @@ __all__ = [
     "Features",
     "FlatObservation",
     "Number",
+    "Padded",
     "Scaler",
+    "Stakes",
     "TokenStore",
     "Tokens",
     "as_array",

@@ -1,4 +1,4 @@
-"""From the arrays of views to tokens. This code travels inside every bot file.
+"""From the arrays of views to padded tokens. This code travels inside every bot file.
 
 Nothing here knows the deck, the table size or the scoring: each is described relative to the
 position, so one network plays them all. `feature_list` names and explains the features.
@@ -7,228 +7,252 @@ position, so one network plays them all. `feature_list` names and explains the f
 import torch
 from torch import Tensor, nn
 
-from kachuful_env.engine import MAX_SUITS, MOVES, NONE
-from kachuful_train.features import feature_list
-from kachuful_train.features.facts import (
-    TRUMP_POWER,
-    Count,
-    Plays,
-    Seats,
-    Table,
-    at,
-    listed,
-    trick_power,
+from kachuful_train.features.columns import Column, every
+from kachuful_train.features.facts import TIER, Bids, Cards, Count, Plays, Seats, Table, trick_power
+from kachuful_train.features.feature_list import (
+    BID,
+    CARD,
+    PLAY,
+    SEAT,
+    TABLE,
+    VOID_GROUPS,
+    FeatureList,
 )
-from kachuful_train.features.feature_list import VOID_GROUPS, Scaler
+from kachuful_train.features.indexing import look_up
 from kachuful_train.features.legality import Arrays
-from kachuful_train.features.tokens import Group, Tokens, pool
+from kachuful_train.features.padded import Padded, Rows
+from kachuful_train.features.prospects import Prospects
 
-_Values = dict[str, Tensor]
+_Values = dict[str, Column]
 
 
-def _table_values(table: Table, seats: Seats, count: Count, best: Tensor) -> _Values:
-    zero, one = torch.zeros_like(table.rows), torch.ones_like(table.rows)
-    top = table.size.long()
-    trump_led = table.has_trump & (table.led == table.trump)
+def _table_values(seats: Seats) -> _Values:
+    """In the row of the seat to move."""
+    trump_led = seats.best > 3 * TIER
     return {
-        "bidding": table.bidding,
-        "leading": table.leading,
-        "last": table.last,
-        "dealer": table.is_dealer,
-        "hook": table.hook,
-        "has_trump": table.has_trump,
+        "bidding": seats.bidding,
+        "leading": seats.leading,
+        "last": seats.after < 1,
+        "dealer": seats.mover.equals(seats.dealer),
+        "hook": seats.hook,
+        "has_trump": seats.has_trump,
         "trump_led": trump_led,
-        "ruffed": (best > TRUMP_POWER) & ~trump_led,
-        "players": table.players,
-        "hand_size": table.size,
-        "held": table.held,
-        "position": table.before / (table.players - 1),
-        "after": table.after,
-        "need": at(seats.need, seats.own),
-        "spare": at(seats.spare, seats.own),
-        "stake": at(seats.stake, seats.own),
-        "overbid": table.overbid,
+        "ruffed": (seats.best > 2 * TIER) - trump_led,
+        "players": seats.players,
+        "hand_size": seats.size,
+        "held": seats.held,
+        "position": seats.before / (seats.players - 1),
+        "after": seats.after,
+        "need": seats.need,
+        "spare": seats.spare,
+        "stake": seats.stake,
+        "overbid": seats.overbid,
         "pressure": seats.pressure,
-        "dealt": count.dealt,
-        "trumps_held": count.trumps_held,
-        "trumps_unseen": count.trumps_unseen / table.copies,
-        "trumps_out": count.trumps_unseen * count.dealt,
-        "suits_held": count.suits_held,
-        "suits": table.suits,
-        "copies": table.copies,
-        "per_trick": table.payoff(table.rows, zero, one),
-        "per_bid": (table.payoff(table.rows, top, top) - table.payoff(table.rows, zero, zero))
-        / table.size,
+        "dealt": seats.dealt,
+        "trumps_held": seats.trumps_held,
+        "trumps_unseen": seats.trumps_unseen / seats.copies,
+        "trumps_out": seats.trumps_unseen * seats.others_hold / seats.unseen,
+        "suits_held": seats.suits_held,
+        "suits": seats.suits,
+        "copies": seats.copies,
+        "per_trick": seats.per_trick,
+        "per_bid": seats.per_bid,
     }
 
 
-def _seat_values(table: Table, seats: Seats, plays: Plays) -> _Values:
-    view, players, bid = seats.view, seats.seats.float(), seats.bid.float()
-    order = (seats.seat + seats.seats - 1 - at(table.dealer, view)) % seats.seats
-    winning = torch.zeros_like(bid).scatter_add(0, plays.seat_token, plays.winning.float())
+def _seat_values(seats: Seats) -> _Values:
+    seat, players = seats.seat, seats.players
+    bid_order = seat - seats.dealer - 1 + players * (seat <= seats.dealer)
     return {
         "me": seats.me,
         "next": seats.next,
         "previous": seats.previous,
-        "dealer": order == seats.seats - 1,
+        "dealer": seat.equals(seats.dealer),
         "has_bid": seats.has_bid,
         "can_make": seats.can_make,
-        "bidding": at(table.bidding, view),
+        "bidding": seats.bidding,
         "to_play": seats.to_play,
         "leader": seats.leader,
-        "winning": winning > 0,
+        "winning": seats.winning,
         "void_in_trump": seats.void_in_trump,
         "void_in_led": seats.void_in_led,
-        "distance": seats.distance.float() / players,
-        "bid_order": order.float() / (players - 1),
-        "bid": bid,
-        "bid_surplus": (bid - at(table.share, view)) * seats.has_bid,
+        "distance": (seat - seats.mover) / players + (seat < seats.mover),
+        "bid_order": bid_order / (players - 1),
+        "bid": seats.bid,
+        "bid_surplus": seats.bid - seats.share * seats.has_bid,
         "need": seats.need,
         "spare": seats.spare,
         "stake": seats.stake,
         "weight": 1 / (players - 1),
-        "voids": seats.voids.sum(1),
-        "held": seats.left,
-        "overbid": at(table.overbid, view),
+        "voids": seats.void_count,
+        "held": seats.held,
+        "overbid": seats.overbid,
     }
 
 
-def _play_values(table: Table, seats: Seats, plays: Plays, count: Count) -> _Values:
-    view, token = plays.view, plays.seat_token
-    below, _, above = count.unseen_around(view, plays.suit, plays.rank)
-    ranks, copies = at(table.ranks, view), at(table.copies, view)
-    cell, won = token * MOVES + plays.trick, plays.won.float()
-    wins = won.new_zeros(seats.view.shape[0] * MOVES).scatter_add_(0, cell, won)
-    won_before = at(wins.view(-1, MOVES).cumsum(1).reshape(-1), cell) - won
-    same_suit = (plays.power > 0) & (plays.is_trump == (plays.best_before > TRUMP_POWER))
+def _play_values(plays: Plays, seats: Seats) -> _Values:
+    of_seat = (seats.me, seats.next, seats.previous, seats.to_play, seats.bid, seats.need)
+    mine, by_next, by_previous, to_play, bid, need = plays.sheet.add(
+        seats.of_plays @ seats.sheet.tensor(*of_seat)
+    )
+    wins_by_seat = (seats.of_plays * plays.wins).cumsum(1)
+    (wins,) = plays.sheet.add(wins_by_seat.gather(2, plays.seats.abs()))
     return {
-        "mine": at(seats.me, token),
-        "next": at(seats.next, token),
-        "previous": at(seats.previous, token),
-        "to_play": at(seats.to_play, token),
+        "mine": mine,
+        "next": by_next,
+        "previous": by_previous,
+        "to_play": to_play,
         "current": plays.current,
         "trump": plays.is_trump,
-        "lead": plays.position == 0,
-        "last": plays.is_last,
+        "lead": plays.position < 1,
+        "last": plays.position >= plays.players - 1,
         "ruff": plays.is_trump & ~plays.follows,
-        "discard": plays.power == 0,
+        "discard": plays.power < TIER,
         "took_lead": plays.took_lead,
         "won": plays.won,
-        "strength": (plays.strength + 1) / ranks,
-        "above": above / copies,
-        "below": below / copies,
-        "under": (plays.best_before - plays.power).clamp(min=0) * same_suit / ranks,
-        "need_then": at(seats.bid, token).float() - won_before,
-        "need_now": at(seats.need, token),
-        "held_then": at(table.size, view) - plays.trick.float(),
+        "strength": (plays.strength + 1) / plays.ranks,
+        "above": plays.above / plays.copies,
+        "below": plays.below / plays.copies,
+        "under": plays.under / plays.ranks,
+        "need_then": bid - wins + plays.won,
+        "need_now": need,
+        "held_then": plays.size - plays.trick,
     }
 
 
-def _void_counts(table: Table, seats: Seats, count: Count) -> tuple[Tensor, ...]:
-    """For each card: its suit's voids in each of `VOID_GROUPS`, then the cards that opponents
-    not void in it hold, in all and of the seats yet to play."""
-    other, wants = ~seats.me, seats.need > 0
-    after = other & seats.to_play
-    ruffer = after & ~seats.void_in_trump
-    groups = [other & wants, other & ~wants, after & wants, after & ~wants, ruffer, seats.next]
-    members = torch.cat([torch.cat(groups).float(), seats.held * other, seats.held * after])
-    members = members.view(len(VOID_GROUPS) + 2, -1).T
-    seat, suit = seats.voids.nonzero().unbind(1)
-    by_suit = pool(
-        at(members, seat), at(seats.view, seat) * MAX_SUITS + suit, table.rows, MAX_SUITS
-    )
-    *voids, void_cards, void_cards_after = at(by_suit, count.suit_row).unbind(1)
-    cards = at(count.dealt * count.unseen, count.view) - void_cards
-    waiting = (table.players - 1 - table.in_trick.float()) * table.held
-    return *voids, cards, at(waiting, count.view) - void_cards_after
+def _void_groups(seats: Seats) -> list[Column]:
+    """Whether each seat is in each of `VOID_GROUPS`, then its cards if it is an opponent, and if
+    it is yet to play."""
+    other, wants, after = ~seats.me, seats.need > 0, seats.to_play - seats.me
+    groups = [other & wants, other & ~wants, after & wants, after & ~wants]
+    groups += [after & ~seats.void_in_trump, seats.next]
+    return [*groups, seats.held * other - ~seats.to_play, seats.held * after]
 
 
-def _card_values(table: Table, seats: Seats, count: Count, best: Tensor) -> _Values:
-    view, suit, strength = count.view, count.suit, count.rank.float()
-    below, equal, above = count.unseen_around(view, suit, count.rank)
-    own_below, own_above = count.own_around()
-    *voids, cards, cards_after = _void_counts(table, seats, count)
-    trump, led, copies = at(table.trump, view), at(table.led, view), at(table.copies, view)
-    unseen, held, bidding = at(count.unseen, view), at(table.held, view), at(table.bidding, view)
+def _card_values(cards: Cards, table: _Values, voids: list[Column]) -> _Values:
+    *by_group, void_hold, void_waiting_hold = voids
+    unseen, held, copies = table["unseen"], table["held"], table["copies"]
+    above, below, waiting = cards.above, cards.below, table["waiting_hold"] - void_waiting_hold
 
-    def log_none(holding: Tensor) -> Tensor:
-        """Per card of a set, the log of the chance that it is not among `holding` unseen cards."""
-        return (1 - holding / unseen).clamp(min=0.02).log()
+    def absent(holding: Column) -> Column:
+        """The chance that a given unseen card is not among `holding` of them."""
+        return (1 - holding / unseen).at_least(0.02)
 
-    absent, in_one_hand = log_none(cards), log_none(held)
-    void = ((below + equal + above) * in_one_hand).exp()
-    ruffs = void * (1 - (at(count.trumps_unseen, view) * in_one_hand).exp()) * (suit != trump)
+    from_all, from_one = absent(table["others_hold"] - void_hold), absent(held)
+    in_suit = below + cards.equal + above
+    void = from_one**in_suit
+    ruffs = void - from_one ** (in_suit + table["trumps"] * ~cards.is_trump)
+    power = trick_power(cards.strength, cards.follows, cards.is_trump)
+    may_play = cards.follows + (table["led_held"] < 1) > 0
+    shared = ("bidding", "leading", "last", "has_trump", "need", "held", "after", "dealt")
     return {
-        "trump": suit == trump,
-        "legal": at(table.legal.reshape(-1), view * MOVES + count.slot) & ~bidding,
-        "follows": suit == led,
-        "beats": (trick_power(suit, strength, led, trump) > at(best, view)) & (led != NONE),
-        "bidding": bidding,
-        "leading": at(table.leading, view),
-        "last": at(table.last, view),
-        "has_trump": trump != NONE,
-        "strength": (strength + 1) / at(table.ranks, view),
+        **{name: table[name] for name in (*shared, "pressure", "trumps_held")},
+        "trump": cards.is_trump,
+        "legal": every(cards.held, cards.is_first, may_play, ~table["bidding"]),
+        "follows": cards.follows,
+        "beats": (power > cards.best) & cards.was_led,
+        "strength": (cards.strength + 1) / table["ranks"],
         "above": above / copies,
         "below": below / copies,
-        "equal": equal,
-        "own_above": own_above,
-        "own_below": own_below,
-        "none_above": (above * absent).exp(),
-        "none_below": (below * absent).exp(),
-        "none_above_after": (above * log_none(cards_after)).exp(),
+        "equal": cards.equal,
+        "own_above": cards.own_above,
+        "own_below": cards.own_below,
+        "none_above": from_all**above,
+        "none_below": from_all**below,
+        "none_above_after": absent(waiting) ** above,
         "void": void,
-        "unruffed": (-ruffs * cards_after / held).exp(),
-        "need": at(at(seats.need, seats.own), view),
-        "held": held,
-        "after": at(table.after, view),
-        "dealt": at(count.dealt, view),
-        "pressure": at(seats.pressure, view),
-        "trumps_held": at(count.trumps_held, view),
-        **{f"void_{group}": value for group, value in zip(VOID_GROUPS, voids, strict=True)},
+        "unruffed": (0 - ruffs * (waiting / held)).exp(),
+        **{f"void_{group}": value for group, value in zip(VOID_GROUPS, by_group, strict=True)},
     }
 
 
-def _bid_values(table: Table, count: Count, view: Tensor, number: Tensor) -> _Values:
-    bid, size = number.float(), at(table.size, view)
+def _bid_values(bids: Bids, table: _Values) -> _Values:
+    bid, size = bids.bid, table["hand_size"]
+    made, one_over, one_under = bids.sheet.add(bids.points)
     return {
-        "dealer": at(table.is_dealer, view),
-        "all": bid == size,
+        "legal": (bid <= table["highest"]) - bid.equals(table["barred"]),
+        "dealer": table["dealer"],
+        "all": bid >= size,
         "bid": bid,
         "share": bid / size,
-        "surplus": bid - at(table.share, view),
-        "over_trumps": bid - at(count.trumps_held, view),
-        "left": size - at(table.bid_total, view) - bid,
-        "made": table.payoff(view, number, number),
-        "one_over": table.payoff(view, number, torch.where(bid < size, number + 1, number - 1)),
-        "one_under": table.payoff(view, number, (number - 1).abs()),
+        "surplus": bid - table["share"],
+        "over_trumps": bid - table["trumps_held"],
+        "left": table["unbid"] - bid,
+        "made": made,
+        "one_over": one_over,
+        "one_under": one_under,
     }
+
+
+def _further_values(seats: Seats) -> _Values:
+    """Of the table, for the cards and the bids. The last three are bids, or -1."""
+    unbid = seats.size - seats.bid_total
+    hooked = every(seats.bidding, seats.hook, seats.mover.equals(seats.dealer))
+    names = ("unseen", "others_hold", "waiting_hold", "led_held", "ranks", "share", "taken")
+    return {
+        **{name: getattr(seats, name) for name in names},
+        "trumps": seats.trumps_unseen,
+        "unbid": unbid,
+        "highest": (seats.size + 1) * seats.bidding - 1,
+        "barred": (unbid + 1) * hooked - 1,
+        "own_bid": seats.bid - ~seats.has_bid,
+    }
+
+
+def _scaled(features: FeatureList, values: _Values) -> Tensor:
+    """`[views, rows, width]`, not yet bounded."""
+    columns = [values[name] for name in (*features.flags, *features.numbers)]
+    scaled = (columns[source] * slope + offset for source, slope, offset, _, _ in features.columns)
+    return columns[0].sheet.tensor(*scaled)
+
+
+def _bounded(features: FeatureList, scaled: Tensor) -> Tensor:
+    low, high = (torch.tensor([column[end] for column in features.columns]) for end in (3, 4))
+    return torch.minimum(torch.maximum(scaled, low), high)
+
+
+def _rows(features: FeatureList, values: _Values, real: Column, suit: Column | None = None) -> Rows:
+    sheet = real.sheet
+    inputs, place = _bounded(features, _scaled(features, values)), sheet.numbers()
+    return Rows(inputs, sheet.tensor(real), place, place if suit is None else sheet.tensor(suit))
 
 
 class Features(nn.Module):
-    """Describes a batch of views whose seats are to move. It has no weights."""
+    """Describes views whose seats are to move as `tokens_of` does, on the CPU."""
 
-    def __init__(self) -> None:
+    def __init__(self, stakes: bool = False, standings: bool = False) -> None:
         super().__init__()
-        self.table, self.seat = Scaler(feature_list.TABLE), Scaler(feature_list.SEAT)
-        self.play, self.card = Scaler(feature_list.PLAY), Scaler(feature_list.CARD)
-        self.bid = Scaler(feature_list.BID)
+        self.stakes, self.standings = stakes, standings
 
-    def forward(self, arrays: Arrays) -> Tokens:
+    def forward(self, arrays: Arrays) -> Padded:
         table = Table(arrays)
-        plays = Plays(arrays, table)
-        count, seats = Count(arrays, table, plays), Seats(arrays, table, plays)
-        best = torch.zeros_like(table.size).scatter_add(0, plays.view, plays.power * plays.winning)
-        _, bidder, bid = listed(table.legal & table.bidding[:, None])
-        cards = self.card(**_card_values(table, seats, count, best))
-        played = self.play(**_play_values(table, seats, plays, count))
-        seated = self.seat(**_seat_values(table, seats, plays))
-        return Tokens(
-            table=self.table(**_table_values(table, seats, count, best)),
-            legal=table.legal,
-            bidding=table.bidding,
-            players=table.seats,
-            cards=Group(cards, count.view, count.slot, count.suit),
-            seats=Group(seated, seats.view, seats.seat, seats.seat),
-            plays=Group(played, plays.view, plays.seat, plays.led),
-            bids=Group(self.bid(**_bid_values(table, count, bidder, bid)), bidder, bid, bid),
+        count, bids = Count(arrays, table), Bids(arrays, table, relative=self.stakes)
+        plays = Plays(arrays, table, count)
+        cards = Cards(arrays, table, count, plays)
+        seats = Seats(arrays, table, count, plays, cards, bids)
+        prospects = Prospects(seats, self.standings) if self.stakes else None
+
+        of_table, of_seats = _table_values(seats), _seat_values(seats)
+        shared, groups = of_table | _further_values(seats), _void_groups(seats)
+        own_row = look_up(seats.sheet.tensor(*shared.values()), table.seat)
+        told_cards, told_bids = (
+            dict(zip(shared, each.sheet.share(own_row), strict=True)) for each in (cards, bids)
+        )
+        voids = count.suits @ (seats.voids.transpose(1, 2) @ seats.sheet.tensor(*groups))
+        of_cards = _card_values(cards, told_cards, cards.sheet.add(voids))
+        of_bids, of_plays = _bid_values(bids, told_bids), _play_values(plays, seats)
+        stakes = prospects and prospects.stakes(arrays, table, bids, told_bids, of_bids["legal"])
+        played = _bounded(PLAY, _scaled(PLAY, of_plays))
+        return Padded(
+            table=_bounded(TABLE, look_up(_scaled(TABLE, of_table), table.seat)[:, 0]),
+            cards=_rows(CARD, of_cards, cards.held, cards.suit),
+            seats=_rows(SEAT, of_seats, seats.real),
+            plays=Rows(played, plays.made, plays.seats, plays.leds),
+            bids=_rows(BID, of_bids, of_bids["legal"]),
+            playable=cards.sheet.tensor(of_cards["legal"]),
+            seat_plays=seats.of_plays.transpose(1, 2),
+            suit_plays=count.suits @ plays.led_suits.transpose(1, 2),
+            origin=bids.origin,
+            unit=bids.unit,
+            stakes=stakes,
         )

@@ -1,192 +1,240 @@
 """What follows from the arrays of views: tricks, unseen cards, voids, and what each seat needs.
 
-This code travels inside every bot file, under `features`, which describes these facts to a network.
-Each operation there costs a single move about a microsecond, and `flatten` exports as four of them.
+This code travels inside every bot file, under `describing`, which tells these facts to a network.
+Plays, cards, bids and seats each have a sheet, padded as the arrays are.
 """
 
+from itertools import islice
+
 import torch
-from torch import Tensor
+from torch.nn import functional
 
-from kachuful_env.engine import MAX_RANKS, MAX_SUITS, NONE, SUIT_SHIFT
-from kachuful_train.features.legality import Arrays, is_bidding, led_suit, legal_moves
-from kachuful_train.features.tokens import starts
+from kachuful_env.engine import MAX_HAND, MAX_PLAYERS, MAX_RANKS, MAX_SUITS, NONE, SUIT_SHIFT
+from kachuful_train.features.columns import Column, Operand, Sheet, every
+from kachuful_train.features.indexing import look_up
+from kachuful_train.features.legality import Arrays
 
-TRUMP_POWER = 1 << SUIT_SHIFT
-"""Added to a trump's strength, so that it is above any other card's."""
+TIER = 64
+"""Between the powers of a discard, a card of the led suit and a trump: over twice any strength."""
 
-_RANK_EDGES = MAX_RANKS + 1
+_TRICK_STEP = 4 * TIER
+"""Above any power."""
 
+_SUITS = torch.eye(MAX_SUITS + 1, MAX_SUITS)
+"""A row for each suit, and one of zeros for -1."""
 
-def at(values: Tensor, index: Tensor) -> Tensor:
-    return values.index_select(0, index)
+_GAPS = torch.arange(MAX_RANKS + 1)[:, None] - torch.arange(MAX_RANKS)
+_AROUND = torch.stack([_GAPS < 0, _GAPS == 0, _GAPS > 0], 2).flatten(1).float()
+"""For a card of each strength: whether it is below, equal to and above each strength."""
 
-
-def listed(mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The flat positions, rows and columns of a matrix's true entries."""
-    flat = mask.reshape(-1).nonzero()[:, 0]
-    columns = flat % mask.shape[1]
-    return flat, (flat - columns) // mask.shape[1], columns
-
-
-def trick_power(suit: Tensor, strength: Tensor, led: Tensor, trump: Tensor) -> Tensor:
-    """Higher for the card that wins a trick; 0 for one that can't."""
-    return (strength + 1) * ((suit == led) | (suit == trump)) + (suit == trump) * float(TRUMP_POWER)
+_SUIT_AROUND = _AROUND.cumsum(0) - _AROUND
+"""The same, summed over a whole suit of so many ranks."""
 
 
-def _payoff_unit(payoff: Tensor) -> Tensor:
-    """`[views]`: the size of a small bid's points, in which all points are measured."""
-    return payoff[:, :2, :2].abs().flatten(1).amax(1).clamp(min=1)
+def trick_power(strength: Column, follows: Column, is_trump: Column) -> Column:
+    """Higher for the card that wins a trick."""
+    return strength + 1 + TIER * (follows + 2 * is_trump)
 
 
 class Table:
-    """Facts with one value for each view."""
+    """The arrays that have one value for each view, as `[views, 1, 1]`."""
 
     def __init__(self, arrays: Arrays) -> None:
-        self.seat, self.dealer, self.trump = arrays["seat"], arrays["dealer"], arrays["trump"]
-        self.seats, self.hook = arrays["players"], arrays["hook"] == 1
-        self.players, self.size = self.seats.float(), arrays["hand_size"].float()
-        self.suits, self.ranks, self.copies = arrays["deck"].float().unbind(1)
-        self.bidding, self.led = is_bidding(arrays), led_suit(arrays)
-        self.legal = legal_moves(arrays, self.bidding, self.led)
-        self.rows = torch.arange(self.seat.shape[0], device=self.seat.device)
-        self.first_seat = starts(self.seats)
-        self.played = (arrays["plays"][:, :, 0] != NONE).sum(1)
-        self.in_trick = self.played % self.seats
-        self.held = self.size - (self.played - self.in_trick).float() / self.players
+        names = ("players", "hand_size", "seat", "dealer", "trump", "hook", "hands_left")
+        joined = torch.cat([arrays[name] for name in names]).view(len(names), -1).T
+        self.all = torch.cat([joined, arrays["deck"], arrays["turned_up"]], 1)[:, None].float()
+        self.players, self.size, self.seat, _, self.trump, *rest = self.all.split(1, 2)
+        _, _, _, self.ranks, self.copies, _, _ = rest
 
-        bid_count = (arrays["bids"] != NONE).sum(1)
-        self.before = torch.where(self.bidding, bid_count, self.in_trick).float()
-        self.after = self.players - 1 - self.before
-        self.leading, self.last = ~self.bidding & (self.in_trick == 0), self.after == 0
-        self.has_trump, self.is_dealer = self.trump != NONE, self.seat == self.dealer
-        self.share = self.size / self.players
-        self.bid_total = arrays["bids"].clamp(min=0).sum(1).float()
-        self.overbid = self.bid_total - bid_count.float() * self.share
 
-        self._counts = arrays["payoff"].shape[1]
-        payoff = arrays["payoff"].float()
-        self._payoff, self._unit = payoff.reshape(-1), _payoff_unit(payoff)
+class Count:
+    """How many cards are held, and how many unseen, below, equal to and above any card."""
 
-    def payoff(self, view: Tensor, bid: Tensor, tricks: Tensor) -> Tensor:
-        flat = (view * self._counts + bid) * self._counts + tricks
-        return at(self._payoff, flat) / at(self._unit, view)
+    def __init__(self, arrays: Arrays, table: Table) -> None:
+        self.played = arrays["plays"][:, :, 1:]
+        self.suits = _SUITS[arrays["hand"][:, :, 0]]
+        """`[views, slots, suits]`."""
+        shown = torch.cat([self.played, arrays["turned_up"][:, None]], 1)
+        held = self.suits.transpose(1, 2) @ _AROUND[arrays["hand"][:, :, 1]]
+        gone = _SUITS[shown[:, :, 0]].transpose(1, 2) @ _AROUND[shown[:, :, 1]]
+        deck = _SUIT_AROUND[arrays["deck"][:, 1:2]] * table.copies
+        self.held = held.view(-1, MAX_SUITS, MAX_RANKS, 3)
+        self.unseen = (deck - held - gone).view(-1, MAX_SUITS, MAX_RANKS, 3)
 
 
 class Plays:
     """The cards played so far, and what each did to its trick."""
 
-    def __init__(self, arrays: Arrays, table: Table) -> None:
-        flat, self.view, order = listed(arrays["plays"][:, :, 0] != NONE)
-        view = self.view
-        self.seat, self.suit, self.rank = at(arrays["plays"].reshape(-1, 3), flat).unbind(1)
-        self.strength, players = self.rank.float(), at(table.seats, view)
-        self.position, self.trick = order % players, order // players
-        self.seat_token = at(table.first_seat, view) + self.seat
-        lead = torch.arange(view.shape[0], device=view.device) - self.position
-        self.led, trump = at(self.suit, lead), at(table.trump, view)
-        self.is_trump, self.follows = self.suit == trump, self.suit == self.led
-        self.is_last = self.position == players - 1
-        self.power = trick_power(self.suit, self.strength, self.led, trump)
+    def __init__(self, arrays: Arrays, table: Table, count: Count) -> None:
+        self.seats, suits, _ = arrays["plays"].long().split(1, 2)
+        sheet = self.sheet = Sheet(self.seats)
+        order = sheet.numbers()
+        position = order.fmod(table.players)
+        lead = order - position
+        self.leds = suits.gather(1, lead.long())
+        made = self.seats > NONE
+        self.made = made.float()
 
-        length = torch.minimum(players, at(table.played, view) - order + self.position)
-        self.current = length < players
-        places = torch.arange(arrays["bids"].shape[1], device=view.device)
-        padded = torch.cat([self.power, places.float()])
-        powers = torch.take(padded, lead[:, None] + places)
-        self.best_before = (powers * (places < self.position[:, None])).amax(1)
-        self.took_lead = self.power > self.best_before
-        holds = self.took_lead & (self.power == (powers * (places < length[:, None])).amax(1))
-        self.won, self.winning = holds & ~self.current, holds & self.current
-
-
-class Count:
-    """The cards held, and those unseen, in running totals by suit and strength."""
-
-    def __init__(self, arrays: Arrays, table: Table, plays: Plays) -> None:
-        flat, self.view, self.slot = listed(arrays["hand"][:, :, 0] != NONE)
-        self.suit, self.rank = at(arrays["hand"].reshape(-1, 2), flat).unbind(1)
-        self._table = table
-        self.suit_row = self.view * MAX_SUITS + self.suit
-        own = self.suit_row * _RANK_EDGES + self.rank + 1
-        gone = (plays.view * MAX_SUITS + plays.suit) * _RANK_EDGES + plays.rank + 1
-        shown_suit, shown_rank = arrays["turned_up"].clamp(min=0).unbind(1)
-        shown = (table.rows * MAX_SUITS + shown_suit) * _RANK_EDGES + shown_rank + 1
-        is_shown = (arrays["turned_up"][:, 0] != NONE).float()
-
-        blank = table.size.new_zeros(table.rows.shape[0] * (MAX_SUITS * _RANK_EDGES))
-        held = blank.scatter_add(0, own, torch.ones_like(own, dtype=torch.float32))
-        seen = held.scatter_add(0, gone, torch.ones_like(plays.strength))
-        seen = seen.scatter_add_(0, shown, is_shown)
-        self._own_below = held.view(-1, _RANK_EDGES).cumsum(1).reshape(-1)
-        self._seen_below = seen.view(-1, _RANK_EDGES).cumsum(1).reshape(-1)
-
-        cards = table.suits * table.ranks * table.copies
-        self.unseen = (cards - table.held - table.played.float() - is_shown).clamp(min=1)
-        self.dealt = (table.players * table.size - table.played.float() - table.held) / self.unseen
-        trump_end = (table.rows * MAX_SUITS + table.trump.clamp(min=0)) * _RANK_EDGES + MAX_RANKS
-        self.trumps_held = at(self._own_below, trump_end) * table.has_trump
-        trumps = table.ranks * table.copies - at(self._seen_below, trump_end)
-        self.trumps_unseen = trumps * table.has_trump
-        lengths = self._own_below.view(-1, MAX_SUITS, _RANK_EDGES)[:, :, MAX_RANKS]
-        self.suits_held = lengths.clamp(max=1).sum(1)
-
-    def own_around(self) -> tuple[Tensor, Tensor]:
-        """For each held card, how many others held in its suit are below it and above it."""
-        below, through, total = self._totals(self._own_below, self.suit_row, self.rank)
-        return below, total - through
-
-    def unseen_around(self, view: Tensor, suit: Tensor, rank: Tensor) -> tuple[Tensor, ...]:
-        """How many unseen cards of its suit are below each card, equal to it and above it."""
-        below, through, total = self._totals(self._seen_below, view * MAX_SUITS + suit, rank)
-        copies, strength = at(self._table.copies, view), rank.float()
-        higher_ranks = at(self._table.ranks, view) - 1 - strength
-        return (
-            strength * copies - below,
-            copies - (through - below),
-            higher_ranks * copies - (total - through),
+        _, suit, self.strength = sheet.add(arrays["plays"])
+        self.below, _, self.above = sheet.add(look_up(count.unseen, count.played))
+        self.position, first, self.trick, led, is_made = (
+            sheet.add(block)[0] for block in (position, lead, lead / table.players, self.leds, made)
         )
+        self.played = self.made.sum(1, keepdim=True)
+        self.players, self.size, trump, self.ranks, self.copies, played = sheet.share(
+            table.players, table.size, table.trump, table.ranks, table.copies, self.played
+        )
+        self.is_trump, self.follows = suit.equals(trump), suit.equals(led)
+        self.current = first + self.players > played
+        self.power = trick_power(self.strength, self.follows, self.is_trump)
+        self.best_before, best_from_here = self._best(self.power - _TRICK_STEP * ~is_made)
+        self.took_lead = self.power > self.best_before
+        gap = self.best_before - self.power
+        self.under = gap.at_least(0) * (gap < TIER // 2)
+        holds = (is_made, self.took_lead, self.power >= best_from_here)
+        self.won, winning = every(*holds, ~self.current), every(*holds, self.current)
+        self.led_suits = _SUITS[self.leds[:, :, 0]] * self.made
+        """`[views, plays, suits]`."""
+        self.failures = (self.led_suits - _SUITS[suits[:, :, 0]]).relu()
+        """The led suit, if the card did not follow it."""
+        self.wins, self.winners = sheet.tensor(self.won, winning).split(1, 2)
+        trick = self.winners.transpose(1, 2) @ sheet.tensor(led + 1, self.power, played - first)
+        led_plus_one, self.best, self.in_trick = trick.split(1, 2)
+        self.led = led_plus_one - 1
+        """Like `best` and `in_trick`, `[views, 1, 1]` and of the unfinished trick."""
 
-    @staticmethod
-    def _totals(below: Tensor, suit_row: Tensor, rank: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        start = suit_row * _RANK_EDGES
-        own = start + rank
-        return at(below, own), at(below, own + 1), at(below, start + MAX_RANKS)
+    def _best(self, power: Column) -> tuple[Column, Column]:
+        """The highest power in each card's trick before it (below 0 for a lead), and from it on."""
+        # The offsets put the cards of the neighbouring tricks below all of its own.
+        rising, falling = _TRICK_STEP * self.trick, _TRICK_STEP * (MAX_HAND - self.trick)
+        both = self.sheet.tensor(power + rising, power + falling).transpose(1, 2)
+        back, ahead = both.split(1, 1)
+        windows = [
+            functional.pad(back, (MAX_PLAYERS, -1)),
+            functional.pad(ahead, (0, MAX_PLAYERS - 1)),
+        ]
+        best = functional.max_pool1d(torch.cat(windows, 1), MAX_PLAYERS, 1)
+        before, after = self.sheet.add(best.transpose(1, 2))
+        return before - rising, after - falling
+
+
+class Cards:
+    """The cards held."""
+
+    def __init__(self, arrays: Arrays, table: Table, count: Count, plays: Plays) -> None:
+        hand = arrays["hand"].float()
+        sheet = self.sheet = Sheet(hand[:, :, :1])
+        self.suit, self.strength = suit, _ = sheet.add(hand)
+        # The hand is sorted, so a card's twins and the rest of its suit are its neighbours.
+        last_suit, last_strength = sheet.add(functional.pad(hand, (0, 0, 1, -1), value=NONE))
+        self.own_below, _, self.own_above = sheet.add(look_up(count.held, arrays["hand"]))
+        self.below, self.equal, self.above = sheet.add(look_up(count.unseen, arrays["hand"]))
+        trump, led, self.best = sheet.share(table.trump, plays.led, plays.best)
+        self.held, self.was_led = suit > NONE, led > NONE
+        self.is_first = (suit - last_suit) * (1 << SUIT_SHIFT) + self.strength > last_strength
+        self.is_trump, self.follows = suit.equals(trump), suit.equals(led)
+        self.totals = count.suits.sum(2)[:, None] @ sheet.tensor(
+            suit > last_suit, self.is_trump, self.follows
+        )
+        """`[views, 1, 3]`: the suits, the trumps and the cards of the led suit that are held."""
+
+
+class Bids:
+    """Every bid, and what it pays on the scale of `units.point_scale`."""
+
+    def __init__(self, arrays: Arrays, table: Table, relative: bool) -> None:
+        payoff = arrays["payoff"].float()
+        self.sheet = Sheet(payoff[:, :, :1])
+        numbers = self.sheet.numbers()
+        self.origin = payoff[:, 1:2, :1] * float(relative)
+        if relative:
+            real = (numbers <= table.size).float()
+            payoff = (payoff - self.origin) * (real @ real.transpose(1, 2))
+        unit = payoff[:, :2, :2].abs().amax((1, 2), keepdim=True)
+        if relative:
+            spread = payoff.amax((1, 2), keepdim=True) - payoff.amin((1, 2), keepdim=True)
+            unit = unit.maximum(spread / table.size)
+        self.unit = torch.where(unit > 0, unit, 1.0)
+        self.payoff = payoff / self.unit
+        # A miss that can't happen, below 0 or above the hand size, is reflected into the other.
+        tricks = (numbers + torch.tensor([0.0, 1.0, -1.0])).abs()
+        tricks = (table.size - (table.size - tricks).abs()).abs()
+        self.points = self.payoff.gather(2, tricks.long())
+        """`[views, counts, 3]`: if it is made, missed by one over, and by one under."""
+        (self.bid,) = self.sheet.add(numbers)
 
 
 class Seats:
-    """Where each seat stands in the hand."""
+    """Where each seat stands in the hand. Every row also has the facts of the whole table."""
 
-    def __init__(self, arrays: Arrays, table: Table, plays: Plays) -> None:
-        numbers = torch.arange(arrays["bids"].shape[1], device=table.seat.device)
-        flat, self.view, self.seat = listed(numbers < table.seats[:, None])
-        view = self.view
-        bid, taken = at(arrays["bids"].reshape(-1), flat), at(arrays["tricks"].reshape(-1), flat)
-        self.has_bid, self.bid = bid != NONE, bid.clamp(min=0)
-        self.need = (self.bid - taken).float()
-        self.seats = at(table.seats, view)
-        self.distance = (self.seat + self.seats - at(table.seat, view)) % self.seats
-        self.me, self.next = self.distance == 0, self.distance == 1
-        self.previous = self.distance == self.seats - 1
-        waiting = self.seats - at(table.in_trick, view)
-        self.to_play, self.leader = self.distance < waiting, self.distance == waiting % self.seats
-        self.left = at(table.held, view)
-        self.held = self.left - (~self.to_play).float()
+    def __init__(
+        self, arrays: Arrays, table: Table, count: Count, plays: Plays, cards: Cards, bids: Bids
+    ) -> None:
+        bid_of, taken_by = (arrays[name][:, :, None].float() for name in ("bids", "tricks"))
+        sheet = self.sheet = Sheet(bid_of)
+        numbers = sheet.numbers()
+        (self.seat,), (bid,), (taken,) = map(sheet.add, (numbers, bid_of, taken_by))
+        self.has_bid, self.bid = bid > NONE, bid.at_least(0)
+        self.real, self.taken, self.need = taken > NONE, taken.at_least(0), self.bid - taken
+        sums = sheet.total(self.has_bid, self.bid, (bid - taken).at_least(0), self.taken)
+        bid_count, self.bid_total, wanted, tricks = sheet.share(sums)
+        self._read_table(table, count, plays, cards, bids)
+        players = self.players
 
-        self.spare = self.left - self.need
-        self.can_make = self.has_bid & (self.need >= 0) & (self.spare >= 0)
-        missed = table.payoff(view, self.bid, (self.bid - 1).abs())
-        self.stake = (table.payoff(view, self.bid, self.bid) - missed) * self.can_make
+        self.held, self.share = self.size - tricks, self.size / players
+        self.bidding = bid_count < players
+        self.before = self.in_trick + bid_count - players * ~self.bidding
+        self.after = players - 1 - self.before
+        self.leading = self.in_trick + players - bid_count < 1
+        self.overbid = self.bid_total - bid_count * self.share
+        self.pressure = wanted + (players - bid_count) * self.share - self.held
+        self.others_hold = (players - 1) * self.held - self.in_trick
+        self.unseen = (self._unshown - self.held).at_least(1)
+        self.dealt = self.others_hold / self.unseen
+        self.waiting_hold = (players - 1 - self.in_trick) * self.held
 
-        blank = self.need.new_zeros(view.shape[0] * MAX_SUITS)
-        shown = blank.scatter_add(
-            0, plays.seat_token * MAX_SUITS + plays.led, (~plays.follows).float()
-        )
-        self.voids = shown.clamp(max=1).view(-1, MAX_SUITS)
-        self.void_in_trump = self._void_in(at(table.trump, view))
-        self.void_in_led = self._void_in(at(table.led, view))
-        fair = torch.where(self.has_bid, self.need.clamp(min=0), at(table.share, view))
-        self.pressure = torch.zeros_like(table.held).scatter_add(0, view, fair) - table.held
-        self.own = table.first_seat + table.seat
+        self.me, self.next, self.previous = (self.is_at(self.mover, n) for n in (0, 1, -1))
+        self.leader = self.is_at(self.mover, 0 - self.in_trick)
+        ahead = self.seat - self.mover
+        self.to_play = (ahead >= 0) - (ahead >= players - self.in_trick)
+        self.to_play += ahead + self.in_trick < 0
+        self.spare = self.held - self.need
+        self.can_make = every(self.has_bid, bid >= taken, self.held >= bid - taken)
+        made, _, missed = sheet.add(look_up(bids.points, bid_of))
+        self.stake = (made - missed) * self.can_make
 
-    def _void_in(self, suit: Tensor) -> Tensor:
-        return (self.voids.gather(1, suit.clamp(min=0)[:, None])[:, 0] > 0) & (suit != NONE)
+        self.of_plays = (plays.seats.float() == numbers.transpose(1, 2)).float()
+        """`[views, plays, seats]`: who made each play."""
+        (self.winning,) = sheet.add(self.of_plays.transpose(1, 2) @ plays.winners)
+        self.voids = (self.of_plays.transpose(1, 2) @ plays.failures).clamp(0, 1)
+        """`[views, seats, suits]`."""
+        (self.void_count,) = sheet.add(self.voids @ torch.ones(MAX_SUITS, 1))
+        special = _SUITS[torch.cat([table.trump, plays.led], 2)[:, 0].long()]
+        self.void_in_trump, self.void_in_led = sheet.add(self.voids @ special.transpose(1, 2))
+
+    def _read_table(
+        self, table: Table, count: Count, plays: Plays, cards: Cards, bids: Bids
+    ) -> None:
+        trumps = look_up(count.unseen, functional.pad(table.trump, (0, 1)))
+        telling = torch.tensor([[0.0], [1.0], [2.0], [MAX_HAND]]).minimum(table.size)
+        points = look_up(bids.points, telling).reshape(-1, 1, 12)
+        trick = (plays.played, plays.led, plays.best, plays.in_trick)
+        shared = iter(self.sheet.share(table.all, *trick, cards.totals, trumps, points))
+        self.players, self.size, self.mover, self.dealer, self.trump, self.hook = islice(shared, 6)
+        self.hands_left, self.suits, self.ranks, self.copies, turned_up, _ = islice(shared, 6)
+        played, self.led, self.best, self.in_trick = islice(shared, 4)
+        self.suits_held, self.trumps_held, self.led_held = islice(shared, 3)
+        _, lowest_trumps, higher_trumps = islice(shared, 3)
+        zero_made, self.per_trick, _, one_made, _, one_under = islice(shared, 6)
+        two_made, _, two_under, all_made, _, _ = shared
+
+        self.has_trump = self.trump > NONE
+        self.trumps_unseen = (lowest_trumps + higher_trumps) * self.has_trump
+        self._unshown = self.suits * self.ranks * self.copies - played - (turned_up > NONE)
+        self.stake_of_one, self.stake_of_two = one_made - one_under, two_made - two_under
+        self.per_bid = (all_made - zero_made) / self.size
+
+    def is_at(self, seat: Column, steps: Operand) -> Column:
+        """Whether each seat is so many steps on from `seat`, for less than a round either way."""
+        gap = self.seat - seat - steps
+        return gap.equals(0) + gap.equals(self.players) + gap.equals(0 - self.players)

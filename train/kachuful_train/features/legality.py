@@ -10,7 +10,7 @@ from kachuful_env import ViewBatch
 from kachuful_env.engine import MOVES, NONE, SUIT_SHIFT
 
 Arrays: TypeAlias = Mapping[str, Tensor]
-"""The arrays of a batch of views, by the names of `ARRAY_AXES`, as int64."""
+"""The arrays of a batch of views, by the names of `ARRAY_AXES`. The rules here need int64."""
 
 
 def as_arrays(views: ViewBatch, device: torch.device | str = "cpu") -> dict[str, Tensor]:

@@ -1,16 +1,20 @@
 """The policy network and the critic."""
 
-from kachuful_train.models.foresight import Prediction
+from kachuful_train.models.foresight import Prediction, Scored
 from kachuful_train.models.layers import CentredLinear, freeze_centres
+from kachuful_train.models.layout import Layout
 from kachuful_train.models.model import Model, ModelBot, NetworkFactory
-from kachuful_train.models.network import masked_log_softmax
+from kachuful_train.models.network import Network, masked_log_softmax
 
 __all__ = [
     "CentredLinear",
+    "Layout",
     "Model",
     "ModelBot",
+    "Network",
     "NetworkFactory",
     "Prediction",
+    "Scored",
     "freeze_centres",
     "masked_log_softmax",
 ]

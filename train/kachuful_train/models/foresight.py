@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_train.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES
+from kachuful_train.models.layout import Link
 
 _WIDTH = 64
 _CONTESTED, _LOG_ODDS = map(MATCH_FEATURES.index, ("contested", "log_odds"))
@@ -22,6 +23,13 @@ class Prediction(NamedTuple):
     """`[views, MOVES, OUTCOMES]`: the chance of each after a legal move."""
     win_logit: Tensor | None = None
     """`[views]`: the log-odds of winning the match."""
+
+
+class Scored(NamedTuple):
+    """What a network says of each move of one kind, in a row for each."""
+
+    logits: Tensor
+    outcomes: Tensor | None = None
 
 
 def _perceptron(inputs: int, outputs: int) -> nn.Sequential:
@@ -50,16 +58,16 @@ class OutcomeHead(nn.Module):
         worth: Tensor,
         summary: Tensor,
         match: Tensor,
-        view: Tensor,
-    ) -> Tensor:
-        """`[moves, 1 + OUTCOMES]`, a logit and the chances, given the moves' rows of `Stakes`."""
-        chances = (self.outcome(moves) + (worth[:, 0] - 1) * 1e4).softmax(1)
+        for_moves: Link,
+    ) -> Scored:
+        """`worth` is the moves' rows of `Stakes`; `summary` and `match` are by view."""
+        possible, points, reward = worth.split(OUTCOMES, -1)
+        chances = (self.outcome(moves) + (possible - 1) * 1e4).softmax(-1)
         # Detached, since the chances are to be true, and not to be what makes the policy good.
-        points, winning = (worth[:, 1:] * chances.detach()[:, None]).sum(2).unbind(1)
-        beyond_points = winning - match[:, _CONTESTED].index_select(0, view) * points
-        terms = torch.stack([scores, points * _GAIN, beyond_points * _GAIN], 1)
-        logits = scores + (self.gains(summary).index_select(0, view) * terms).sum(1)
-        return torch.cat([logits[:, None], chances], 1)
+        points, winning = ((each * chances.detach()).sum(-1, True) for each in (points, reward))
+        beyond_points = winning - for_moves(match[:, _CONTESTED : _CONTESTED + 1]) * points
+        terms = torch.cat([scores, points * _GAIN, beyond_points * _GAIN], -1)
+        return Scored(scores + (for_moves(self.gains(summary)) * terms).sum(-1, True), chances)
 
 
 class WinHead(nn.Module):

@@ -9,7 +9,7 @@ from kachuful_agents import Bot
 from kachuful_env import BatchEnv, KachufulError, ViewBatch
 from kachuful_env.engine import MOVES, Ints
 from kachuful_train.config import NetworkConfig
-from kachuful_train.features import Features, Tokens, tokens_of
+from kachuful_train.features import Tokens, tokens_of
 from kachuful_train.models.critic import Critic
 from kachuful_train.models.foresight import Prediction
 from kachuful_train.models.network import Network, masked_log_softmax
@@ -19,14 +19,14 @@ NetworkFactory = Callable[[NetworkConfig], nn.Module]
 
 
 class Model(nn.Module):
-    """The features, the policy network and the critic."""
+    """The policy network and the critic."""
 
     def __init__(
         self, config: NetworkConfig, network: NetworkFactory | None = None, to_win: bool = False
     ) -> None:
         super().__init__()
         self.stakes, self.to_win = config.stakes, to_win
-        self.features, self.network = Features(), (network or Network)(config)
+        self.network = (network or Network)(config)
         with torch.no_grad():
             trial = self.network(
                 tokens_of(BatchEnv(tables=2, seed=0).views(), torch.device("cpu"), self.stakes)

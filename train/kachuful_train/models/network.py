@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kachuful_env.engine import MAX_SUITS, MOVES
+from kachuful_env.engine import MOVES
 from kachuful_train.config import NetworkConfig
 from kachuful_train.features import (
     BID,
@@ -16,10 +16,10 @@ from kachuful_train.features import (
     TABLE,
     Tokens,
     pool,
-    starts,
 )
-from kachuful_train.models.foresight import OutcomeHead, Prediction, WinHead
+from kachuful_train.models.foresight import OutcomeHead, Prediction, Scored, WinHead
 from kachuful_train.models.layers import CentredLinear
+from kachuful_train.models.layout import Layout
 
 _POOL_SCALE = 0.25
 """Keeps a sum over a typical hand or table near the size of one token."""
@@ -46,12 +46,10 @@ class MoveHead(nn.Module):
         self.own, self.hidden = CentredLinear(inputs, width), CentredLinear(width, width)
         self.score = CentredLinear(width, 1, gain=0.05)
 
-    def forward(
-        self, moves: Tensor, view: Tensor, scale: Tensor, shift: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, moves: Tensor, scale: Tensor, shift: Tensor) -> tuple[Tensor, Tensor]:
         """Each move's embedding, and its score."""
-        joined = shift.index_select(0, view).addcmul_(self.own(moves), scale.index_select(0, view))
-        return joined.relu_(), self.score(self.hidden(joined).relu_()).reshape(-1)
+        joined = shift.addcmul(self.own(moves), scale).relu_()
+        return joined, self.score(self.hidden(joined).relu_())
 
 
 class Network(nn.Module):
@@ -90,60 +88,58 @@ class Network(nn.Module):
         return self.predict(tokens).logits
 
     def predict(self, tokens: Tokens) -> Prediction:
-        (card, summary), stakes = self._summarise(tokens), tokens.stakes
-        cards, bids, context = tokens.cards, tokens.bids, (self.scale(summary), self.shift(summary))
-        slots = cards.view * MOVES + cards.place
+        slots = tokens.cards.view * MOVES + tokens.cards.place
         playable = (tokens.legal & ~tokens.bidding[:, None]).reshape(-1).index_select(0, slots)
         picked = playable.nonzero()[:, 0]
-        holder = cards.view.index_select(0, picked)
-        played = self.card_head(card.index_select(0, picked), holder, *context)
-        offered = torch.cat([bids.features, _squashed(stakes.bids)], 1) if stakes else bids.features
-        bid = self.bid_head(offered, bids.view, *context)
-        moves = torch.cat([slots.index_select(0, picked), bids.view * MOVES + bids.place])
-        if not stakes:
-            return Prediction(
-                _by_move(moves, torch.cat([played[1], bid[1]])[:, None], summary)[:, :, 0]
-            )
-        rows = [
-            self.card_outcomes(
-                *played, stakes.own.index_select(0, holder), summary, stakes.match, holder
-            ),
-            self.bid_outcomes(*bid, stakes.bids, summary, stakes.match, bids.view),
-        ]
-        dense = _by_move(moves, torch.cat(rows), summary)
-        return Prediction(dense[:, :, 0], dense[:, :, 1:], self.win(summary, stakes.match))
+        cards, bids, win_logit = self.score(Layout.ragged(tokens, picked))
+        offered = tokens.bids.view * MOVES + tokens.bids.place
+        moves = torch.cat([slots.index_select(0, picked), offered])
+        rows = torch.cat([_joined(cards), _joined(bids)])
+        dense = pool(rows, moves, tokens.table, MOVES).view(-1, MOVES, rows.shape[1])
+        return Prediction(dense[:, :, 0], None if win_logit is None else dense[:, :, 1:], win_logit)
 
-    def _summarise(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
+    def score(self, layout: Layout) -> tuple[Scored, Scored, Tensor | None]:
+        """Of the cards and of the bids; and under `stakes`, the log-odds of winning."""
+        (card, summary), stakes = self._summarise(layout), layout.stakes
+        context = self.scale(summary), self.shift(summary)
+        played = self.card_head(layout.playable(card), *map(layout.for_cards, context))
+        offered = torch.cat([layout.bids, _squashed(stakes.bids)], -1) if stakes else layout.bids
+        bid = self.bid_head(offered, *map(layout.for_bids, context))
+        if not stakes:
+            return Scored(played[1]), Scored(bid[1]), None
+        own = layout.for_cards(stakes.own)
+        return (
+            self.card_outcomes(*played, own, summary, stakes.match, layout.for_cards),
+            self.bid_outcomes(*bid, stakes.bids, summary, stakes.match, layout.for_bids),
+            self.win(summary, stakes.match),
+        )
+
+    def _summarise(self, layout: Layout) -> tuple[Tensor, Tensor]:
         """An embedding of each card held, and a summary of each view."""
-        table, cards, seats, plays = tokens.table, tokens.cards, tokens.seats, tokens.plays
-        played = self.play(plays.features).relu_()
-        players = starts(tokens.players).index_select(0, plays.view) + plays.place
-        by_seat = pool(played, players, seats.view)
-        by_suit = pool(played, plays.view * MAX_SUITS + plays.suit, table, MAX_SUITS)
-        in_suit = by_suit.index_select(0, cards.view * MAX_SUITS + cards.suit)
+        played = self.play(layout.plays).relu_()
+        by_seat, in_suit = layout.sum_by_seat(played), layout.sum_by_suit(played)
 
         # What `stakes` adds comes last, so that a network trained without it can be widened.
         rivals, match = (
             ([stakes.rivals], [stakes.match, _squashed(stakes.own)])
-            if (stakes := tokens.stakes)
+            if (stakes := layout.stakes)
             else ([], [])
         )
-        seat = self.seat(torch.cat([seats.features, by_seat, *rivals], 1)).relu_()
-        card = self.card(torch.cat([cards.features, in_suit * _POOL_SCALE], 1)).relu_()
+        seat = self.seat(torch.cat([layout.seats, by_seat, *rivals], -1)).relu_()
+        card = self.card(torch.cat([layout.cards, in_suit * _POOL_SCALE], -1)).relu_()
         for layer in self.cards:
             card = card + layer(card).relu_()
-        pooled = [pool(seat, seats.view, table), pool(card, cards.view, table)]
-        joined = torch.cat([table, *(each * _POOL_SCALE for each in pooled), *match], 1)
+        pooled = [layout.sum_seats(seat), layout.sum_cards(card)]
+        joined = torch.cat([layout.table, *(each * _POOL_SCALE for each in pooled), *match], 1)
         return card, self.trunk(self.table(joined))
 
 
 def _squashed(worth: Tensor) -> Tensor:
-    return (worth[:, 1:] / 3).tanh().reshape(-1, 2 * OUTCOMES)
+    return (worth[..., OUTCOMES:] / 3).tanh()
 
 
-def _by_move(moves: Tensor, values: Tensor, summary: Tensor) -> Tensor:
-    """`[views, MOVES, width]` from a row for each of `moves`, and zeros elsewhere."""
-    return pool(values, moves, summary, MOVES).view(-1, MOVES, values.shape[1])
+def _joined(moves: Scored) -> Tensor:
+    return moves.logits if moves.outcomes is None else torch.cat([moves.logits, moves.outcomes], 1)
 
 
 def masked_log_softmax(logits: Tensor, legal: Tensor) -> Tensor:

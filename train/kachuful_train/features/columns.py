@@ -1,0 +1,197 @@
+"""Arithmetic on named columns that exports as a few matrix operations.
+
+Each operation of a graph costs a single move about a microsecond, whatever its size. So sums and
+multiples of columns are only noted, as the weights of a matrix, and all the comparisons, products
+or quotients that are ready at the same time run as one operation.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor
+
+Operand: TypeAlias = "Column | float"
+_Operation: TypeAlias = Callable[..., Tensor]
+
+_ONE = 0
+"""The source that is 1 in every row."""
+
+_LARGE = 2.0**16
+"""Above any value that is clamped. A power of two, so that scaling by it is exact."""
+
+
+def _ramp(values: Tensor) -> Tensor:
+    return values.clamp(0, 1)
+
+
+class Column:
+    """A value for each row of a sheet: a weighted sum of the sheet's sources.
+
+    Flags are 0 or 1, and only whole numbers may be compared.
+    """
+
+    def __init__(self, sheet: "Sheet", weights: dict[int, float]) -> None:
+        self.sheet, self.weights = sheet, weights
+
+    def __add__(self, other: Operand) -> "Column":
+        weights = dict(self.weights)
+        for source, weight in self.sheet.column(other).weights.items():
+            weights[source] = weights.get(source, 0) + weight
+        return Column(self.sheet, weights)
+
+    def __mul__(self, other: Operand) -> "Column":
+        if isinstance(other, Column):
+            return self.sheet.defer(torch.mul, self, other)
+        return Column(self.sheet, {source: w * other for source, w in self.weights.items()})
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Operand) -> "Column":
+        return self + other * -1
+
+    def __rsub__(self, other: float) -> "Column":
+        return self * -1 + other
+
+    def __truediv__(self, other: "Column") -> "Column":
+        return self.sheet.defer(torch.div, self, other)
+
+    def __rtruediv__(self, other: float) -> "Column":
+        return self.sheet.defer(torch.div, other, self)
+
+    def __pow__(self, other: "Column") -> "Column":
+        return self.sheet.defer(torch.pow, self, other)
+
+    def exp(self) -> "Column":
+        return self.sheet.defer(torch.exp, self)
+
+    def floor(self) -> "Column":
+        return self.sheet.defer(torch.floor, self)
+
+    def at_least(self, low: Operand) -> "Column":
+        return self.sheet.defer(_ramp, (self - low) * (1 / _LARGE)) * _LARGE + low
+
+    def between(self, low: Operand, high: Operand) -> "Column":
+        return self.at_least(low) - (self - high).at_least(0)
+
+    def __abs__(self) -> "Column":
+        return self.at_least(0) + (0 - self).at_least(0)
+
+    def __gt__(self, other: Operand) -> "Column":
+        return self.sheet.defer(_ramp, self - other)
+
+    def __ge__(self, other: Operand) -> "Column":
+        return self > other - 1
+
+    def __lt__(self, other: Operand) -> "Column":
+        return ~(self >= other)
+
+    def __le__(self, other: Operand) -> "Column":
+        return ~(self > other)
+
+    def equals(self, other: Operand) -> "Column":
+        return (self >= other) - (self > other)
+
+    def __invert__(self) -> "Column":
+        return 1 - self
+
+    def __and__(self, other: "Column") -> "Column":
+        return every(self, other)
+
+
+def every(*flags: Column) -> Column:
+    """Where all the flags are set: one step, where a chain of `&` takes one for each."""
+    return sum(flags[1:], flags[0]) >= len(flags)
+
+
+class Sheet:
+    """Columns over `[views, rows]`. One that is not finite spoils its whole row.
+
+    Work is put off until a tensor is asked for, so state what can be stated before asking.
+    """
+
+    def __init__(self, like: Tensor) -> None:
+        """As many rows as `like`, which is `[views, rows, 1]`."""
+        self._ones = like.float().clamp(1, 1)
+        self._blocks = [self._ones]
+        self._places = {_ONE: 0}
+        """Of each source that has been worked out, in the joined blocks."""
+        self._deferred: dict[int, tuple[_Operation, list[Column]]] = {}
+        self._known: dict[object, Column] = {}
+
+    def numbers(self) -> Tensor:
+        """`[views, rows, 1]`: 0, 1, 2 and so on."""
+        return self._ones.cumsum(1) - 1
+
+    def add(self, block: Tensor) -> list[Column]:
+        """The columns of a `[views, rows, n]` tensor."""
+        first = len(self._places) + len(self._deferred)
+        sources = range(first, first + int(block.shape[2]))
+        self._store(block.float(), sources)
+        return [Column(self, {source: 1}) for source in sources]
+
+    def share(self, *blocks: Tensor) -> list[Column]:
+        """The columns of `[views, 1, n]` tensors, the same in every row."""
+        return self.add(self._ones * (torch.cat(blocks, 2) if len(blocks) > 1 else blocks[0]))
+
+    def tensor(self, *columns: Column) -> Tensor:
+        """`[views, rows, columns]`."""
+        while not self._are_ready(columns):
+            self._advance()
+        if len(self._blocks) > 1:
+            self._blocks = [torch.cat(self._blocks, 2)]
+        return self._blocks[0] @ self._matrix(columns)
+
+    def tensors(self, named: Mapping[str, Sequence[Column]]) -> dict[str, Tensor]:
+        """`tensor` of each list of columns."""
+        joined = self.tensor(*(column for columns in named.values() for column in columns))
+        return dict(zip(named, joined.split(list(map(len, named.values())), 2), strict=True))
+
+    def total(self, *columns: Column) -> Tensor:
+        """`[views, 1, columns]`: sums over the rows."""
+        return self._ones.transpose(1, 2) @ self.tensor(*columns)
+
+    def column(self, value: Operand) -> Column:
+        return value if isinstance(value, Column) else Column(self, {_ONE: value})
+
+    def defer(self, operation: _Operation, *operands: Operand) -> Column:
+        """The column that an elementwise operation will give."""
+        columns = [self.column(operand) for operand in operands]
+        if any(column.sheet is not self for column in columns):
+            raise ValueError("columns of different sheets can't be combined")
+        key = (operation, *(frozenset(column.weights.items()) for column in columns))
+        if key not in self._known:
+            source = len(self._places) + len(self._deferred)
+            self._deferred[source] = (operation, columns)
+            self._known[key] = Column(self, {source: 1})
+        return self._known[key]
+
+    def _advance(self) -> None:
+        """Work out all that is ready, in one operation of each kind."""
+        ready: dict[_Operation, dict[int, list[Column]]] = {}
+        for source, (operation, operands) in self._deferred.items():
+            if self._are_ready(operands):
+                ready.setdefault(operation, {})[source] = operands
+        results = [
+            operation(*(self.tensor(*side) for side in zip(*group.values(), strict=True)))
+            for operation, group in ready.items()
+        ]
+        for result, group in zip(results, ready.values(), strict=True):
+            self._store(result, list(group))
+
+    def _store(self, block: Tensor, sources: Sequence[int]) -> None:
+        self._blocks.append(block)
+        for source in sources:
+            self._deferred.pop(source, None)
+            self._places[source] = len(self._places)
+
+    def _are_ready(self, columns: Sequence[Column]) -> bool:
+        return all(source in self._places for column in columns for source in column.weights)
+
+    def _matrix(self, columns: Sequence[Column]) -> Tensor:
+        matrix = np.zeros((len(self._places), len(columns)), np.float32)
+        for index, column in enumerate(columns):
+            for source, weight in column.weights.items():
+                matrix[self._places[source], index] = weight
+        return torch.from_numpy(matrix)
