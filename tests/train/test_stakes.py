@@ -22,6 +22,7 @@ from training import tiny
 
 CPU = torch.device("cpu")
 LAST_CARD = {
+    "rules": {},
     "seat": 1,
     "dealer": 0,
     "hand_size": 1,
@@ -101,9 +102,9 @@ def test_a_network_trained_for_points_plays_the_same_when_it_is_first_given_the_
 
 
 def test_training_to_win_teaches_the_last_bid_that_can_win():
-    settings = ["reward=win", "rules.schedule=[1, 1, 1]", "ppo.hands=512", "ppo.minibatches=4"]
-    learner = PpoLearner(load_config("quick", [*settings, "decisions=1e5"]), World())
-    while learner.progress.decisions < 6e4:
+    settings = ["reward=win", "rules.schedule=[1, 1, 1]", "ppo.hands=512", "ppo.minibatches=8"]
+    learner = PpoLearner(load_config("quick", [*settings, "decisions=5e4"]), World())
+    while learner.progress.decisions < 4e4:
         learner.update()
     behind, ahead = (
         learner.bot().act(ViewBatch.of([View.from_dict(LAST_CARD | {"scores": scores})]))[0]

@@ -177,6 +177,8 @@ def _ahead(rival: _Row, noise: float, gain: float) -> tuple[float, float]:
     lead = rival.lead + gain
     if_made = _sigmoid((lead - rival.made) / math.sqrt(noise**2 + rival.blur**2))
     if_missed = _sigmoid((lead - rival.missed) / noise)
+    if rival.made >= rival.missed:  # the blur must give no hope of passing a seat out of reach
+        if_made = min(if_made, if_missed)
     return max(if_missed + rival.chance * (if_made - if_missed), LEAST_CHANCE), if_made - if_missed
 
 
