@@ -89,7 +89,7 @@ def load_policy(
     trained_on = describe_training(rules for stage in stages for rules in stage.rule_sets()[0])
     if any(any(stage.random_scorings()) for stage in stages):
         del trained_on["scoring"]
-    made_by = origin(method="PPO", seed=config.seed, decisions=stored.progress.decisions)
+    made_by = origin(method="PPO", seed=config.seed, decisions=stored.progress.total)
     return ModelPolicy(model), config.base_rules, Metadata(trained_on, origin=made_by)
 
 
