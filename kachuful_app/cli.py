@@ -1,7 +1,9 @@
 """The `kachuful` command: its subcommands, and how any of them ends on bad input."""
 
+import contextlib
 import logging
 import sys
+import threading
 from collections.abc import Sequence
 
 import typer
@@ -22,7 +24,16 @@ for command in COMMANDS:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     logging.basicConfig(format="%(levelname)s: %(message)s")
+    # TensorBoard's thread would print a traceback when the disk is full.
+    threading.excepthook = lambda failure: logging.error("%s", failure.exc_value)
     try:
-        app(arguments, prog_name="kachuful")
+        try:
+            app(arguments, prog_name="kachuful")
+        finally:
+            print(end="", flush=True)
     except KachufulError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            sys.stdout.close()  # or Python would try the write again as it exits
         sys.exit(f"error: {error}")

@@ -11,6 +11,8 @@ from kachuful_app.commands.options import BotArgument
 from kachuful_app.serving import LOOPBACK, serve_lines
 from kachuful_env import KachufulError
 
+_WEB_EXTRA = ("fastapi", "fastapi_offline", "hypercorn")
+
 
 def serve(
     bot: BotArgument,
@@ -37,7 +39,7 @@ def serve(
     """Answer views with moves: a JSON line each on stdin and stdout, or over HTTP."""
     if http is None and (allow_origin or host != LOOPBACK):
         raise KachufulError("--host and --allow-origin need --http PORT")
-    if http is not None and not (find_spec("fastapi") and find_spec("uvicorn")):
+    if http is not None and not all(map(find_spec, _WEB_EXTRA)):
         raise KachufulError('--http needs the web extra: run pip install ".[web]" in a clone')
     with load_bot(bot, seed=seed, temperature=temperature) as player:
         if http is None:

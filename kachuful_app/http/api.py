@@ -1,6 +1,7 @@
 """The bot protocol over HTTP: `POST /move` with a view or a list of views."""
 
 import asyncio
+import contextlib
 import json
 import logging
 import re
@@ -10,6 +11,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -21,7 +23,9 @@ from kachuful_env.support import parse_json, quoted
 
 MAX_BODY_BYTES = 1024 * 1024
 MAX_BATCH = 256
+MAX_WAITING = 1024
 BODY_SECONDS = 30.0
+_MAX_DISCARDED_BYTES = 2**30
 
 _log = logging.getLogger("kachuful")
 
@@ -36,7 +40,7 @@ class _RefusedError(Exception):
 
 def create_app(bot: Bot, allowed_origins: Sequence[str] = ()) -> FastAPI:
     """The routes for `bot`. Pages from `allowed_origins` may call them from a browser."""
-    app = FastAPI(
+    app = FastAPIOffline(
         title="Kachuful bot",
         summary="Send what a seat knows, and get its move. Nothing is kept between requests.",
         version=metadata.version("kachuful"),
@@ -46,9 +50,10 @@ def create_app(bot: Bot, allowed_origins: Sequence[str] = ()) -> FastAPI:
         CORSMiddleware,
         allow_origins=[_read_origin(origin) for origin in allowed_origins],
         allow_methods=["GET", "POST"],
+        allow_headers=["*"],
     )
     # A bot is not safe to share between threads, so requests take turns at it.
-    turn = asyncio.Lock()
+    turn, waiting = asyncio.Lock(), asyncio.Semaphore(MAX_WAITING)
 
     @app.exception_handler(HTTPException)
     async def no_such_route(request: Request, error: HTTPException) -> Response:
@@ -65,7 +70,9 @@ def create_app(bot: Bot, allowed_origins: Sequence[str] = ()) -> FastAPI:
         """Answer a view with a move, or a list of views with a list of moves in the same order."""
         try:
             body = await _read_body(request)
-            async with turn:
+            if waiting.locked():
+                raise _RefusedError(503, f"{MAX_WAITING:,} requests are waiting; try again")
+            async with waiting, turn:
                 return _json(await asyncio.to_thread(_answer, bot, body))
         except _RefusedError as refusal:
             return _json(refusal.body, refusal.status)
@@ -74,18 +81,20 @@ def create_app(bot: Bot, allowed_origins: Sequence[str] = ()) -> FastAPI:
 
 
 async def _read_body(request: Request) -> bytearray:
-    too_large = f"the body is larger than the limit of {MAX_BODY_BYTES:,} bytes"
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise _RefusedError(413, too_large)
-    body = bytearray()
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    raise _RefusedError(413, too_large)
-    except (TimeoutError, ClientDisconnect):
-        raise _RefusedError(408, f"the body did not arrive in {BODY_SECONDS:g} seconds") from None
+    """Too large a body is still read, since a client cut off while it sends hears no status."""
+    declared = int(request.headers.get("content-length", 0))
+    body, whole = bytearray(), False
+    if declared <= _MAX_DISCARDED_BYTES:
+        with contextlib.suppress(TimeoutError, ClientDisconnect):
+            async with asyncio.timeout(BODY_SECONDS):
+                async for chunk in request.stream():
+                    if len(body) <= MAX_BODY_BYTES:
+                        body += chunk
+                whole = True
+    if max(declared, len(body)) > MAX_BODY_BYTES:
+        raise _RefusedError(413, f"the body is larger than the limit of {MAX_BODY_BYTES:,} bytes")
+    if not whole:
+        raise _RefusedError(408, f"the body did not arrive in {BODY_SECONDS:g} seconds")
     return body
 
 
@@ -153,6 +162,7 @@ def _move_operation() -> dict[str, Any]:
         "413": f"The body is over {MAX_BODY_BYTES:,} bytes, or lists over {MAX_BATCH} views.",
         "422": "A view is malformed or impossible, or has rules that the bot can't play.",
         "500": "The bot failed.",
+        "503": f"{MAX_WAITING:,} other requests are waiting for the bot.",
     }
     return {
         "requestBody": {"required": True} | one_or_many(schemas.VIEW),

@@ -1,12 +1,17 @@
 """Outside programs as bots, well and badly behaved."""
 
+import contextlib
 import copy
 import shlex
+import subprocess
 import sys
+from unittest import mock
 
+import psutil
 import pytest
 
 from kachuful_agents import BotError, SimpleBot, evaluate, load_bot
+from kachuful_agents.bots import command_bot
 from playing import refused
 
 FIRST_LEGAL = """
@@ -80,3 +85,35 @@ def test_a_program_that_neither_reads_nor_answers_is_timed_out_and_ended():
 def test_a_program_that_cannot_start_is_refused(text):
     with refused("can't be started", BotError):
         load_bot(text)
+
+
+def test_on_windows_the_command_line_is_passed_on_whole(monkeypatch):
+    line = r'"C:\Program Files\bot.exe" --book="a b\c.txt"'
+    monkeypatch.setattr(command_bot, "_POSIX", False)
+    monkeypatch.setattr(subprocess, "Popen", start := mock.Mock(side_effect=OSError))
+    with refused("can't be started", BotError):
+        load_bot(f"cmd: {line}")
+    assert start.call_args.args == (line,)
+
+
+def test_closing_a_bot_ends_the_children_that_its_program_left():
+    bot = load_bot("cmd:sh -c 'sleep 600 & echo $!; read _'")
+    child = psutil.Process(int(bot._replies.get(timeout=120)))
+    bot.close()
+    assert bot._replies.get(timeout=120) == b"", child.kill()
+
+
+@pytest.mark.parametrize("words", [["evaluate"], ["tournament", "--workers", "2", "--deals", "2"]])
+def test_a_program_and_its_children_end_with_a_command_that_is_terminated(words):
+    stuck = "cmd:sh -c 'read _ && { sleep 600 & echo asked >&2; wait; }'"
+    command = [sys.executable, "-m", "kachuful_app", *words, stuck, "random"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline() == "asked\n"
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.terminate()
+        try:
+            process.communicate(timeout=120)  # each of them holds stderr open
+        finally:
+            for each in family:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    each.kill()

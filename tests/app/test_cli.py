@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -76,6 +77,13 @@ def test_bad_input_ends_with_one_line(kachuful, command, message):
     ending = kachuful(*command.split())
     assert ending.startswith("error: ")
     assert message in ending
+
+
+def test_output_that_cannot_be_written_ends_with_one_line():
+    command = [sys.executable, "-m", "kachuful_app", "evaluate", "random", "random", "--json"]
+    with Path("/dev/full").open("w") as full:
+        ending = subprocess.run([*command, "--deals", "2"], stdout=full, stderr=subprocess.PIPE)
+    assert (ending.returncode, ending.stderr) == (1, b"error: [Errno 28] No space left on device\n")
 
 
 def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful):

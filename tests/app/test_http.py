@@ -1,6 +1,7 @@
 """`kachuful serve --http`."""
 
 import asyncio
+import contextlib
 import http.client
 import json
 import re
@@ -26,8 +27,8 @@ from kachuful_app.http.api import MAX_BATCH, MAX_BODY_BYTES
 SITE = "https://my-game.example"
 
 
-def start(*arguments):
-    command = [sys.executable, "-m", "kachuful_app", "serve", *arguments, "--http", "0"]
+def start(*arguments, program=("-m", "kachuful_app")):
+    command = [sys.executable, *program, "serve", *arguments, "--http", "0"]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     process.port = int(re.search(r":(\d+)/move", process.stderr.readline())[1])
     return process
@@ -135,6 +136,45 @@ def test_a_body_declared_too_large_is_refused_before_it_is_sent(server):
     link.close()
 
 
+def test_a_client_that_sends_all_of_a_huge_body_hears_413(server):
+    link = connect(server)
+    link.request("POST", "/move", bytes(32 * MAX_BODY_BYTES), {"Connection": "close"})
+    assert link.getresponse().status == 413
+    link.close()
+
+
+def test_a_burst_of_520_clients_is_served_whole(server):
+    links = [connect(server) for _ in range(520)]
+    for link in links:
+        link.request("POST", "/move", json.dumps(VIEW))
+    assert {link.getresponse().status for link in links} == {200}
+    for link in links:
+        link.close()
+
+
+def test_connections_that_never_finish_a_request_are_dropped():
+    code = "from kachuful_app import cli, http; http.server.IDLE_SECONDS = 0.1; cli.main()"
+    with start("random", program=["-c", code]) as process:
+        try:
+            for sent in (b"", b"POST /move HTTP/1.1\r\n"):
+                with socket.create_connection(("127.0.0.1", process.port), 120) as link:
+                    link.sendall(sent)
+                    with contextlib.suppress(ConnectionResetError):
+                        assert link.recv(1) == b""
+        finally:
+            process.kill()
+
+
+def test_only_the_requests_past_the_limit_get_503(monkeypatch):
+    monkeypatch.setattr(http_api, "MAX_WAITING", 3)
+    client = httpx.AsyncClient(transport=InProcess("random").transport, base_url="http://127.0.0.1")
+
+    async def burst():
+        return await asyncio.gather(*(client.post("/move", json=VIEW) for _ in range(5)))
+
+    assert sorted(each.status_code for each in asyncio.run(burst())) == [200, 200, 200, 503, 503]
+
+
 def test_a_body_that_stalls_gets_408(monkeypatch):
     monkeypatch.setattr(http_api, "BODY_SECONDS", 0.01)
 
@@ -147,7 +187,12 @@ def test_a_body_that_stalls_gets_408(monkeypatch):
 
 def test_health_and_docs_are_served_and_other_routes_point_to_them(client):
     assert client.get("/health").json() == {"status": "ok"}
-    assert "/openapi.json" in client.get("/docs").text
+    page = client.get("/docs").text
+    assert "/openapi.json" in page
+    assert "://" not in page
+    assert {client.get(url).status_code for url in re.findall(r'(?:src|href)="(.+?)"', page)} == {
+        200
+    }
     for path, status in {"/": 404, "/move": 405}.items():
         response = client.get(path)
         assert (response.status_code, "see /docs" in response.json()["error"]) == (status, True)
@@ -168,7 +213,7 @@ def test_the_openapi_example_gets_a_reply_that_fits_its_description(client):
 def allowed(client, origin):
     asking = {
         "Access-Control-Request-Method": "POST",
-        "Access-Control-Request-Headers": "content-type",
+        "Access-Control-Request-Headers": "authorization, content-type",
     }
     response = client.request("OPTIONS", "/move", headers={"Origin": origin} | asking)
     return response.status_code == 200 and "access-control-allow-origin" in response.headers

@@ -6,7 +6,9 @@ import functools
 import itertools
 import math
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -131,8 +133,15 @@ def _play_all(
 
 
 def _start_worker() -> None:
-    """Let Ctrl-C end a worker at once, with no traceback."""
+    """Let Ctrl-C end a worker at once, with no traceback, and so the end of its parent."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @functools.cache

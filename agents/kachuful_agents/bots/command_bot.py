@@ -20,6 +20,7 @@ from kachuful_env.support import parse_json, quoted
 DEFAULT_TIMEOUT = 60.0
 MAX_LINE_BYTES = 64 * 1024
 _MAX_UNREAD = 1024
+_POSIX = os.name == "posix"
 
 
 class CommandBot(Bot):
@@ -28,12 +29,14 @@ class CommandBot(Bot):
     def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.name, self.timeout = f"cmd:{command}", timeout
         try:
-            words = shlex.split(command, posix=os.name == "posix")
+            # On Windows a program is handed its command line whole, and splits that itself.
+            words = shlex.split(command) if _POSIX else command.strip()
             if not words:
                 raise ValueError("no command follows cmd:")
             self._process = subprocess.Popen(
                 words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
+            self._watchdog = _watchdog(self._process.pid) if _POSIX else None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise BotError(f"{self.name}: can't be started: {reason}") from None
@@ -66,11 +69,13 @@ class CommandBot(Bot):
         self._requests.put(None)
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
-        if self._process.poll() is None:
-            if os.name == "posix":
+        if self._watchdog:
+            self._watchdog.kill()
+            self._watchdog.communicate()
+            with contextlib.suppress(OSError):  # none of its group is left
                 os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-            self._process.wait()
+        self._process.kill()
+        self._process.wait()
 
     def _answer_to(self, view: View) -> int:
         reply, kind = self._next_reply(), "bid" if view.bidding else "card"
@@ -114,6 +119,17 @@ class CommandBot(Bot):
             while line := pipe.readline(MAX_LINE_BYTES + 1):
                 self._replies.put(line)
         self._replies.put(b"")
+
+
+def _watchdog(group: int) -> subprocess.Popen[bytes]:
+    """A shell that ends a process group once this process has ended, even by a signal."""
+    return subprocess.Popen(
+        ["/bin/sh", "-c", f"read -r _; sleep 1; kill -s KILL -- -{group}"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _best_within_legal(view: View, chances: object) -> int | None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -87,11 +86,7 @@ class Logger(contextlib.ExitStack):
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
-        """The writer's thread hands its failure to this one, and need not print it as well."""
-        printing, threading.excepthook = threading.excepthook, lambda _: None
         try:
             yield
         except OSError as error:
             raise KachufulError(f"{self._folder}: can't be written: {error.strerror}") from None
-        finally:
-            threading.excepthook = printing
