@@ -17,7 +17,7 @@ from kachuful_agents import BotError, load_bot
 from kachuful_agents.bot_file import OUTPUTS
 from kachuful_env import Deal, Match, View, ViewBatch, ViewError
 from kachuful_env.views import ARRAY_AXES
-from playing import refused
+from playing import finish, refused
 
 PAGE = (DOCS / "bots.md").read_text(encoding="utf-8")
 BYTES = SAMPLE.read_bytes()
@@ -62,6 +62,12 @@ def test_a_view_gets_the_vectors_reply(case, bot):
 def test_a_temperature_and_a_seed_give_the_vectors_draws(draws):
     bot = load_bot(SAMPLE, temperature=draws["temperature"], seed=int(draws["seed"]))
     assert [bot.move(case["view"]).value for case in CASES.values()] == draws["moves"]
+
+
+def test_a_finished_match_is_blamed_on_the_view_and_not_on_the_file(bot):
+    views = ViewBatch.of([Match(seed=0).view(), finish(Match(seed=0, max_hand=1)).view()])
+    with refused("view 1 has no move: its match is over", ViewError):
+        bot.act(views)
 
 
 @each(VECTORS["refused"])

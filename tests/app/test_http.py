@@ -190,9 +190,8 @@ def test_health_and_docs_are_served_and_other_routes_point_to_them(client):
     page = client.get("/docs").text
     assert "/openapi.json" in page
     assert "://" not in page
-    assert {client.get(url).status_code for url in re.findall(r'(?:src|href)="(.+?)"', page)} == {
-        200
-    }
+    links = re.findall(r'(?:src|href)="(.+?)"', page)
+    assert {client.get(link).status_code for link in links} == {200}
     for path, status in {"/": 404, "/move": 405}.items():
         response = client.get(path)
         assert (response.status_code, "see /docs" in response.json()["error"]) == (status, True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from kachuful_agents.bot_file import MAX_FILE_BYTES, OUTPUTS, VALUE_OUTPUTS, Metadata, outside
 from kachuful_agents.bots.base import Bot, BotError, ValueArrays, sample_moves, within_legal
-from kachuful_env import KachufulError, ViewBatch
+from kachuful_env import KachufulError, ViewBatch, ViewError
 from kachuful_env.engine import MOVES, Floats, Ints
 from kachuful_env.views import ARRAY_AXES, rule_hashes
 
@@ -88,7 +88,9 @@ class OnnxBot(Bot):
     def _choose(self, views: ViewBatch, outputs: dict[str, Floats]) -> tuple[Ints, Floats]:
         # Bids have probability only while bidding, and cards only in play.
         probabilities = np.add(*(outputs[name] for name in OUTPUTS))
-        if not (abs(probabilities.sum(axis=1) - 1) < 0.01).all():
+        if not (sound := abs(probabilities.sum(axis=1) - 1) < 0.01).all():
+            if not views.legal()[row := sound.argmin()].any():
+                raise ViewError(f"view {row} has no move: its match is over, or it is not its turn")
             raise BotError(f"{self.name}: is damaged: its probabilities do not add up to 1")
         probabilities = within_legal(probabilities, views)
         if not self.temperature:
