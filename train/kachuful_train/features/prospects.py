@@ -71,14 +71,15 @@ class Prospects:
         lead = (look_up(scores, table.seat) - scores).float() * seat["real"]
         noise = (seat["hand_noise"] ** 2 * seat["hands"] + stakes.LEAST_NOISE**2).sqrt()
         tried = torch.cat([mine, gains.flatten(1)[:, None]], 2)
-        ahead, change = _ahead(lead / bids.unit - results, noise, seat["chance"], tried)
+        stake = results @ torch.tensor([[1.0], [-1.0]])
+        if_missed, change = _ahead(lead / bids.unit - results, noise, stake, tried)
+        ahead = (if_missed + seat["chance"] * change).clamp(min=stakes.LEAST_CHANCE)
         wins = (seat["rival"].transpose(1, 2) @ (ahead.reciprocal() - 1) + 1).reciprocal()
 
         # The first two that were tried are the mover's own likely results.
         my_wins, ahead, change = wins[:, :, :2], ahead[:, :, :2], change[:, :, :2]
         worth = (wins[:, :, 2:] - wins[:, :, 1:2]).reshape_as(gains) * bid["open"]
         by_point = worth.abs() / (gains - mine[:, :, 1:]).abs().clamp(min=1)
-        stake = results @ torch.tensor([[1.0], [-1.0]])
         cost = ((my_wins / ahead) ** 2 * change) @ my_chances.transpose(1, 2) * seat["rival"]
         threats = cost / stake.abs().clamp(min=stakes.LEAST_STAKE)
         at_stake = by_point.amax((1, 2), keepdim=True).maximum(threats.abs().sum(1, keepdim=True))
@@ -121,14 +122,14 @@ def _outcomes(bid: Column, told: Mapping[str, Column], legal: Column) -> dict[st
     }
 
 
-def _ahead(leads: Tensor, noise: Tensor, chance: Tensor, gains: Tensor) -> tuple[Tensor, Tensor]:
-    """`[views, seats, gains]`: the chance of ending above a seat, and its change if that makes."""
+def _ahead(leads: Tensor, noise: Tensor, stake: Tensor, gains: Tensor) -> tuple[Tensor, Tensor]:
+    """`[views, seats, gains]`: the chance of passing a seat that misses; its change if not."""
     if_made, if_missed = (
         ((lead + gains) / scale).sigmoid()
         for lead, scale in zip(leads.split(1, 2), noise.split(1, 2), strict=True)
     )
-    change = if_made - if_missed
-    return (if_missed + chance * change).clamp(min=stakes.LEAST_CHANCE), change
+    # A seat's making its bid can help only if missing would pay it more.
+    return if_missed, (if_made - if_missed).minimum((stake * -1e9).relu())
 
 
 def _log_odds(chance: Tensor) -> Tensor:
