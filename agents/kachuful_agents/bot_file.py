@@ -1,6 +1,7 @@
 """The bot file's contract: its outputs and metadata, and the rules that it says it knows."""
 
 import json
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -14,6 +15,28 @@ MAX_FILE_BYTES = 256 * 1024 * 1024
 OUTPUTS = ("bid_probabilities", "card_probabilities")
 VALUE_OUTPUTS = ("points", "makes", "win")
 """A file has all of these, or is read as having none."""
+CHECKSUM_KEY = "kachuful.crc32"
+_GRAPH_TAG = 7, 2
+"""The field number and wire type of `graph` in ONNX's `ModelProto`."""
+
+
+def checksum(content: bytes) -> str:
+    """The CRC-32 of a file's graph, which holds its weights. Its metadata is free to change."""
+    # Slow to import, though far quicker than onnx, and most bots are no file.
+    from google.protobuf import empty_pb2, unknown_fields
+
+    fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(content))
+    parts = (each.data for each in fields if (each.field_number, each.wire_type) == _GRAPH_TAG)
+    return f"{zlib.crc32(b''.join(parts)):08x}"
+
+
+def check_checksum(content: bytes, properties: Mapping[str, str]) -> None:
+    """A file that carries none passes."""
+    if CHECKSUM_KEY in properties and properties[CHECKSUM_KEY] != checksum(content):
+        raise KachufulError(
+            "is damaged: its graph does not match its checksum; "
+            f"if you changed it on purpose, remove {CHECKSUM_KEY} from its metadata"
+        )
 
 
 def _facts(rules: Rules, hand_size: int, has_payoff: bool) -> dict[str, Any]:

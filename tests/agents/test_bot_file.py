@@ -141,6 +141,17 @@ def test_a_damaged_foreign_or_newer_file_is_refused_by_name(content, problem, tm
         load_bot(path)
 
 
+def test_a_changed_weight_is_refused_if_the_file_has_a_checksum(tmp_path, bot):
+    (path := tmp_path / "mine.onnx").write_bytes(sample_with(crc32="2641b265", origin="{}"))
+    assert load_bot(path).move(VIEW) == bot.move(VIEW)
+    model = onnx.load(path)
+    weights = max(model.graph.initializer, key=lambda each: len(each.raw_data))
+    weights.raw_data = bytes([weights.raw_data[0] ^ 1]) + weights.raw_data[1:]
+    onnx.save(model, path)
+    with refused(f"{path}: is damaged: its graph does not match its checksum", BotError):
+        load_bot(path)
+
+
 def test_weights_that_are_not_numbers_are_refused_at_the_first_move(tmp_path):
     model = onnx.load(SAMPLE)
     for weights in model.graph.initializer:

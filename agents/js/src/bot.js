@@ -6,7 +6,7 @@ import { checkChance, draw, tempered } from "./chance.js";
 import { BotError } from "./errors.js";
 import { outside, readMetadata } from "./metadata.js";
 import { legalMoves, NONE, readPosition } from "./position.js";
-import { readProperties } from "./properties.js";
+import { checksum, readProperties } from "./properties.js";
 
 /** @import { Position } from "./position.js" */
 /** @import { Bot, LoadOptions, Move, Values } from "./types.js" */
@@ -17,6 +17,7 @@ import { readProperties } from "./properties.js";
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const [BIDS, CARDS] = ["bid_probabilities", "card_probabilities"];
 const VALUES = ["points", "makes", "win"];
+const CHECKSUM_KEY = "kachuful.crc32";
 const UNREADABLE = "is damaged, or is not an ONNX file";
 
 /**
@@ -106,6 +107,12 @@ async function open(bytes) {
   }
   // Before the graph, which in a newer format this runtime may not be able to read.
   const metadata = readMetadata(properties);
+  if (properties.has(CHECKSUM_KEY) && properties.get(CHECKSUM_KEY) !== checksum(bytes)) {
+    throw new BotError(
+      "is damaged: its graph does not match its checksum; " +
+        `if you changed it on purpose, remove ${CHECKSUM_KEY} from its metadata`,
+    );
+  }
   const session = await InferenceSession.create(bytes, { logSeverityLevel: 4 }).catch((cause) => {
     // A runtime that could not load its own WebAssembly is no fault of the file.
     throw /no available backend/.test(String(cause)) ? cause : new BotError(UNREADABLE, { cause });

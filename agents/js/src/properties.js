@@ -1,5 +1,5 @@
-// An ONNX file's metadata_props. onnxruntime-web does not expose them, and two levels of protobuf
-// fields are less code than a library that reads the whole model.
+// An ONNX file's metadata_props and checksum. onnxruntime-web does not expose them, and two levels
+// of protobuf fields are less code than a library that reads the whole model.
 
 const [GRAPH, METADATA_PROPS] = [7, 14];
 const [KEY, VALUE] = [1, 2];
@@ -18,6 +18,23 @@ export function readProperties(model) {
     .filter(([number]) => number === METADATA_PROPS)
     .map(([, entry]) => new Map(fields(entry)));
   return new Map(entries.map((one) => [text.decode(one.get(KEY)), text.decode(one.get(VALUE))]));
+}
+
+/**
+ * The CRC-32 of a model's graph. Web Crypto has no hash for a page served over plain HTTP.
+ * @param {Uint8Array} model
+ */
+export function checksum(model) {
+  const table = Int32Array.from({ length: 256 }, (_, value) => {
+    for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);
+    return value;
+  });
+  let crc = -1;
+  for (const [number, part] of fields(model)) {
+    if (number !== GRAPH) continue;
+    for (let at = 0; at < part.length; at++) crc = (crc >>> 8) ^ table[(crc ^ part[at]) & 0xff];
+  }
+  return (~crc >>> 0).toString(16).padStart(8, "0");
 }
 
 /**

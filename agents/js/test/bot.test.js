@@ -106,6 +106,14 @@ test("a bot loads from a File or an ArrayBuffer", async () => {
   }
 });
 
+test("a changed weight is refused if the file has a checksum", async () => {
+  const sealed = Buffer.concat([SAMPLE, Buffer.from("r\x1a\n\x0ekachuful.crc32\x12\b2641b265")]);
+  const [{ name, view, reply }] = VECTORS.cases;
+  assertSameMove(await (await loadBot(sealed)).move(view), reply, name);
+  sealed[SAMPLE.length - 20_000] ^= 1;
+  await assert.rejects(loadBot(sealed), /does not match its checksum/);
+});
+
 /** @type {[string, Uint8Array, RegExp][]} */
 const BAD_FILES = [
   ["empty", new Uint8Array(), /is damaged, or is not an ONNX file/],

@@ -8,7 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from kachuful_agents.bot_file import MAX_FILE_BYTES, OUTPUTS, VALUE_OUTPUTS, Metadata, outside
+from kachuful_agents.bot_file import (
+    MAX_FILE_BYTES,
+    OUTPUTS,
+    VALUE_OUTPUTS,
+    Metadata,
+    check_checksum,
+    outside,
+)
 from kachuful_agents.bots.base import Bot, BotError, ValueArrays, sample_moves, within_legal
 from kachuful_env import KachufulError, ViewBatch, ViewError
 from kachuful_env.engine import MOVES, Floats, Ints
@@ -41,6 +48,7 @@ class OnnxBot(Bot):
             self._session = _open(self._content)
             properties = self._session.get_modelmeta().custom_metadata_map
             self.metadata = Metadata.from_properties(properties)
+            check_checksum(self._content, properties)
             self._inputs = [each.name for each in self._session.get_inputs()]
             for name in self._inputs:
                 if name not in ARRAY_AXES:

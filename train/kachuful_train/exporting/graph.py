@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_agents import load_bot
-from kachuful_agents.bot_file import OUTPUTS, Metadata, describe_training
+from kachuful_agents.bot_file import CHECKSUM_KEY, OUTPUTS, Metadata, checksum, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
 from kachuful_env.support import write_atomically
 from kachuful_env.views import ARRAY_AXES
@@ -59,7 +59,8 @@ def write_bot_file(policy: nn.Module, rules: Rules, about: Metadata, path: Path)
             dynamo=False,
         )
     graph = onnx.load_from_string(buffer.getvalue())
-    onnx.helper.set_model_props(graph, about.to_properties())
+    sealed = {CHECKSUM_KEY: checksum(graph.SerializeToString())}
+    onnx.helper.set_model_props(graph, about.to_properties() | sealed)
     write_atomically(path, graph.SerializeToString())
 
 
