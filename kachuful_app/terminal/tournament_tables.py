@@ -21,6 +21,8 @@ def summary(result: Tournament) -> str:
     return (
         f"{len(result.bots)} bots, each against each on {result.deals:,} deals from every seat, "
         f"seed {result.seed}; ± is the 95% interval"
+        + ", corrected in scores and edges for the number of pairs"
+        * (len(result.bots) > 2)
     )
 
 

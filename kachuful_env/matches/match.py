@@ -22,7 +22,7 @@ from kachuful_env.engine import (
 )
 from kachuful_env.matches.sheet import Deal, Hand, lay_out
 from kachuful_env.rules import RulesLike, load_rules, new_tables, read_seed
-from kachuful_env.support import IllegalMoveError, KachufulError, whole_between
+from kachuful_env.support import IllegalMoveError, KachufulError, html_table, whole_between
 from kachuful_env.views import View
 
 
@@ -137,6 +137,36 @@ class Match:
         withdrawn = self._withdrawn_bids.setdefault((int(table["hand_number"]), int(seat)), [])
         withdrawn.append(int(table["bids"][seat]))
         self._table[:] = trial._table
+
+    def __repr__(self) -> str:
+        return f"<Match of seed {self.seed}: {self._status()}, scores {self.scores}>"
+
+    def _repr_html_(self) -> str:
+        """The hand in play with every card face up, and the score sheet."""
+        seats, status = range(self.rules.players), self._status().capitalize()
+        rows = [
+            (
+                *(hand.number + 1, hand.size, hand.trump),
+                *map("{} / {}: {}".format, hand.bids, hand.taken, hand.points or ()),
+            )
+            for hand in self.sheet
+        ]
+        sheet = html_table(
+            f"{status if self.over else 'The score sheet'}. Each cell is bid / tricks: points.",
+            ("hand", "cards", "trump", *(f"seat {seat}" for seat in seats)),
+            [*rows, ("total", None, None, *self.scores)],
+        )
+        if self.over:
+            return sheet
+        hand = self.view()._table_html(status, {seat: self.view(seat).hand for seat in seats})
+        return hand + sheet if rows else hand
+
+    def _status(self) -> str:
+        if not self.over:
+            verb = "bid" if self.view().bidding else "play"
+            return f"hand {len(self._finished) + 1}, seat {self.turn} to {verb}"
+        winners = " and ".join(f"seat {seat}" for seat in self.winners)
+        return f"won by {winners}" if winners else "cut off short of the target score"
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Numba finds a kernel fastest by the very dtype that it was compiled for.

@@ -11,6 +11,7 @@ from kachuful_env.support.errors import (
 )
 from kachuful_env.support.files import expand, locate, read_lines, read_text
 from kachuful_env.support.machine import cores
+from kachuful_env.support.notebooks import html_table
 from kachuful_env.support.parsing import (
     MAX_SETTINGS_BYTES,
     dump_json,
@@ -57,6 +58,7 @@ __all__ = [
     "dump_json",
     "dump_yaml",
     "expand",
+    "html_table",
     "locate",
     "new_file",
     "new_path",

@@ -6,7 +6,14 @@ from typing import Any, Self
 
 from kachuful_env.engine import MOVES, NONE, Ints, Records
 from kachuful_env.rules import Rules, payoffs_of
-from kachuful_env.support import IllegalMoveError, KachufulError, as_integer, quoted
+from kachuful_env.support import (
+    IllegalMoveError,
+    KachufulError,
+    as_integer,
+    counted,
+    html_table,
+    quoted,
+)
 from kachuful_env.views.reader import allowed_bits, read_view
 
 
@@ -167,6 +174,31 @@ class View:
 
     def __repr__(self) -> str:
         return f"View(seat={self.seat}, hand={self.hand}, bids={self.bids}, plays={self.plays})"
+
+    def _repr_html_(self) -> str:
+        moves = " ".join(map(str, self.legal_moves))
+        status = f"may {'bid' if self.bidding else 'play'} {moves}" if moves else "waits"
+        return self._table_html(f"Seat {self.seat} {status}", {self.seat: self.hand})
+
+    def _table_html(self, status: str, hands: Mapping[int, list[str]]) -> str:
+        """A row for each seat, with the cards of those in `hands`."""
+        trump = f"{self.trump} are trumps" if self.trump else "no trumps"
+        trump += f" ({self.turned_up} turned up)" if self.turned_up else ""
+        plays, trick = list(zip(self.play_seats, self.plays, strict=True)), dict(self.trick)
+        earlier = plays[: len(plays) - len(trick)]
+        return html_table(
+            f"{status}. {counted(self.hand_size, 'card')} each, {trump}, seat {self.dealer} dealt.",
+            ("seat", "score", "bid", "tricks", "earlier tricks", "this trick", "holds"),
+            (
+                (
+                    *(seat, self.scores[seat], self.bids[seat], self.tricks[seat]),
+                    " ".join(card for player, card in earlier if player == seat),
+                    trick.get(seat),
+                    " ".join(hands.get(seat, ())),
+                )
+                for seat in range(self.rules.players)
+            ),
+        )
 
     def _moves_in(self, bits: int) -> dict[int | str, int]:
         numbers = [move for move in range(MOVES) if bits >> move & 1]

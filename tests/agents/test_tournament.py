@@ -112,3 +112,23 @@ def test_a_bot_that_fails_in_a_worker_is_named():
 def test_a_tournament_that_cannot_be_played_is_refused(bots, options, message):
     with refused(message):
         tournament(bots, **options)
+
+
+def test_intervals_of_edges_and_scores_are_corrected_for_the_number_of_pairs():
+    bots = [named("random", name, seed) for seed, name in enumerate("abcd")]
+    (robin,) = tournament(bots, SHORT, deals=31, seed=1).rounds
+    t = 2.8247  # Student's, at 30 degrees of freedom and 1 - 0.025 / 6
+    edges = {
+        (a, b): (cell.deal_margins - robin.cross_table[b, a].deal_margins) / 2
+        for (a, b), cell in robin.cross_table.items()
+    }
+    for pair in robin.pairings:
+        error = edges[pair.bot, pair.opponent].std(ddof=1) / 31**0.5
+        assert pair.edge_ci95 == pytest.approx(t * error, rel=1e-4)
+    for each in robin.ranking:
+        scores = np.mean([edge for pair, edge in edges.items() if pair[0] == each.bot], axis=0)
+        assert each.score_ci95 == pytest.approx(t * scores.std(ddof=1) / 31**0.5, rel=1e-4)
+    # By its own interval, one pair of these equal bots would be told apart.
+    assert any(abs(edge.mean()) > half_width(edge) for edge in edges.values())
+    assert not any(pair.told_apart for pair in robin.pairings)
+    assert {each.rank for each in robin.ranking} == {1}

@@ -1,6 +1,7 @@
 """A tournament's results: the ranking, the cross table, and which bots can be told apart."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
@@ -11,8 +12,10 @@ from kachuful_agents.arena.intervals import half_width
 from kachuful_agents.arena.tally import Evaluation, Tally
 from kachuful_env import Rules
 from kachuful_env.engine import Floats
+from kachuful_env.support import html_table
 
 TOURNAMENT_VERSION = 1
+_RANKING_HEADINGS = ("rank", "bot", "mean edge")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Pairing:
     edge: float
     """Half of: `bot`'s lead among copies of `opponent`, less `opponent`'s among copies of it."""
     edge_ci95: float
+    """Corrected for the number of pairs, as are the intervals of scores."""
     told_apart: bool
 
 
@@ -94,9 +98,14 @@ class RoundRobin:
             (a, b): (table[a, b].deal_leads(by) - table[b, a].deal_leads(by)) / 2 for a, b in table
         }
         scores = np.array([np.mean([edges[a, b] for b in bots if b != a], axis=0) for a in bots])
-        ranking = _ranking(bots, scores)
+        ranking, pairs = _ranking(bots, scores), math.comb(len(bots), 2)
         pairings = tuple(
-            Pairing(*pair, float(edges[pair].mean()), half_width(edges[pair]), _clear(edges[pair]))
+            Pairing(
+                *pair,
+                edge=float(edges[pair].mean()),
+                edge_ci95=half_width(edges[pair], pairs),
+                told_apart=_clear(edges[pair], pairs),
+            )
             for pair in itertools.combinations([standing.bot for standing in ranking], 2)
         )
         breakdowns = {a: Breakdown._of([tallies[a, b] for b in bots if b != a]) for a in bots}
@@ -114,6 +123,18 @@ class RoundRobin:
             "breakdowns": {bot: asdict(each) for bot, each in self.breakdowns.items()},
         }
 
+    def _repr_html_(self) -> str:
+        return self._html(f"{self.rules.players} players")
+
+    def _html(self, title: str) -> str:
+        cells = {pair: _interval(*each.lead(self.by)) for pair, each in self.cross_table.items()}
+        bots = [each.bot for each in self.ranking]
+        return html_table(
+            f"{title}, in {_unit(self.by, 'match')}.",
+            (*_RANKING_HEADINGS, *(f"among {bot}" for bot in bots)),
+            [(*_row(each), *(cells.get((each.bot, bot)) for bot in bots)) for each in self.ranking],
+        )
+
 
 @dataclass(frozen=True)
 class Tournament:
@@ -122,7 +143,7 @@ class Tournament:
     bots: tuple[str, ...]
     deals: int
     seed: int
-    rounds: tuple[RoundRobin, ...]
+    rounds: tuple[RoundRobin, ...] = field(repr=False)
     by: str = "margin"
 
     @property
@@ -142,20 +163,42 @@ class Tournament:
             "rounds": [each.to_dict() for each in self.rounds],
         }
 
+    def _repr_html_(self) -> str:
+        played = f"{self.deals:,} deals from every seat, seed {self.seed}"
+        if len(self.rounds) == 1:
+            return self.rounds[0]._html(played)
+        caption = f"{played}, over all rule sets, in {_unit(self.by, 'hand')}."
+        return html_table(caption, _RANKING_HEADINGS, map(_row, self.ranking)) + "".join(
+            each._html(f"Rule set {number}") for number, each in enumerate(self.rounds, 1)
+        )
 
-def _clear(differences: Floats) -> bool:
+
+def _row(standing: Standing) -> tuple[int, str, str]:
+    return standing.rank, standing.bot, _interval(standing.score, standing.score_ci95)
+
+
+def _interval(mean: float, half: float) -> str:
+    return f"{mean:+.2f} ± {half:.2f}"
+
+
+def _unit(by: str, span: str) -> str:
+    return "wins per 100 matches" if by == "win" else f"points per {span}"
+
+
+def _clear(differences: Floats, pairs: int) -> bool:
     """Whether the 95% interval of their mean leaves out 0, by more than rounding could."""
-    return bool(abs(differences.mean()) > half_width(differences) + 1e-9)
+    return bool(abs(differences.mean()) > half_width(differences, pairs) + 1e-9)
 
 
 def _ranking(bots: Sequence[str], scores: Floats) -> tuple[Standing, ...]:
     """Rank `[bots, deals]` scores, comparing bots deal by deal since they share the deals."""
+    pairs = math.comb(len(bots), 2)
     standings = [
         Standing(
-            1 + sum(bool(other.mean() > own.mean()) and _clear(other - own) for other in scores),
+            1 + sum(_clear(other - own, pairs) for other in scores if other.mean() > own.mean()),
             bot,
             float(own.mean()),
-            half_width(own),
+            half_width(own, pairs),
         )
         for bot, own in zip(bots, scores, strict=True)
     ]

@@ -1,6 +1,6 @@
 """What duplicate matches add up to."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from kachuful_agents.arena.intervals import half_width
 from kachuful_env import BatchEnv, Rules, Step
 from kachuful_env.engine import MAX_HAND, Floats, Ints
-from kachuful_env.support import KachufulError, choice
+from kachuful_env.support import KachufulError, choice, html_table
 
 MEASURES = ("margin", "win")
 """What bots can be ranked by: points per match, or the share of matches won."""
@@ -52,7 +52,7 @@ class Evaluation:
     win_share_ci95: float
     bids_made: float
     opponent_bids_made: float
-    by_hand_size: tuple[HandSizeResult, ...]
+    by_hand_size: tuple[HandSizeResult, ...] = field(repr=False)
     deal_margins: Floats = field(repr=False, compare=False)
     """The margin on each deal, to compare two evaluations of one seed deal by deal."""
     deal_wins: Floats = field(repr=False, compare=False, default_factory=lambda: np.empty(0))
@@ -78,6 +78,23 @@ class Evaluation:
             name: value for name, value in vars(self).items() if not name.startswith("deal_")
         }
         return figures | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
+
+    def _repr_html_(self) -> str:
+        margin = f"{self.margin:+.2f} ± {self.margin_ci95:.2f}"
+        wins = f"{self.win_share:.1%} ± {self.win_share_ci95:.1%}"
+        return html_table(
+            f"Against {self.opponent}, on {self.deals:,} deals from each of {self.rules.players} "
+            f"seats, seed {self.seed}; ± is the 95% interval.",
+            ("bot", "margin, points per match", "share of wins"),
+            [(self.bot, margin, wins)],
+        ) + html_table(
+            "By the size of the hand.",
+            ("cards", "margin per hand", "bids made", "by opponents"),
+            [
+                (size, f"{per_hand:+.2f}", f"{made:.0%}", f"{theirs:.0%}")
+                for size, per_hand, made, theirs in map(astuple, self.by_hand_size)
+            ],
+        )
 
 
 class Tally:
