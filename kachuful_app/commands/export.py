@@ -24,5 +24,5 @@ def export(
         raise KachufulError(f"{out}: exists; pass --force to replace it, or another --out")
     import kachuful_train
 
-    kachuful_train.export(checkpoint, out)
+    kachuful_train.export(checkpoint, out, overwrite=force)
     print(f"wrote {out}")

@@ -19,6 +19,8 @@ from ruamel.yaml import (
     SequenceNode,
 )
 from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
+from ruamel.yaml.scanner import Scanner
+from ruamel.yaml.tokens import ScalarToken
 
 from kachuful_env.support.errors import KachufulError, quoted
 from kachuful_env.support.files import read_text
@@ -56,7 +58,7 @@ def parse_yaml(text: str, source: str) -> Any:
     """
     plain = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
     reader = YAML(typ="safe", pure=True)
-    reader.Constructor = _TextConstructor
+    reader.Scanner, reader.Constructor = _Scanner, _TextConstructor
     try:
         with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):
             node = reader.compose(plain)
@@ -106,13 +108,24 @@ def read_settings(path: Path) -> dict[str, Any]:
     return data
 
 
+class _Scanner(Scanner):
+    """Reads `{schedule:[1]}` as the standard does. The library takes the colon into the key."""
+
+    def scan_plain(self) -> Any:
+        if self.flow_level and (key := re.match(r"[\w -]+(?=:[][{},])", self.reader.prefix(40))):
+            start = self.reader.get_mark()
+            self.reader.forward(key.end())
+            return ScalarToken(key[0], True, start, self.reader.get_mark())
+        return super().scan_plain()
+
+
 class _TextConstructor(SafeConstructor):
     """Builds lists, mappings and null, and leaves all else as text."""
 
     yaml_constructors = {"tag:yaml.org,2002:null": SafeConstructor.construct_yaml_null}  # noqa: RUF012
 
     def construct_scalar(self, node: Node) -> Any:
-        return node.value.strip()
+        return super().construct_scalar(node).strip()
 
     def flatten_mapping(self, node: Node) -> None:
         merges = [pair for pair in node.value if pair[0].value == "<<"]

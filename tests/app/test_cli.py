@@ -97,6 +97,16 @@ def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful
     assert "wrote" in kachuful("export", "runs/quick", "--force")
 
 
+def test_an_export_spares_a_file_that_another_wrote_since_it_began(kachuful, monkeypatch):
+    def load_slowly(*_):
+        Path("bot.onnx").write_text("the winner")
+        return None, None, None
+
+    monkeypatch.setattr("kachuful_train.exporting.graph.load_policy", load_slowly)
+    assert "bot.onnx: already exists" in kachuful("export", "champion")
+    assert Path("bot.onnx").read_text() == "the winner"
+
+
 def test_exploit_keeps_its_run_and_resumes_it(kachuful):
     command = ["exploit", "random", "--deals", "2", *TINY]
     assert str(Path("runs", "exploit")) in kachuful(*command, "decisions=1")

@@ -52,6 +52,14 @@ def test_own_keys_win_over_a_merge_list_and_its_first_mapping_over_the_rest():
     assert parse_yaml(text, "f")["c"] == {"x": "3", "y": "1", "z": "2"}
 
 
+def test_a_bracket_may_follow_a_colon_with_no_space():
+    text = "a: {b:[1], c:{d:}, e: 'f:[2]'}\ng: h,i:[3]"
+    assert parse_yaml(text, "f") == {
+        "a": {"b": ["1"], "c": {"d": None}, "e": "f:[2]"},
+        "g": "h,i:[3]",
+    }
+
+
 def test_of_two_merge_keys_the_last_wins():
     text = "a: &a {x: 1, y: 1}\nb: &b {<<: *a, y: 2}\nc: {<<: *b, z: 3, <<: {x: 4, z: 4}}"
     assert parse_yaml(text, "f")["c"] == {"x": "4", "y": "2", "z": "3"}
@@ -67,6 +75,7 @@ MULTIPLYING = "a0: &a0 {x: 1}\n" + "".join(
     [
         ("<<: {x: 1}\ny: 1\ny: 2", 'line 3: while constructing a mapping, found duplicate key "y"'),
         ("x: 1\n<<: [3]", "line 2: while constructing a mapping, expected a mapping for merging"),
+        ("a: !!null [1]", "line 1: expected a scalar node"),
         ("[1]: 2", "line 1: a key must be a name"),
         ("%YAML 1.3\n---\nx: 1", "must be YAML 1.1 or 1.2"),
         pytest.param(MULTIPLYING, "holds more than 100,000 values", id="aliases"),

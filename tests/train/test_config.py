@@ -7,7 +7,7 @@ import pytest
 
 from kachuful_env import load_rules
 from kachuful_train import load_config, train
-from kachuful_train.config import Config
+from kachuful_train.config import Config, read_config
 from kachuful_train.sb3 import load_sb3_config
 from playing import refused
 from training import ROOT, tiny
@@ -17,6 +17,12 @@ def written(tmp_path, text):
     path = tmp_path / "mine.yaml"
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return path
+
+
+def test_an_override_of_a_list_leaves_its_alias_alone(tmp_path):
+    path = written(tmp_path, "evaluation: {baselines: &bots [random]}\nleague: {fixed: *bots}")
+    data = read_config(path, ["evaluation.baselines.0=easy"])
+    assert (data["evaluation"]["baselines"], data["league"]["fixed"]) == (["easy"], ["random"])
 
 
 def test_a_config_saved_by_windows_and_typed_loosely_reads_like_a_clean_one(tmp_path):

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from kachuful_agents import load_bot
 from kachuful_agents.bot_file import CHECKSUM_KEY, OUTPUTS, Metadata, checksum, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
-from kachuful_env.support import write_atomically
+from kachuful_env.support import new_path, write_atomically
 from kachuful_env.views import ARRAY_AXES
 from kachuful_train.exporting.policy import ModelPolicy
 from kachuful_train.models import Model, NetworkFactory
@@ -70,13 +70,18 @@ def origin(**facts: Any) -> dict[str, Any]:
 
 
 def export(
-    checkpoint: str | Path, path: str | Path, *, network: NetworkFactory | None = None
+    checkpoint: str | Path,
+    path: str | Path,
+    *,
+    network: NetworkFactory | None = None,
+    overwrite: bool = True,
 ) -> None:
     """Write the bot file of a checkpoint, or of a run's folder."""
     if Path(path).suffix.lower() == Path(CHECKPOINT_NAME).suffix:
         raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
     policy, rules, about = load_policy(checkpoint, network)
-    write_bot_file(policy, rules, about, Path(path))
+    with new_path(Path(path), overwrite) as partial:
+        write_bot_file(policy, rules, about, partial)
 
 
 def load_policy(
