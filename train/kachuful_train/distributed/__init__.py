@@ -1,6 +1,20 @@
 """The ranks of a run: starting them, and what they share."""
 
-from kachuful_train.distributed.launch import torchrun_rank, tuned_process, uses_cuda, world_for
+from kachuful_train.distributed.launch import (
+    count_ranks,
+    torchrun_rank,
+    tuned_process,
+    uses_cuda,
+    world_for,
+)
 from kachuful_train.distributed.world import RankLostError, World
 
-__all__ = ["RankLostError", "World", "torchrun_rank", "tuned_process", "uses_cuda", "world_for"]
+__all__ = [
+    "RankLostError",
+    "World",
+    "count_ranks",
+    "torchrun_rank",
+    "tuned_process",
+    "uses_cuda",
+    "world_for",
+]

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import socket
@@ -11,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from multiprocessing.context import SpawnProcess
 from pathlib import Path
 
 import torch
@@ -19,7 +21,8 @@ import torch.distributed as dist
 from kachuful_env import KachufulError
 from kachuful_env.support import cores
 from kachuful_train.config import Config
-from kachuful_train.distributed.world import RankLostError, World, collective
+from kachuful_train.distributed.meeting import agreed_backend, fresh_part
+from kachuful_train.distributed.world import RankLostError, World, cause
 
 _PATIENCE = timedelta(minutes=30)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -36,17 +39,24 @@ def uses_cuda(config: Config) -> bool:
     return config.device != "cpu" and torch.cuda.is_available()
 
 
+def count_ranks(config: Config) -> tuple[int, int]:
+    """How many ranks a run has in all, and on this machine."""
+    if torchrun_rank() is not None:
+        return int(os.environ["WORLD_SIZE"]), int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    size = config.workers or (torch.cuda.device_count() if uses_cuda(config) else cores())
+    return size, size
+
+
 @contextlib.contextmanager
 def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[World]:
     """Yield this process's place in the run. Any ranks started for it each run `follow`."""
-    cuda = uses_cuda(config)
+    cuda, (size, _) = uses_cuda(config), count_ranks(config)
     if (rank := torchrun_rank()) is not None:
-        size, local = int(os.environ["WORLD_SIZE"]), int(os.environ.get("LOCAL_RANK", 0))
-        with _joined("env://", rank, size, _device(cuda, local)) as world:
+        device = _device(cuda, int(os.environ.get("LOCAL_RANK", 0)))
+        with _joined(None, rank, size, device) as world:
             yield world
         return
 
-    size = config.workers or (torch.cuda.device_count() if cuda else cores())
     with tempfile.TemporaryDirectory() as scratch:
         meeting = Path(scratch, "meeting")
         context = multiprocessing.get_context("spawn")
@@ -56,7 +66,10 @@ def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[Wor
         ]
         try:
             _start(followers, meeting)
-            with _joined(meeting.as_uri(), 0, size, _device(cuda, 0)) as world:
+            with (
+                _joined(meeting, 0, size, _device(cuda, 0)) as world,
+                _naming_the_killed(followers),
+            ):
                 yield world
         finally:
             for process in followers:
@@ -65,7 +78,7 @@ def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[Wor
                     process.join()
 
 
-def _start(followers: list[multiprocessing.context.SpawnProcess], meeting: Path) -> None:
+def _start(followers: list[SpawnProcess], meeting: Path) -> None:
     """Start the workers and see each come up, since joining would wait long for a dead one."""
     for process in followers:
         with _ignoring_ctrl_c():
@@ -78,6 +91,23 @@ def _start(followers: list[multiprocessing.context.SpawnProcess], meeting: Path)
                     "a worker could not start; a script must call train() under "
                     '`if __name__ == "__main__":`, with its network defined outside that'
                 )
+
+
+@contextlib.contextmanager
+def _naming_the_killed(followers: list[SpawnProcess]) -> Iterator[None]:
+    """A worker that a signal ends, as when memory runs out, can't say so itself."""
+    try:
+        yield
+    except RankLostError as error:
+        ended = multiprocessing.connection.wait([each.sentinel for each in followers], timeout=1)
+        for rank, process in enumerate(followers, 1):
+            process.join(1 if process.sentinel in ended else 0)
+            if (code := process.exitcode or 0) < 0:
+                raise RankLostError(
+                    f"worker {rank} was ended by signal {-code} ({signal.strsignal(-code)}), so "
+                    "the run has stopped; --resume goes on from the last checkpoint"
+                ) from error
+        raise
 
 
 @contextlib.contextmanager
@@ -96,7 +126,7 @@ def _follow(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 answers Ctrl-C for everyone
     meeting.with_suffix(f".{rank}").touch()
     try:
-        with _joined(meeting.as_uri(), rank, size, _device(cuda, rank)) as world:
+        with _joined(meeting, rank, size, _device(cuda, rank)) as world:
             follow(world)
     except RankLostError:
         pass
@@ -109,19 +139,13 @@ def _device(cuda: bool, index: int) -> torch.device:
 
 
 @contextlib.contextmanager
-def _joined(address: str, rank: int, size: int, device: torch.device) -> Iterator[World]:
+def _joined(meeting: Path | None, rank: int, size: int, device: torch.device) -> Iterator[World]:
+    """The ranks meet in a file, or without one where the launcher's variables say."""
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
     try:
         if size > 1:
-            if address.startswith("file:"):
-                _stay_on_loopback()
-            # NCCL refuses two ranks on one GPU.
-            own_gpu = device.type == "cuda" and (
-                address == "env://" or size <= torch.cuda.device_count()
-            )
-            with collective():
-                dist.init_process_group(
-                    "nccl" if own_gpu else "gloo", address, _PATIENCE, size, rank
-                )
+            _connect(meeting, rank, size, device)
         with tuned_process():
             yield World(rank, size, device)
     finally:
@@ -129,10 +153,27 @@ def _joined(address: str, rank: int, size: int, device: torch.device) -> Iterato
             dist.destroy_process_group()
 
 
+def _connect(meeting: Path | None, rank: int, size: int, device: torch.device) -> None:
+    store: dist.Store
+    try:
+        if meeting:
+            _stay_on_loopback()
+            store = dist.FileStore(str(meeting), size)
+            store.set_timeout(_PATIENCE)
+        else:
+            store, _, _ = next(dist.rendezvous("env://", timeout=_PATIENCE))
+            store = fresh_part(store, rank, size)
+        backend = agreed_backend(store, rank, size, device)
+        dist.init_process_group(backend, timeout=_PATIENCE, world_size=size, rank=rank, store=store)
+    except (RuntimeError, ValueError) as error:
+        raise KachufulError(f"the workers could not connect: {cause(error)}") from error
+
+
 def _stay_on_loopback() -> None:
     for _, name in socket.if_nameindex():
         if name in ("lo", "lo0"):
             os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
+            os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
 
 
 @contextlib.contextmanager

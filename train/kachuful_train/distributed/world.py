@@ -72,5 +72,11 @@ def collective() -> Iterator[None]:
         yield
     except RuntimeError as error:
         raise RankLostError(
-            "a worker has stopped, so the run has too; --resume goes on from the last checkpoint"
+            f"a worker has stopped or can't be reached, so the run has stopped ({cause(error)}); "
+            "--resume goes on from the last checkpoint"
         ) from error
+
+
+def cause(error: Exception) -> str:
+    """What torch said, on one line and without its C++ stack."""
+    return " ".join(str(error).partition("Exception raised from")[0].split())
