@@ -21,8 +21,16 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the checkpoint; --config is optional.")
     ] = False,
+    resume_or_start: Annotated[
+        bool,
+        typer.Option(
+            "--resume-or-start", help="Resume if --out holds a run, else start: for requeued jobs."
+        ),
+    ] = False,
 ) -> None:
     """Train a bot by PPO self-play. The run's folder ends up holding bot.onnx."""
+    if resume_or_start and (resume or config is None or out is None):
+        raise KachufulError("--resume-or-start needs --config and --out, and replaces --resume")
     if config is None and not (resume and out):
         raise KachufulError("give --config FILE_OR_NAME (try quick), or --resume with --out")
     import kachuful_train
@@ -33,7 +41,9 @@ def train(
         settings = config_to_resume(folder, config, overrides or [])
     else:
         settings = kachuful_train.load_config(str(config), overrides or [])
-    if result := kachuful_train.train(settings, folder, resume=resume):
+    if result := kachuful_train.train(
+        settings, folder, resume=resume, resume_or_start=resume_or_start
+    ):
         out_console = console()
         out_console.print(f"{result.decisions:,} decisions in {result.seconds:.0f} seconds")
         for evaluation in result.evaluations:

@@ -57,6 +57,7 @@ def test_rule_flags_override_the_preset(kachuful):
         ("evaluate random random --deals 1", "deals must be a whole number from 2"),
         ("train", "give --config"),
         ("train --config quik", 'did you mean "quick"?'),
+        ("train --config quick --resume-or-start", "needs --config and --out"),
         ("train --config quick --resume", "holds no run to resume"),
         ("train --config quick --resume --out ~nobody-here/run", "holds no run to resume"),
         ("export easy.onnx", "is a bot file, which holds no checkpoint"),

@@ -154,6 +154,36 @@ def test_resuming_never_begins_again_over_a_bot_or_a_file_of_the_users(run, tmp_
         assert run_folder.last_checkpoint(tidied, tiny()) is None
 
 
+def test_a_new_run_killed_at_any_write_leaves_a_folder_that_starts_or_resumes(
+    tmp_path, monkeypatch
+):
+    config, live, left = tiny("decisions=1"), tmp_path / "live", []
+
+    def leave(_):
+        """Every file is synced just before it takes its name, and this is what a kill leaves."""
+        left.append(shutil.copytree(live, tmp_path / str(len(left))))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", leave)
+        train(config, live, resume_or_start=True, quiet=True)
+    assert [run_folder.holds_run(folder) for folder in left[:4]] == [False, False, True, True]
+    for folder in left:
+        with run_folder.claimed(folder, resume=run_folder.holds_run(folder)):
+            run_folder.last_checkpoint(folder, config)
+    train(config, left[1], resume_or_start=True, quiet=True)
+    assert same_state(live, left[1])
+    assert not list(left[1].glob("*.partial"))
+
+
+@pytest.mark.parametrize("names", [["config.yaml"], ["run.json"], ["config.yaml", "run.json"]])
+def test_resume_or_start_leaves_the_users_own_files_alone(tmp_path, names):
+    for name in names:
+        (tmp_path / name).write_text('{"seed": 0}')
+    with refused("is not empty"):
+        train(tiny(), tmp_path, resume_or_start=True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ['{"seed": 0}'] * len(names)
+
+
 def test_a_resumed_run_says_when_its_budget_changes(run, tmp_path, capsys):
     train(tiny(*LEAGUE, "decisions=1000"), shutil.copytree(run, tmp_path / "run"), resume=True)
     assert "the budget changes from 1,500 to 1,000 decisions" in capsys.readouterr().err

@@ -1,41 +1,55 @@
 """Real worker processes on loopback: repeated, interrupted, killed and resumed."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
+import tempfile
 
 import psutil
 import pytest
 
 from kachuful_train import train
+from kachuful_train.ppo import PpoLearner
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
+from playing import refused
 from training import same_state, start_script, tiny, wait_for
 
 SETTINGS = ("workers=2", "decisions=6000", "checkpoint_every=1")
 TORCHRUN = ("-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1")
-TORCHRUN += ("--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0")
+TORCHRUN += ("--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--max-restarts=1")
 
 
 @contextlib.contextmanager
-def under_way(out, launcher=()):
+def under_way(out, *arguments, launcher=()):
     """A run that has saved a checkpoint, and the processes that it has started."""
-    process = start_script(out, *SETTINGS, launcher=launcher)
+    process = start_script(out, *SETTINGS, *arguments, launcher=launcher)
     children = []
     try:
         wait_for(out / CHECKPOINT_NAME, process)
         children = psutil.Process(process.pid).children()
         yield process, children
     finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            children += psutil.Process(process.pid).children()
         process.kill()
         for child in children:
             with contextlib.suppress(psutil.NoSuchProcess):
                 child.kill()
 
 
-def test_two_workers_come_through_ctrl_c_and_kill_9_to_the_same_weights(tmp_path):
-    whole, broken = tmp_path / "whole", tmp_path / "broken"
-    train(tiny(*SETTINGS), whole, quiet=True)
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """A run that nothing stopped, whose workers met in a folder with an awkward name."""
+    folder = tmp_path_factory.mktemp("whole")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("my 100% tëmp?")))
+        train(tiny(*SETTINGS), folder, quiet=True)
+    return folder
 
+
+def test_two_workers_come_through_ctrl_c_and_kill_9_to_the_same_weights(whole, tmp_path):
+    broken = tmp_path / "broken"
     with under_way(broken) as (process, _):
         os.killpg(process.pid, signal.SIGINT)
         output = process.communicate(timeout=120)[0]
@@ -53,20 +67,31 @@ def test_two_workers_come_through_ctrl_c_and_kill_9_to_the_same_weights(tmp_path
     assert "Traceback" not in process.communicate(timeout=120)[0]
     assert Checkpoint.load(broken).progress.decisions < 6000
 
+    def kill_the_worker(learner, folder, last):
+        (worker,) = multiprocessing.active_children()
+        worker.kill()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(PpoLearner, "save", kill_the_worker)
+        with refused("worker 1 was ended by signal 9"):
+            train(tiny(*SETTINGS), broken, resume=True, quiet=True)
+
     train(tiny(*SETTINGS), broken, resume=True, quiet=True)
     assert same_state(whole, broken)
 
 
-def test_killing_a_torchrun_rank_ends_the_run_and_one_worker_can_resume_it(
-    tmp_path, monkeypatch, capsys
+def test_torchrun_restarts_after_a_killed_rank_and_one_worker_can_go_on(
+    whole, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
-    with under_way(tmp_path, TORCHRUN) as (process, ranks):
+    with under_way(tmp_path, "--resume-or-start", launcher=TORCHRUN) as (process, ranks):
         next(rank for rank in ranks if rank.environ()["RANK"] == "1").kill()
-        output = process.communicate(timeout=120)[0]
+        output = process.communicate(timeout=240)[0]
         assert not any(rank.is_running() for rank in ranks)
+    assert process.returncode == 0, output
     assert "a worker has stopped" in output
-    assert Checkpoint.load(tmp_path).progress.workers == 2
+    assert same_state(whole, tmp_path)
 
-    assert train(tiny(*SETTINGS, "workers=1"), tmp_path, resume=True).decisions >= 6000
+    longer = tiny(*SETTINGS, "workers=1", "decisions=7000")
+    assert train(longer, tmp_path, resume_or_start=True).decisions >= 7000
     assert "not bit for bit" in capsys.readouterr().err

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from kachuful_env import KachufulError
 from kachuful_env.support import expand
-from kachuful_train.config import Config, load_config
+from kachuful_train.config import Config, NetworkConfig, load_config
 from kachuful_train.distributed import RankLostError, World, torchrun_rank, uses_cuda, world_for
 from kachuful_train.exporting import export
 from kachuful_train.models import NetworkFactory
@@ -24,9 +24,12 @@ from kachuful_train.run import (
     Result,
     claimed,
     describe_run,
+    explaining_memory,
+    holds_run,
     last_checkpoint,
     learn,
     progress_console,
+    require_memory,
     try_bots,
     warning_once,
     write_result,
@@ -38,6 +41,7 @@ def train(
     out: str | Path,
     *,
     resume: bool = False,
+    resume_or_start: bool = False,
     network: NetworkFactory | None = None,
     quiet: bool = False,
 ) -> Result | None:
@@ -47,20 +51,24 @@ def train(
         config: A config, or what `load_config` takes.
         out: The run's folder, which must be empty unless `resume`.
         resume: Go on from the folder's checkpoint.
+        resume_or_start: Resume if the folder holds a run, and otherwise start one.
         network: Makes a network of your own in place of ours.
         quiet: Show no progress.
     """
     config = config if isinstance(config, Config) else load_config(config)
-    follow = functools.partial(_follow, network)
+    follow = functools.partial(_follow, config, network)
     if torchrun_rank():
         with world_for(config, follow) as world:
             follow(world)
         return None
 
     folder, console = expand(out), progress_console(quiet)
+    resume = holds_run(folder) if resume_or_start else resume
     start = _start_of(config, folder, resume)
     config = start.config
-    with claimed(folder, resume), warning_once():
+    # The sizes in the config need not be those of a network of the user's own.
+    require_memory(config.model_copy(update={"network": NetworkConfig()}) if network else config)
+    with claimed(folder, resume), warning_once(), explaining_memory(config):
         if resume and (last := last_checkpoint(folder, config)):
             start = Checkpoint(config, last.progress, last.tensors)
             if last.config.decisions != config.decisions:
@@ -98,11 +106,12 @@ def _start_of(config: Config, folder: Path, resume: bool) -> Checkpoint:
     return Checkpoint(config, Progress(inherited=source.progress.total), source.tensors)
 
 
-def _follow(network: NetworkFactory | None, world: World) -> None:
-    """The whole part of a rank other than 0."""
-    start = Checkpoint.from_header(world.broadcast(), safetensors.torch.load(world.broadcast()))
-    with contextlib.suppress(KeyboardInterrupt), warning_once(silent=True):
-        _learn(start, world, network, None, progress_console(quiet=True))
+def _follow(config: Config, network: NetworkFactory | None, world: World) -> None:
+    """The whole part of a rank other than 0, which trains by the config that rank 0 sends."""
+    with explaining_memory(config):
+        start = Checkpoint.from_header(world.broadcast(), safetensors.torch.load(world.broadcast()))
+        with contextlib.suppress(KeyboardInterrupt), warning_once(silent=True):
+            _learn(start, world, network, None, progress_console(quiet=True))
 
 
 def _learn(

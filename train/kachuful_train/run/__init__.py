@@ -8,10 +8,12 @@ from kachuful_train.run.folder import (
     config_to_resume,
     default_folder,
     describe_run,
+    holds_run,
     last_checkpoint,
 )
 from kachuful_train.run.logger import progress_console, warning_once
 from kachuful_train.run.loop import Learner, learn, try_bots
+from kachuful_train.run.memory import explaining_memory, require_memory
 from kachuful_train.run.result import Result, write_result
 
 __all__ = [
@@ -26,9 +28,12 @@ __all__ = [
     "config_to_resume",
     "default_folder",
     "describe_run",
+    "explaining_memory",
+    "holds_run",
     "last_checkpoint",
     "learn",
     "progress_console",
+    "require_memory",
     "try_bots",
     "warning_once",
     "write_result",

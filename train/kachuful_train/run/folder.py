@@ -10,9 +10,12 @@ from typing import Any
 from kachuful_env import KachufulError
 from kachuful_env.support import (
     LOCK_NAME,
+    MAX_SETTINGS_BYTES,
     dump_json,
     dump_yaml,
     locate,
+    parse_json,
+    read_text,
     sole_writer,
     write_atomically,
 )
@@ -24,6 +27,9 @@ RUN_VERSION = 1
 CONFIG_NAME = "config.yaml"
 BOT_NAME = "bot.onnx"
 _FACTS_NAME = "run.json"
+_FIRST_WRITTEN = (_FACTS_NAME, CONFIG_NAME)
+_LEFTOVERS = {LOCK_NAME}.union(*({f"{n}.partial", f".{n}{LOCK_NAME}"} for n in _FIRST_WRITTEN))
+"""What a kill leaves beside the first files."""
 _LIBRARIES = ("kachuful", "torch", "numpy", "numba", "onnx", "onnxruntime", "safetensors")
 _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evaluation"}
 
@@ -31,27 +37,50 @@ _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evalua
 @contextlib.contextmanager
 def claimed(folder: Path, resume: bool, *, resumable: bool = True) -> Iterator[None]:
     """Hold a folder for one run: an empty one, or with `resume` one that holds a run."""
-    try:
+
+    def require() -> None:
         if resume:
             _require_run(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        if not resume and any(path.name != LOCK_NAME for path in folder.iterdir()):
+        elif not _is_unused(folder):
             raise KachufulError(
                 f"{folder}: is not empty, and a run is never overwritten; "
                 f"{'go on with --resume, or ' * resumable}choose another --out"
             )
+
+    try:
+        require()
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise KachufulError(f"{folder}: can't be used for a run: {error.strerror}") from None
     with sole_writer(folder, "another process is training there now"):
+        require()  # again, since another run may have come and gone before the lock was ours
         yield
+
+
+def holds_run(folder: Path) -> bool:
+    """Whether a run has begun there. One that died any sooner leaves its folder unused."""
+    ours = locate(folder / CHECKPOINT_NAME) or _has_our_facts(folder)
+    return bool(ours and locate(folder / CONFIG_NAME))
+
+
+def _is_unused(folder: Path) -> bool:
+    """Whether it holds no more than a new run writes before its config."""
+    names = {path.name for path in folder.iterdir()} - _LEFTOVERS if folder.exists() else set()
+    return not names or (names == {_FACTS_NAME} and _has_our_facts(folder))
+
+
+def _has_our_facts(folder: Path) -> bool:
+    with contextlib.suppress(KachufulError, KeyError, TypeError):
+        facts = parse_json(read_text(folder / _FACTS_NAME, MAX_SETTINGS_BYTES))
+        return "kachuful" in facts["libraries"]
+    return False
 
 
 def _require_run(folder: Path) -> None:
     """A run with no checkpoint begins again, so it must be ours, and hold no bot to lose."""
-    saved = locate(folder / CHECKPOINT_NAME)
-    if not locate(folder / CONFIG_NAME) or not (saved or locate(folder / _FACTS_NAME)):
+    if not holds_run(folder):
         raise KachufulError(f"{folder}: holds no run to resume")
-    if not saved and locate(folder / BOT_NAME):
+    if not locate(folder / CHECKPOINT_NAME) and locate(folder / BOT_NAME):
         raise KachufulError(
             f"{folder}: holds a bot but no {CHECKPOINT_NAME} to go on from, "
             "and a run is never overwritten; choose another --out"
@@ -62,7 +91,6 @@ def describe_run(
     folder: Path, config: RunConfig, world: World, libraries: Sequence[str] = ()
 ) -> None:
     """Write the resolved config, and what else it takes to repeat the run."""
-    write_atomically(folder / CONFIG_NAME, dump_yaml(config.to_dict()).encode())
     facts = {
         "seed": config.seed,
         "workers": world.size,
@@ -71,6 +99,8 @@ def describe_run(
         "libraries": {name: metadata.version(name) for name in (*_LIBRARIES, *libraries)},
     }
     write_json(folder / _FACTS_NAME, facts)
+    # Last, since a config with no facts beside it could be the user's own.
+    write_atomically(folder / CONFIG_NAME, dump_yaml(config.to_dict()).encode())
 
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
