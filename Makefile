@@ -3,9 +3,13 @@
 PYTHON ?= python3
 CONFIG ?= configs/quick.yaml
 BIN := .venv/bin
+LOWEST ?= .venv/lowest
+LOWEST_TESTS ?= tests/env/test_support.py tests/env/test_aec.py tests/env/test_picture.py \
+	tests/agents/test_gymnasium.py tests/train/test_meeting.py tests/train/test_runs.py \
+	tests/train/test_sb3.py tests/app/test_cli.py tests/app/test_http.py
 NPM := PATH="$(CURDIR)/.venv/node/bin:$$PATH" npm
 
-.PHONY: train test test-python test-js lint benchmark node browser
+.PHONY: train test test-python test-js test-lowest lint benchmark node browser
 
 train: .venv/installed
 	$(BIN)/python train/ppo.py --config $(CONFIG)
@@ -17,6 +21,14 @@ test-python: browser .venv/installed-dev
 
 test-js: browser
 	$(NPM) test
+
+# Every library at exactly its floor in pyproject.toml, in an environment of its own.
+test-lowest:
+	test -x $(LOWEST)/bin/python || $(PYTHON) -m venv $(LOWEST)
+	sed -n '/^dependencies/,/^dev = /p' pyproject.toml | grep -oE '[a-z0-9._-]+>=[0-9.]+' \
+		| sed 's/>=/==/' > $(LOWEST)/floors.txt
+	$(LOWEST)/bin/python -m pip install --quiet -c $(LOWEST)/floors.txt -e ".[sb3,web]" httpx jsonschema pytest
+	$(LOWEST)/bin/python -m pytest $(LOWEST_TESTS)
 
 lint: .venv/installed-dev node_modules/.installed
 	$(BIN)/ruff check .
