@@ -2,5 +2,13 @@
 
 from kachuful_env.envs.aec import KachufulEnv
 from kachuful_env.envs.batch import BatchEnv, Step, table_records
+from kachuful_env.envs.reward_functions import RewardFunction, last_hand_rewards
 
-__all__ = ["BatchEnv", "KachufulEnv", "Step", "table_records"]
+__all__ = [
+    "BatchEnv",
+    "KachufulEnv",
+    "RewardFunction",
+    "Step",
+    "last_hand_rewards",
+    "table_records",
+]

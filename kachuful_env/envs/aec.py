@@ -21,6 +21,7 @@ from kachuful_env.engine import (
     kernel,
     read_reward,
 )
+from kachuful_env.envs.reward_functions import RewardFunction, last_hand_rewards
 from kachuful_env.matches import Match, make_move, table_record
 from kachuful_env.render import RENDER_MODES, render
 from kachuful_env.rules import RulesLike, load_rules, read_seed
@@ -58,7 +59,7 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
 
     Args:
         rules: A preset's name, a file, a mapping or `Rules`; keyword `fields` override it.
-        reward: `points`, `margin` or `win`.
+        reward: `points`, `margin`, `win`, or a function, as for `BatchEnv`.
         render_mode: `ansi` to have `render()` return text, `rgb_array` a picture, and `human` to
             print the text after every move.
     """
@@ -74,7 +75,7 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         self,
         rules: RulesLike = None,
         *,
-        reward: str = "points",
+        reward: str | RewardFunction = "points",
         render_mode: str | None = None,
         **fields: Any,
     ) -> None:
@@ -95,7 +96,8 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
         }
         self.state_space = encoding.observation_space(self.rules.players * encoding.cards)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._reward, self._offsets = read_reward(reward), offsets_of(encoding)
+        self._reward = reward if callable(reward) else read_reward(reward)
+        self._offsets = offsets_of(encoding)
         self._match: Match | None = None
         self._awaits_step = False
 
@@ -208,7 +210,10 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
 
     def _end_hand(self, scored: Records) -> None:
         match, rewards = self.match, np.zeros(self.rules.players)
-        _fill_rewards(scored, self._reward, rewards)
+        if callable(self._reward):
+            rewards[:] = last_hand_rewards(self._reward, scored)[0, : len(rewards)]
+        else:
+            _fill_rewards(scored, self._reward, rewards)
         self.rewards, self._paid = dict(zip(self.agents, rewards.tolist(), strict=True)), True
         self._accumulate_rewards()
         if match.over:

@@ -20,6 +20,7 @@ from kachuful_env.engine import (
 )
 from kachuful_env.envs import kernels
 from kachuful_env.envs.arguments import one_each, read_rows, read_seats, refusal, refuse_repeats
+from kachuful_env.envs.reward_functions import RewardFunction, function_rewards
 from kachuful_env.matches import Match, MoveLog
 from kachuful_env.rules import Rules, RulesLike, load_rules, new_tables, read_seed
 from kachuful_env.support import IllegalMoveError, KachufulError, choice, whole_between
@@ -52,7 +53,8 @@ class BatchEnv:
         rules: The rules of every table, or a list that the tables cycle through.
         tables: How many tables; by default one for each entry of `rules`.
         seed: With a match's number, decides its deals. Table `i` starts on match `i`.
-        reward: `points`, `margin` or `win`.
+        reward: `points`, `margin`, `win`, or a function from the bids, tricks, points and totals
+            of finished hands to rewards, all `[hands, seats]`.
         episode: `match`, or `hand` for one hand drawn at random from the match.
         skip_forced: Make a move without asking when it is the only legal one.
         record: Keep each table's moves, so that `match` can give it to save or to draw.
@@ -69,7 +71,7 @@ class BatchEnv:
         tables: int | None = None,
         *,
         seed: int | None = None,
-        reward: str = "points",
+        reward: str | RewardFunction = "points",
         episode: str = "match",
         skip_forced: bool = False,
         record: bool = False,
@@ -83,7 +85,8 @@ class BatchEnv:
         positions = {key: index for index, key in enumerate(distinct)}
         self.rule_sets: tuple[Rules, ...] = tuple(map(load_rules, distinct.values()))
         self.max_players = max(each.players for each in self.rule_sets)
-        self._reward = read_reward(reward)
+        self._function = reward if callable(reward) else None
+        self._reward = read_reward("points" if self._function else reward)
         self._one_hand = choice(episode, ("match", "hand")) == "hand"
         self._skip_forced = bool(skip_forced)
         if record and self._one_hand:
@@ -91,6 +94,8 @@ class BatchEnv:
         self._device = place = find_device(device)
         if record and place is not CPU:
             raise KachufulError('moves are recorded on the host, so that needs device="cpu"')
+        if self._function and place is not CPU:
+            raise KachufulError('a reward function runs on the host, so that needs device="cpu"')
         self._log = MoveLog(count, self._skip_forced) if record else None
 
         indices = np.resize([positions[id(entry)] for entry in listed], count)
@@ -256,6 +261,10 @@ class BatchEnv:
         kernels.advance(self._tables, self._payoffs, rows, moves, *options, *step)
         if self._log:
             self._log.add(rows, moves)
+        if self._function and len(ended := np.flatnonzero(step.hand_size)):
+            hands = step.bids[ended], step.tricks[ended], step.rewards[ended]
+            players, totals = (self._tables[name][rows[ended]] for name in ("players", "scores"))
+            step.rewards[ended] = function_rewards(self._function, players, *hands, totals)
         return step
 
     def _rows(self, rows: ArrayLike | None) -> Ints:

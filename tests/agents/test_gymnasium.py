@@ -349,3 +349,19 @@ def test_forfeits_are_warned_of_only_in_a_row_and_only_once(caplog):
         env.step(59) if forfeits else play_out(env)
         warnings.append(len(caplog.records))
     assert warnings == [0, 0, 0, 0, 0, 1, 1]
+
+
+def test_a_reward_function_pays_the_learner_and_its_forfeit_is_one():
+    options = {"schedule": [1], "reward": lambda bids, *_: bids + 7.5, "hook": False}
+    one, many = (
+        gymnasium.make("Kachuful-v0", **options),
+        gymnasium.make_vec("Kachuful-v0", 1, **options),
+    )
+    mask = one.reset(seed=0)[1]["action_mask"]
+    many.reset(seed=0)
+    for paid in (0, 7.5):
+        action = mask.argmax()
+        _, reward, _, _, info = one.step(action)
+        assert reward == many.step([action])[1][0] == paid
+        mask = info["action_mask"]
+    assert one.step(one.reset()[1]["action_mask"].argmin())[1] == -1

@@ -12,8 +12,12 @@ from kachuful_env import BatchEnv, IllegalMoveError, Match
 from playing import finish, random_action, random_rules, refused
 
 
+def of_everything(bids, tricks, points, totals):
+    return bids + 30 * tricks + points / 8 + totals * 1000
+
+
 @pytest.mark.parametrize("skip_forced", [False, True])
-@pytest.mark.parametrize("reward", ["points", "margin", "win"])
+@pytest.mark.parametrize("reward", ["points", "margin", "win", of_everything])
 @pytest.mark.parametrize("seed", range(4))
 def test_batch_and_aec_environments_agree_move_for_move(seed, reward, skip_forced):
     fields, rng = random_rules(seed), random.Random(seed)
@@ -133,3 +137,43 @@ def test_a_finished_table_takes_no_move():
         batch.play(first_legal(batch))
     with refused("table 0 has finished", IllegalMoveError):
         batch.play([0])
+
+
+def test_a_reward_function_gets_each_finished_hand_and_no_empty_seat():
+    rules = [{"players": players, "schedule": [2, 1]} for players in (2, 5)]
+    calls = []
+
+    def reward(*hand):
+        calls.append([each.shape for each in hand])
+        return of_everything(*hand)
+
+    ours, plain = (BatchEnv(rules, 4, seed=0, reward=each) for each in (reward, "points"))
+    while len(rows := np.flatnonzero(~plain.done)[::-1]):
+        moves = plain.views(rows).legal().argmax(1)
+        paid, step = ours.play(moves, rows).rewards, plain.play(moves, rows)
+        hand = step.bids.astype(int), step.tricks.astype(int), step.rewards, plain.scores[rows]
+        assert np.array_equal(paid, of_everything(*hand) * (step.hand_size > 0)[:, None])
+    assert sorted(calls) == [[(2, 2)] * 4] * 2 + [[(2, 5)] * 4] * 2
+
+
+@pytest.mark.parametrize(
+    ("returned", "message"),
+    [(None, "(1, 2), not null"), ([1, 2], "not (2,)"), ([[0, np.nan]], "NaN"), ("x", 'not "x"')],
+)
+def test_a_reward_function_must_return_a_finite_number_for_each_seat(returned, message):
+    batch = BatchEnv({"players": 2, "schedule": [1]}, reward=lambda *_: returned)
+    for _ in range(3):
+        batch.play(batch.views().legal().argmax(1))
+    with refused(message):
+        batch.play([0])
+
+
+def test_a_win_in_an_episode_of_one_hand_goes_to_that_hands_best_scores():
+    batch = BatchEnv({"schedule": [3, 3]}, 20, seed=0, reward="win", episode="hand")
+    while not batch.done.all():
+        step = batch.play(batch.views().legal().argmax(1))
+    best = batch.scores == batch.scores.max(1, keepdims=True)
+    assert np.array_equal(
+        batch.scores, 10 * (step.bids == step.tricks) + (step.bids == 1) * (step.tricks == 1)
+    )
+    assert np.array_equal(step.rewards, best / best.sum(1, keepdims=True))

@@ -6,6 +6,7 @@ import logging
 
 from kachuful_env import KachufulError, Rules
 from kachuful_env.engine import MAX_HANDS
+from kachuful_env.envs import RewardFunction
 from kachuful_env.rules import payoffs
 from kachuful_env.support import as_name, choice
 
@@ -51,8 +52,10 @@ def hands_to_come(rules: Rules, finished: int) -> list[int]:
     return list(itertools.islice(itertools.cycle(rules.hand_sizes), finished, hands))
 
 
-def forfeit(rules: Rules, reward: str, hand_sizes: list[int]) -> float:
+def forfeit(rules: Rules, reward: str | RewardFunction, hand_sizes: list[int]) -> float:
     """A reward below any that these hands could add up to, so that quitting never pays."""
+    if callable(reward):
+        return -1.0  # its worst is unknown
     worst = {size: _worst_reward(rules, as_name(reward), size) for size in set(hand_sizes)}
     return sum(min(worst[size], 0) for size in hand_sizes) - 1.0
 

@@ -10,6 +10,7 @@ from kachuful_agents.bots import BotError, League, OpponentsLike
 from kachuful_agents.gym.forfeit import ForfeitStreak, forfeit, hands_to_come, raises
 from kachuful_env import BatchEnv, KachufulError, Step, load_rules
 from kachuful_env.engine import Bools, Floats, Ints
+from kachuful_env.envs import RewardFunction
 from kachuful_env.render import RENDER_MODES, render
 from kachuful_env.rules import RulesLike
 from kachuful_env.support import IllegalMoveError, choice, counted, whole_between
@@ -45,7 +46,7 @@ class SeatBatch:
         rules: RulesLike = None,
         *,
         opponents: OpponentsLike = "heuristic",
-        reward: str = "points",
+        reward: str | RewardFunction = "points",
         illegal_action: str = "terminate",
         episode: str = "match",
         skip_forced: bool = False,

@@ -10,6 +10,7 @@ from kachuful_agents.gym.forfeit import ForfeitStreak, forfeit, hands_to_come, r
 from kachuful_agents.gym.seat_batch import LEARNER, league_of
 from kachuful_env import IllegalMoveError, KachufulEnv, KachufulError, Match, View
 from kachuful_env.engine import Bools, Floats
+from kachuful_env.envs import RewardFunction
 from kachuful_env.rules import RulesLike
 from kachuful_env.support import as_integer
 
@@ -22,7 +23,7 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
     Args:
         rules: A preset's name, a file, a mapping or `Rules`; keyword `fields` override it.
         opponents: A bot, or a list from which each other seat draws one for each match.
-        reward: `points`, `margin` or `win`.
+        reward: `points`, `margin`, `win`, or a function, as for `BatchEnv`.
         illegal_action: `terminate` ends the episode with a forfeit; `raise` changes nothing.
         render_mode: As for the PettingZoo environment.
     """
@@ -34,7 +35,7 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
         rules: RulesLike = None,
         *,
         opponents: OpponentsLike = "heuristic",
-        reward: str = "points",
+        reward: str | RewardFunction = "points",
         illegal_action: str = "terminate",
         render_mode: str | None = None,
         **fields: Any,
