@@ -1,8 +1,9 @@
 """The all-seats batch environment: many tables, stepped together."""
 
+import copy
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,11 +21,19 @@ from kachuful_env.engine import (
 )
 from kachuful_env.envs import kernels
 from kachuful_env.envs.arguments import one_each, read_rows, read_seats, refusal, refuse_repeats
+from kachuful_env.envs.positions import tables_at
 from kachuful_env.envs.reward_functions import RewardFunction, function_rewards
-from kachuful_env.matches import Match, MoveLog
+from kachuful_env.matches import MAX_MATCH_NUMBER, Match, MoveLog
 from kachuful_env.rules import Rules, RulesLike, load_rules, new_tables, read_seed
 from kachuful_env.support import IllegalMoveError, KachufulError, choice, whole_between
-from kachuful_env.views import Encoding, ViewBatch, blank_views, encoding_of, offsets_of
+from kachuful_env.views import (
+    Encoding,
+    ViewBatch,
+    blank_views,
+    encoding_of,
+    offsets_of,
+    view_records,
+)
 
 MAX_TABLES = 1_000_000
 
@@ -103,11 +112,52 @@ class BatchEnv:
         words = blanks.view(np.int64).reshape(len(blanks), -1)
         tables_as_words = place.empty((count, words.shape[1]), np.int64)
         kernels.copy_blanks(place.put(words), place.put(indices), tables_as_words)
-        self._tables: Records = place.borrow(tables_as_words, TABLE)
-        self._numbers = np.arange(count)
+        self._hold(place.borrow(tables_as_words, TABLE))
         self._payoffs: Ints = place.put(payoffs)
-        self._all: Ints = place.put(self._numbers)
+        self._viewed_size = 0  # the largest hand of the views that the tables were made from
         self.reset(seed=read_seed(seed))
+
+    @classmethod
+    def from_views(
+        cls,
+        views: ViewBatch,
+        deals: ArrayLike,
+        *,
+        from_start: bool = False,
+        reward: str | RewardFunction = "points",
+        skip_forced: bool = False,
+        device: str = "cpu",
+    ) -> Self:
+        """A table for each deal of each view, in that order, to play the view's hand to its end.
+
+        Args:
+            views: The positions.
+            deals: `[views, deals, seats, slots, 2]`: the suit and strength of the cards that each
+                seat still holds, padded with -1, as `sample_deals` gives them.
+            from_start: Take back the hand's moves, so that each table waits for the first bid.
+        """
+        if not isinstance(views, ViewBatch):
+            raise KachufulError("views must be a ViewBatch; ViewBatch.of makes one from a list")
+        tables, rule_sets = tables_at(views, deals, from_start, MAX_TABLES), tuple(views.rule_sets)
+        env = cls(rule_sets, 1, seed=0, reward=reward, skip_forced=skip_forced, device=device)
+        env._hold(env._device.put(tables))
+        env.rule_sets, env._viewed_size = rule_sets, int(view_records(views)["hand_size"].max())
+        return env
+
+    def clone(self, rows: ArrayLike | None = None, *, episode: str | None = None) -> Self:
+        """A batch of copies of tables, hidden cards and coming deals included. Rows may repeat.
+
+        With `episode="hand"` the copies stop when the hand in play ends.
+        """
+        picked, twin = np.asarray(self._rows(rows)), copy.copy(self)
+        whole_between("the number of rows", len(picked), 1, MAX_TABLES)
+        if episode is not None:
+            twin._one_hand = choice(episode, ("match", "hand")) == "hand"
+        twin._log = self._log.take(picked) if self._log and not twin._one_hand else None
+        # NumPy copies records field by field, and plain bytes many times faster.
+        raw = np.asarray(self._tables).view(np.uint8).reshape(len(self), TABLE.itemsize)
+        twin._hold(self._device.put(raw[picked].reshape(-1).view(TABLE)))
+        return twin
 
     def __len__(self) -> int:
         return len(self._tables)
@@ -158,6 +208,7 @@ class BatchEnv:
                 "flat observations need one table size, deck and largest hand for all tables; "
                 "use views() and play() with rules that differ in those"
             )
+        first.check_fits(self._viewed_size)
         return first
 
     def reset(
@@ -168,8 +219,13 @@ class BatchEnv:
         matches: ArrayLike | None = None,
     ) -> None:
         """Start the numbered `matches`, by default the next unused ones. A seed restarts at 0."""
-        picked = self._rows(rows)
-        numbers = None if matches is None else one_each(self._device, "matches", matches, picked)
+        if self._viewed_size:
+            raise KachufulError("tables made from views hold one hand, and can't be reset")
+        picked, numbers = self._rows(rows), None
+        if matches is not None:
+            numbers = one_each(self._device, "matches", matches, picked)
+            for extreme in (np.asarray(numbers).min(initial=0), np.asarray(numbers).max(initial=0)):
+                whole_between("matches: a number", int(extreme), 0, MAX_MATCH_NUMBER)
         if rows is not None and self._device is not CPU:
             refuse_repeats(self._device, picked, len(self))
         if seed is not None:
@@ -266,6 +322,10 @@ class BatchEnv:
             players, totals = (self._tables[name][rows[ended]] for name in ("players", "scores"))
             step.rewards[ended] = function_rewards(self._function, players, *hands, totals)
         return step
+
+    def _hold(self, tables: Records) -> None:
+        self._tables, self._numbers = tables, np.arange(len(tables))
+        self._all: Ints = self._device.put(self._numbers)
 
     def _rows(self, rows: ArrayLike | None) -> Ints:
         return self._all if rows is None else read_rows(self._device, rows, self._numbers)

@@ -1,7 +1,7 @@
 """One match with named cards, for people and front ends."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,8 @@ from kachuful_env.rules import RulesLike, load_rules, new_tables, read_seed
 from kachuful_env.support import IllegalMoveError, KachufulError, html_table, whole_between
 from kachuful_env.views import View
 
+MAX_MATCH_NUMBER = 2**62
+
 
 class Match:
     """A match from first deal to final score. Each hand is dealt as the one before it ends.
@@ -47,7 +49,7 @@ class Match:
     ) -> None:
         self.rules = load_rules(rules, **fields)
         self.seed = read_seed(seed)
-        self.number = whole_between("number", number, 0, 2**62)
+        self.number = whole_between("number", number, 0, MAX_MATCH_NUMBER)
         self._deals = tuple(deals)
         self._table, self._payoffs = new_tables([self.rules])
         self._finished: list[bytes] = []
@@ -199,6 +201,14 @@ class Match:
 def table_record(match: Match) -> Records:
     """The match's own table, hidden cards included, for kernels to read."""
     return match._table
+
+
+def closing_views(match: Match, seat: int, start: int) -> Iterator[tuple[View, bool]]:
+    """What a seat saw as each hand from number `start` ended, and whether that ended the match."""
+    for stored in match._finished[start:]:
+        table, record = np.frombuffer(bytearray(stored), TABLE), np.zeros(1, VIEW)
+        _fill_view(table, seat, record)
+        yield View(match.rules, record), bool(table["over"][0])
 
 
 def make_move(match: Match, number: int) -> Records | None:

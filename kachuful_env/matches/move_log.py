@@ -1,5 +1,8 @@
 """The moves made at a batch's tables, from which each table's match can be played again."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from kachuful_env.engine import (
@@ -31,6 +34,13 @@ class MoveLog:
         if counts.max(initial=0) == self._moves.shape[1]:
             self._moves = np.hstack([self._moves, np.zeros_like(self._moves)])
         self._moves[rows, counts], self._counts[rows] = moves, counts + 1
+
+    def take(self, rows: Ints) -> Self:
+        """A log of copies of some tables."""
+        taken = copy.copy(self)
+        taken._seeds, taken._numbers = self._seeds[rows], self._numbers[rows]
+        taken._counts, taken._moves = self._counts[rows], self._moves[rows]
+        return taken
 
     def match(self, row: int, rules: Rules) -> Match:
         match = Match(rules, seed=int(self._seeds[row]), number=int(self._numbers[row]))

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, overload
 
 import numpy as np
 
@@ -72,14 +72,23 @@ class ViewBatch:
     def __len__(self) -> int:
         return len(self._stored)
 
-    def __getitem__(self, row: int) -> View:
+    @overload
+    def __getitem__(self, row: int) -> View: ...
+
+    @overload
+    def __getitem__(self, row: slice | Ints | Bools) -> Self: ...
+
+    def __getitem__(self, row: int | slice | Ints | Bools) -> View | Self:
+        """One view by its number, or a batch by a slice, by numbers or by a mask."""
+        if not isinstance(row, int) and (isinstance(row, slice) or np.ndim(row)):
+            return self.take(row)
         record = np.frombuffer(bytearray(self._records[row].tobytes()), VIEW)
         return View(self.rule_sets[record["rules_index"][0]], record)
 
     def __iter__(self) -> Iterator[View]:
         return (self[row] for row in range(len(self)))
 
-    def take(self, rows: Ints | Bools) -> Self:
+    def take(self, rows: slice | Ints | Bools) -> Self:
         """The views picked by row numbers or by a mask."""
         picked = np.arange(len(self))[rows]
         # NumPy copies records field by field, and plain bytes many times faster.

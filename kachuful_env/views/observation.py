@@ -6,7 +6,7 @@ observations and actions alike. A card's index is `suit * ranks + strength`.
 
 import functools
 import itertools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
@@ -19,8 +19,10 @@ from kachuful_env.engine import (
     PublicRecord,
     Records,
     ViewRecord,
+    allowed_moves,
     is_bidding,
     is_void,
+    kernel,
     legal_moves,
     strength_of,
     subkernel,
@@ -28,7 +30,9 @@ from kachuful_env.engine import (
 )
 from kachuful_env.rules import Rules
 from kachuful_env.support import IllegalMoveError, KachufulError, as_integer, quoted, whole_between
-from kachuful_env.views.view import View
+
+if TYPE_CHECKING:
+    from kachuful_env.views.view import View
 
 SEGMENTS: dict[str, tuple[str, ...]] = {
     "hand": ("cards",),
@@ -88,7 +92,15 @@ class Encoding:
         """The space of the flat observation, with `extra` card counts after it."""
         return spaces.Box(-1, self.rules.decks, (self.size + extra,), np.float32)
 
-    def action_name(self, action: Any, view: View) -> str:
+    def check_fits(self, hand_size: int) -> None:
+        """A JSON view's hand may be larger than any in the schedule that the layout is cut to."""
+        if hand_size >= self.counts:
+            raise KachufulError(
+                f"a hand of {hand_size} cards doesn't fit the flat observation of rules that deal "
+                f"at most {self.counts - 1}; give the view's rules a schedule that holds it"
+            )
+
+    def action_name(self, action: Any, view: "View") -> str:
         """`bid 2` or `AS`. Which card an action plays depends on the view's trump."""
         number = as_integer(action)
         if number is None or not 0 <= number < self.actions:
@@ -99,7 +111,7 @@ class Encoding:
         suit, strength = divmod(number - self.counts, len(deck.ranks))
         return deck.name((suit + self._first_suit(view)) % len(deck.suits) << SUIT_SHIFT | strength)
 
-    def action_of(self, move: int | str, view: View) -> int:
+    def action_of(self, move: int | str, view: "View") -> int:
         """The action that makes a bid (`2` or `bid 2`) or plays a card (`AS`)."""
         text = str(move).strip().lower().removeprefix("bid").strip()
         if text.removeprefix("-").isdecimal():
@@ -109,7 +121,7 @@ class Encoding:
         suit = (suit - self._first_suit(view)) % len(deck.suits)
         return self.counts + suit * len(deck.ranks) + strength
 
-    def refusal(self, action: object, view: View) -> IllegalMoveError:
+    def refusal(self, action: object, view: "View") -> IllegalMoveError:
         """The error for an illegal action, naming the legal ones."""
         legal = sorted(self.action_of(move, view) for move in view.legal_moves)
         listed = ", ".join(f"{each} ({self.action_name(each, view)})" for each in legal)
@@ -121,7 +133,7 @@ class Encoding:
             f"action {tried} is illegal for seat {view.seat}; the legal actions are {listed}"
         )
 
-    def _first_suit(self, view: View) -> int:
+    def _first_suit(self, view: "View") -> int:
         return 0 if view.trump is None else self.rules.deck.suits.index(view.trump)
 
 
@@ -131,6 +143,20 @@ encoding_of = functools.lru_cache(maxsize=256)(Encoding)
 def offsets_of(encoding: Encoding) -> Records:
     """Where each segment starts, in the form that `fill_observation` takes."""
     return encoding._offsets
+
+
+def observe_view(encoding: Encoding, record: Records) -> tuple[Floats, Ints]:
+    """The observation and the mask of one view."""
+    encoding.check_fits(int(record["hand_size"][0]))
+    observation, mask = np.zeros(encoding.size, np.float32), np.zeros(encoding.actions, np.int8)
+    _observe(record, encoding._offsets, observation, mask)
+    return observation, mask
+
+
+@kernel
+def _observe(views: Records, offsets: Records, observation: Floats, mask: Ints) -> None:
+    fill_observation(views[0], offsets[0], observation)
+    fill_mask(views[0], offsets[0].counts, mask)
 
 
 @subkernel
@@ -166,7 +192,7 @@ def move_of_action(table: PublicRecord, hand: Ints, counts: int, action: int) ->
 @subkernel
 def fill_mask(view: ViewRecord, counts: int, mask: Ints) -> None:
     """Mark the legal actions in a zeroed mask."""
-    legal = legal_moves(view, view.hand) if view.seat == view.turn else 0
+    legal = allowed_moves(view)
     for move in range(view.hand_size + 1):
         if legal >> move & 1:
             mask[move if is_bidding(view) else counts + card_index(view, view.hand[move])] = 1

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from kachuful_env.engine import MOVES, NONE, Ints, Records
+from kachuful_env.engine import MOVES, NONE, Floats, Ints, Records
 from kachuful_env.rules import Rules, payoffs_of
 from kachuful_env.support import (
     IllegalMoveError,
@@ -14,6 +14,7 @@ from kachuful_env.support import (
     html_table,
     quoted,
 )
+from kachuful_env.views.observation import encoding_of, observe_view
 from kachuful_env.views.reader import allowed_bits, read_view
 
 
@@ -168,6 +169,18 @@ class View:
             f"seat {self.seat} can't {verb} {quoted(move)}{reason}; "
             f"the legal {noun} are {', '.join(map(str, legal))}"
         )
+
+    def observation(self) -> tuple[Floats, Ints]:
+        """The flat observation and the action mask, as the environments give them."""
+        return observe_view(encoding_of(self.rules), self._record)
+
+    def move_of(self, action: object) -> int | str:
+        """The bid or card that an action makes. Raises `IllegalMoveError` if it isn't legal."""
+        encoding = encoding_of(self.rules)
+        for move in self.legal_moves:
+            if encoding.action_of(move, self) == as_integer(action):
+                return move
+        raise encoding.refusal(action, self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, View) and self.to_dict() == other.to_dict()

@@ -177,3 +177,32 @@ def test_a_win_in_an_episode_of_one_hand_goes_to_that_hands_best_scores():
         batch.scores, 10 * (step.bids == step.tricks) + (step.bids == 1) * (step.tricks == 1)
     )
     assert np.array_equal(step.rewards, best / best.sum(1, keepdims=True))
+
+
+def play_first_moves(env):
+    while len(rows := np.flatnonzero(~env.done)):
+        env.play(env.views(rows).legal().argmax(axis=1), rows)
+    return env
+
+
+def test_a_clone_plays_on_as_its_table_would_and_leaves_that_alone():
+    env = BatchEnv([random_rules(1), {"max_hand": 3}], 4, seed=0, record=True)
+    env.play(env.views().legal().argmax(axis=1))
+    before, rows = list(env.views()), [3, 0, 3]
+    twin, one_hand = play_first_moves(env.clone(rows)), env.clone([1], episode="hand")
+    assert len(play_first_moves(one_hand).views()[0].plays) == 4
+    assert list(env.views()) == before
+    assert (twin.scores == play_first_moves(env).scores[rows]).all()
+    assert twin.match(2).sheet == env.match(3).sheet
+
+
+@pytest.mark.parametrize("number", [-1, 2**62 + 1, 2**64 - 1])
+def test_a_match_number_that_no_match_has_is_refused(number):
+    with refused("matches: a number must be a whole number from 0"):
+        BatchEnv(tables=4).reset(matches=[number] * 4)
+
+
+@pytest.mark.parametrize("rows", [slice(0, 3), [0, 1, 2], np.arange(5) < 3])
+def test_several_rows_of_a_batch_of_views_are_a_batch(rows):
+    views = BatchEnv(tables=5, seed=0).views()
+    assert list(views[rows]) == [views[0], views[np.int64(1)], views[-3]]
