@@ -1,4 +1,4 @@
-"""Under CI a skipped test fails, so that a missing library can't pass for a green run."""
+"""Shared fixtures. Under CI a skipped test fails, lest a missing library pass for a green run."""
 
 import os
 
@@ -21,3 +21,12 @@ def pytest_runtest_makereport(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return _refuse_skip((yield))
+
+
+@pytest.fixture
+def diaries():
+    """Each `remembering.Diarist` that has been told of the end of its match."""
+    from remembering import FINISHED
+
+    FINISHED.clear()
+    return FINISHED

@@ -8,7 +8,7 @@ import re
 import shlex
 import subprocess
 import sys
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 import pytest
@@ -67,7 +67,8 @@ def check_train(words, printed):
 
 
 def check_evaluate(words, printed):
-    bot, opponent = map(re.escape, words[1:3])
+    bot, *opponents = map(re.escape, takewhile(lambda word: word[0] != "-", words[1:]))
+    opponent = ", ".join(opponents)
     players = int(option(words, "--players", 4))
     assert re.match(rf"{bot}(/bot\.onnx)? against {opponent}: {MARGIN} points", printed)
     assert f"2 deals from each of {players} seats" in printed

@@ -104,3 +104,20 @@ def test_the_learning_benchmark_refuses_a_run_it_cannot_plot(run, tmp_path, chan
     write_result(tmp_path / "a", **changes)
     with pytest.raises(SystemExit, match=message):
         run("benchmarks/learning.py", "--ours", "a", "--sb3", "a", "--out", "plot.png")
+
+
+def test_a_recurrent_policy_trained_by_self_play_beats_random_play(run):
+    printed = run("examples/recurrent.py", "--updates", "25", "--max-hand", "2", "--deals", "40")
+    assert margins(printed)["random"] > 2
+
+
+def test_the_search_written_by_hand_gains_over_the_bot_that_plays_for_it(run):
+    printed = run("examples/own_search.py", "random", "--samples", "16", "--deals", "3")
+    assert margins(printed)["random"] > 5
+
+
+def test_the_search_benchmark_prints_a_row_for_each_bot(run):
+    printed = run("benchmarks/search.py", "random", "--samples", "8", "--seconds", "0")
+    margin, deals = re.search(r"`random` \| (\S+) ± .*% \| (\d+) \|", printed).groups()
+    assert float(margin) > 5
+    assert deals == "2"

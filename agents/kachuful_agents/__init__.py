@@ -6,7 +6,17 @@ The names in `__all__` are the public interface; submodules are not. Nothing her
 import gymnasium
 
 from kachuful_agents.arena import Evaluation, Tournament, evaluate, tournament
-from kachuful_agents.bots import Bot, BotError, Move, SimpleBot, ValueArrays, Values, load_bot
+from kachuful_agents.bots import (
+    Bot,
+    BotError,
+    Move,
+    SimpleBot,
+    StatefulBot,
+    ValueArrays,
+    Values,
+    load_bot,
+)
+from kachuful_agents.search import sample_deals
 
 __all__ = [
     "Bot",
@@ -14,11 +24,13 @@ __all__ = [
     "Evaluation",
     "Move",
     "SimpleBot",
+    "StatefulBot",
     "Tournament",
     "ValueArrays",
     "Values",
     "evaluate",
     "load_bot",
+    "sample_deals",
     "tournament",
 ]
 

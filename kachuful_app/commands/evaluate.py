@@ -1,5 +1,6 @@
 """`kachuful evaluate`."""
 
+import contextlib
 import json
 from pathlib import Path
 from typing import Annotated
@@ -27,6 +28,9 @@ def evaluate(
     bot: BotArgument,
     opponent: Annotated[str, typer.Argument(help="The bot in all the other seats.")],
     rules: Rules,
+    others: Annotated[
+        list[str] | None, typer.Argument(help="More opponents, to share those seats with it.")
+    ] = None,
     deals: Deals = 1000,
     seed: Seed = 0,
     timeout: Timeout = DEFAULT_TIMEOUT,
@@ -34,15 +38,16 @@ def evaluate(
     by: By = "margin",
     as_json: Json = False,
 ) -> None:
-    """Measure one bot against copies of another, on duplicate deals."""
+    """Measure one bot against copies of another, or a mixed line-up, on duplicate deals."""
     by = read_measure(by)
-    with (
-        kachuful_agents.load_bot(bot, timeout=timeout) as first,
-        kachuful_agents.load_bot(opponent, timeout=timeout) as second,
-        progress_bar("playing") as progress,
-    ):
+    with contextlib.ExitStack() as stack:
+        first, *rest = (
+            stack.enter_context(kachuful_agents.load_bot(name, timeout=timeout))
+            for name in (bot, opponent, *(others or ()))
+        )
+        progress = stack.enter_context(progress_bar("playing"))
         result = kachuful_agents.evaluate(
-            first, second, rules, deals=deals, seed=seed, progress=progress, record=record
+            first, rest, rules, deals=deals, seed=seed, progress=progress, record=record
         )
     if as_json:
         print(json.dumps(result.to_dict()))

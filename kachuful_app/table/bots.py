@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
+from weakref import WeakKeyDictionary
 
-from kachuful_agents import Bot, load_bot
-from kachuful_agents.bots import BUILT_IN_BOTS, SHIPPED_BOTS
-from kachuful_env import KachufulError, View
+from kachuful_agents import Bot, StatefulBot, load_bot
+from kachuful_agents.bots import BUILT_IN_BOTS, SHIPPED_BOTS, MatchSeating
+from kachuful_env import KachufulError, Match, View
 from kachuful_env.support import quoted
 
 DEFAULT_LEVEL = "medium"
@@ -35,6 +36,8 @@ class Bots:
         self.levels = list(sources)
         self._bots: dict[str, Bot] = {}
         self._failed: set[str] = set()
+        # By level and seat, so that a bot with a memory has a fresh one for each.
+        self._seated = WeakKeyDictionary[Match, dict[tuple[str, int], MatchSeating]]()
         # A thread each: no bot need be thread-safe, and a slow one holds up only its own tables.
         self._threads = {level: ThreadPoolExecutor(1) for level in sources}
         try:
@@ -44,17 +47,23 @@ class Bots:
             self.close()
             raise
 
-    async def move(self, level: str, view: View) -> int | str:
+    async def move(self, level: str, view: View, match: Match | None = None) -> int | str:
         """A bot's move. If it fails, another answers, so that the match goes on."""
         if len(legal := view.legal_moves) == 1:
             return legal[0]
         try:
-            return await self._ask(level, view)
-        except KachufulError as error:
-            if level not in self._failed:
-                self._failed.add(level)
-                _log.warning("%s; the %s bot plays in its place", error, _STAND_IN)
+            return await self._ask(level, view, match)
+        except Exception as error:  # a bot in a Python file may raise anything
+            self._warn(level, f"{error}; the {_STAND_IN} bot plays in its place")
             return await self._ask(_STAND_IN, view)
+
+    async def follow(self, match: Match) -> None:
+        """Tell the match's bots of the hands that have ended."""
+        for (level, _), seating in list(self._seated.get(match, {}).items()):
+            try:
+                await asyncio.wrap_future(self._threads[level].submit(seating.follow, match))
+            except Exception as error:  # as in `move`
+                self._warn(level, f"{level}: failed as a hand ended: {error}")
 
     async def hint(self, view: View) -> int | str:
         return await self.move(_ADVISER, view)
@@ -71,11 +80,20 @@ class Bots:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    async def _ask(self, level: str, view: View) -> int | str:
-        loop = asyncio.get_running_loop()
-        return (
-            await loop.run_in_executor(self._threads[level], self._bots[level].move, view)
-        ).value
+    async def _ask(self, level: str, view: View, match: Match | None = None) -> int | str:
+        bot, thread = self._bots[level], self._threads[level]
+        if match is None or not isinstance(bot, StatefulBot):
+            return (await asyncio.wrap_future(thread.submit(bot.move, view))).value
+        seated, place = self._seated.setdefault(match, {}), (level, view.seat)
+        if place not in seated:
+            seated[place] = await asyncio.wrap_future(thread.submit(MatchSeating, {view.seat: bot}))
+        await self.follow(match)
+        return (await asyncio.wrap_future(thread.submit(seated[place].move, view))).value
+
+    def _warn(self, level: str, warning: str) -> None:
+        if level not in self._failed:
+            self._failed.add(level)
+            _log.warning("%s", warning)
 
 
 def _read_named(text: str) -> tuple[str, str]:
@@ -83,4 +101,4 @@ def _read_named(text: str) -> tuple[str, str]:
     text = text.strip()
     if named := re.fullmatch(r"([\w -]+)=(.+)", text):
         return named[1].strip().lower(), named[2]
-    return "program" if text.lower().startswith("cmd:") else Path(text).stem.lower(), text
+    return "program" if "cmd:" in text.lower() else Path(text).stem.lower(), text

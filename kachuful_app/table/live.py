@@ -162,15 +162,16 @@ class LiveRoom:
         if match is None or awaited is None:
             return
         if turn is None:
-            self._timer = asyncio.create_task(self._clear_trick())
+            self._timer = asyncio.create_task(self._clear_trick(match))
         elif room.is_bot(turn):
             self._timer = asyncio.create_task(self._play_bot(match, turn))
         elif not room.solo:
             self._timer = asyncio.create_task(self._notice_stall(turn))
 
-    async def _clear_trick(self) -> None:
+    async def _clear_trick(self, match: Match) -> None:
         pace = self._house.pace
-        await asyncio.sleep(pace.hand if is_hand_ending(self.room) else pace.trick)
+        pause = pace.hand if is_hand_ending(self.room) else pace.trick
+        await asyncio.gather(self._house.bots.follow(match), asyncio.sleep(pause))
         async with self.changing() as room:
             room.showing_trick = False
 
@@ -180,7 +181,7 @@ class LiveRoom:
         open_bid = match.can_change_bid(before) and not room.is_bot(before)
         pause = pace.open_bid if open_bid else pace.bot * random.uniform(0.7, 1.3)
         move, _ = await asyncio.gather(
-            self._house.bots.move(room.level, match.view(seat)), asyncio.sleep(pause)
+            self._house.bots.move(room.level, match.view(seat), match), asyncio.sleep(pause)
         )
         async with self.changing():
             room.move(seat, room.step, move)

@@ -65,3 +65,16 @@ def show_evaluation(result: Evaluation, by: str) -> None:
         shares = f"{row.bids_made:.1%}", f"{row.opponent_bids_made:.1%}"
         table.add_row(label, f"{row.margin_per_hand:+.2f}", *shares)
     out.print(table)
+    if result.line_up:
+        out.print(_line_up_table(result))
+
+
+def _line_up_table(result: Evaluation) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    table.add_column("bot", overflow="fold")
+    for heading in ("margin", "win share"):
+        table.add_column(heading, justify="right")
+    for each in result.line_up:
+        margin = f"{each.margin:+.2f} ± {each.margin_ci95:.2f}"
+        table.add_row(each.bot, margin, f"{each.win_share:.1%} ± {each.win_share_ci95:.1%}")
+    return table

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from kachuful_agents import Bot, BotError
+from kachuful_agents.bots import MatchSeating
 from kachuful_app.terminal.match_display import (
     chances,
     coloured,
@@ -27,10 +28,11 @@ class TerminalGame:
     """Plays `record`'s match, asking the person for the one seat that has no bot."""
 
     def __init__(self, out: Console, record: Record, bots: Mapping[int, Bot], adviser: Bot) -> None:
-        self.out, self.bots, self.adviser = out, bots, adviser
+        self.out, self.adviser = out, adviser
         self.match, self.rules = record.match, record.match.rules
         self.labels = seat_labels(record.names)
         (self.seat,) = set(range(self.rules.players)) - set(bots)
+        self.seating = MatchSeating({**bots, self.seat: adviser})
 
     def run(self, after_move: Callable[[], None]) -> None:
         """Play to the end, or until the person leaves."""
@@ -41,6 +43,7 @@ class TerminalGame:
             while (seat := match.turn) is not None:
                 self._take_turn(seat)
                 after_move()
+                self.seating.follow(match)
         if not match.over:
             out.print("\nYou left the table.")
         show_score_sheet(out, match, self.labels)
@@ -54,7 +57,7 @@ class TerminalGame:
         before, view = match.hand, match.view()
         if all(bid is None for bid in before.bids):
             out.print(Text("\n") + hand_heading(self.rules, before, labels))
-        move = self._ask(view) if seat == self.seat else self.bots[seat].move(view).value
+        move = self._ask(view) if seat == self.seat else self.seating.move(view).value
         match.move(move)
         verb = ("bid" if view.bidding else "play") + "s" * (seat != self.seat)
         out.print(Text(f"  {labels[seat]} {verb} ") + coloured(self.rules, move))
@@ -113,7 +116,7 @@ class TerminalGame:
 
     def _hint(self, view: View) -> None:
         try:
-            advice = self.adviser.move(view)
+            advice = self.seating.move(view)
         except BotError as error:
             self.out.print(f"No hint: {printable(str(error))}", style="red")
             return

@@ -5,7 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from kachuful_env import Match, View, ViewBatch, ViewError
+import kachuful_env
+from kachuful_agents import sample_deals
+from kachuful_env import IllegalMoveError, Match, View, ViewBatch, ViewError
 from playing import random_play, random_rules, refused
 
 VIEW = {
@@ -117,3 +119,33 @@ def test_a_missing_or_mistyped_field_is_named(field):
 def test_a_view_must_be_an_object():
     with refused("a view must be a JSON object", ViewError):
         View.from_dict([])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_views_observation_and_actions_are_the_environments(seed):
+    env = kachuful_env.env(random_rules(seed))
+    env.reset(seed=seed)
+    while not env.match.over:
+        view, seen = env.match.view(), env.observe(env.agent_selection)
+        observation, mask = view.observation()
+        assert np.array_equal(observation, seen["observation"])
+        assert np.array_equal(mask, seen["action_mask"])
+        action = np.flatnonzero(mask)[-1]
+        assert env.action_of(view.move_of(action)) == action
+        env.step(action)
+
+
+def test_a_views_mask_keeps_within_its_legal():
+    view = View.from_dict(Match(schedule=[3], seed=0).view().to_dict() | {"legal": [1, 3]})
+    assert np.flatnonzero(view.observation()[1]).tolist() == [1, 3]
+    with refused("action 2 (bid 2) is illegal", IllegalMoveError):
+        view.move_of(2)
+
+
+def test_a_hand_larger_than_its_rules_deal_has_no_observation():
+    view = View.from_dict(Match(schedule=[9], seed=0).view().to_dict() | {"rules": {}})
+    with refused("a hand of 9 cards doesn't fit the flat observation"):
+        view.observation()
+    views = ViewBatch.of([view])
+    with refused("a hand of 9 cards doesn't fit the flat observation"):
+        kachuful_env.BatchEnv.from_views(views, sample_deals(views, 1)).observe()

@@ -16,6 +16,7 @@ from kachuful_train.ppo import PpoLearner
 from kachuful_train.run import Checkpoint
 from kachuful_train.run import folder as run_folder
 from playing import refused
+from remembering import DIARIST
 from training import ROOT, TINY, same_state, tiny
 
 LEAGUE = (
@@ -256,3 +257,9 @@ def test_an_update_on_a_gpu_changes_the_weights():
     before = learner.model.network.card.weight.clone()
     assert np.isfinite(list(learner.update().values())).all()
     assert not torch.equal(before, learner.model.network.card.weight)
+
+
+def test_a_training_opponent_with_a_memory_is_fresh_for_each_hand(diaries):
+    config = tiny(f"opponents={{bots: ['{DIARIST}'], bot_share: 1}}")
+    PpoLearner(config, World()).update()
+    assert [len(diary.hands) for diary in diaries] == [1] * 3 * config.ppo.hands

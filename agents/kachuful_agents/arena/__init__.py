@@ -1,9 +1,10 @@
 """Measuring bots on duplicate deals, in pairs and in tournaments, with intervals."""
 
-from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate, take_turns
+from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate
 from kachuful_agents.arena.intervals import half_width
 from kachuful_agents.arena.review import Objection, Review, review_match, win_chances
 from kachuful_agents.arena.round_robin import tournament
+from kachuful_agents.arena.seating import Seating
 from kachuful_agents.arena.standings import RoundRobin, Standing, Tournament
 from kachuful_agents.arena.tally import Evaluation, HandSizeResult, read_measure
 
@@ -14,13 +15,13 @@ __all__ = [
     "Objection",
     "Review",
     "RoundRobin",
+    "Seating",
     "Standing",
     "Tournament",
     "evaluate",
     "half_width",
     "read_measure",
     "review_match",
-    "take_turns",
     "tournament",
     "win_chances",
 ]

@@ -120,7 +120,7 @@ def _play_all(
         }
         if workers == 1:
             for bot, opponent, rules, seed, deals in jobs:
-                yield play_deals(loaded[bot], loaded[opponent], rules, seed, deals)
+                yield play_deals([loaded[bot], loaded[opponent]], rules, seed, deals)
             return
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start_worker)
@@ -153,4 +153,4 @@ def _workers_bot(bot: BotLike, timeout: float) -> Bot:
 
 def _play_job(entrants: Mapping[str, BotLike], timeout: float, job: _Job) -> Tally:
     bot, opponent = (_workers_bot(entrants[name], timeout) for name in (job.bot, job.opponent))
-    return play_deals(bot, opponent, job.rules, job.seed, job.deals)
+    return play_deals([bot, opponent], job.rules, job.seed, job.deals)

@@ -93,7 +93,7 @@ class RoundRobin:
         tallies: Mapping[tuple[str, str], Tally],
         by: str,
     ) -> Self:
-        table = {pair: tally.result(*pair, rules, seed) for pair, tally in tallies.items()}
+        table = {pair: tally.result(pair, rules, seed) for pair, tally in tallies.items()}
         edges = {
             (a, b): (table[a, b].deal_leads(by) - table[b, a].deal_leads(by)) / 2 for a, b in table
         }

@@ -1,11 +1,13 @@
 """What duplicate matches add up to."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from kachuful_agents.arena.intervals import half_width
+from kachuful_agents.arena.line_up import MEASURED
 from kachuful_env import BatchEnv, Rules, Step
 from kachuful_env.engine import MAX_HAND, Floats, Ints
 from kachuful_env.support import KachufulError, choice, html_table
@@ -29,6 +31,17 @@ class HandSizeResult:
     margin_per_hand: float
     bids_made: float
     opponent_bids_made: float
+
+
+@dataclass(frozen=True)
+class LineUpResult:
+    """How one bot of a mixed line-up did, for each seat that it held."""
+
+    bot: str
+    margin: float
+    margin_ci95: float
+    win_share: float
+    win_share_ci95: float
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,8 @@ class Evaluation:
     """The margin on each deal, to compare two evaluations of one seed deal by deal."""
     deal_wins: Floats = field(repr=False, compare=False, default_factory=lambda: np.empty(0))
     """The share of wins on each deal, likewise."""
+    line_up: tuple[LineUpResult, ...] = ()
+    """Against several opponents: `bot`, and then each of them."""
 
     def deal_leads(self, by: str) -> Floats:
         """On each deal, the margin; or by `win`, the wins per 100 matches above an even share."""
@@ -77,16 +92,24 @@ class Evaluation:
         figures = {
             name: value for name, value in vars(self).items() if not name.startswith("deal_")
         }
+        if line_up := figures.pop("line_up"):
+            figures["line_up"] = list(map(asdict, line_up))
         return figures | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
 
     def _repr_html_(self) -> str:
-        margin = f"{self.margin:+.2f} ± {self.margin_ci95:.2f}"
-        wins = f"{self.win_share:.1%} ± {self.win_share_ci95:.1%}"
+        bots: Sequence[LineUpResult | Evaluation] = self.line_up or [self]
         return html_table(
             f"Against {self.opponent}, on {self.deals:,} deals from each of {self.rules.players} "
             f"seats, seed {self.seed}; ± is the 95% interval.",
             ("bot", "margin, points per match", "share of wins"),
-            [(self.bot, margin, wins)],
+            [
+                (
+                    each.bot,
+                    f"{each.margin:+.2f} ± {each.margin_ci95:.2f}",
+                    f"{each.win_share:.1%} ± {each.win_share_ci95:.1%}",
+                )
+                for each in bots
+            ],
         ) + html_table(
             "By the size of the hand.",
             ("cards", "margin per hand", "bids made", "by opponents"),
@@ -105,7 +128,7 @@ class Tally:
         self.hands, self.margins, self.made, self.opponents_made = np.zeros((4, MAX_HAND + 1))
         self.position_hands, self.position_margins = np.zeros((2, players))
         self.outcomes = np.zeros((MAX_HAND + 1, MAX_HAND + 1), np.int64)  # by bid, then tricks
-        self.deal_margins: list[Ints] = []
+        self.deal_margins: list[Floats] = []  # these two are `[deals, bots]`
         self.deal_wins: list[Floats] = []
 
     def add_hands(self, step: Step, seats: Ints, dealers: Ints) -> None:
@@ -122,13 +145,16 @@ class Tally:
         np.add.at(self.position_margins, positions, margins)
         np.add.at(self.outcomes, (step.bids[ended][own], step.tricks[ended][own]), 1)
 
-    def add_matches(self, env: BatchEnv, seats: Ints) -> None:
-        scores, own = env.scores, (np.arange(len(env)), seats)
-        margins = scores[own] * self.players - scores.sum(axis=1)
+    def add_matches(self, env: BatchEnv, places: Ints) -> None:
+        scores = env.scores
+        margins = scores * self.players - scores.sum(axis=1, keepdims=True)
         winners = scores == scores.max(axis=1, keepdims=True)
-        wins = winners[own] / winners.sum(axis=1) * ~env.truncated
-        self.deal_margins.append(margins.reshape(-1, self.players).sum(axis=1))
-        self.deal_wins.append(wins.reshape(-1, self.players).mean(axis=1))
+        wins = winners / winners.sum(axis=1, keepdims=True) * ~env.truncated[:, None]
+        # By deal, then by bot, then by the seats of all the deal's replays.
+        held = places.reshape(-1, 1, self.players**2) == np.arange(places.max() + 1)[:, None]
+        for sums, by_seat in ((self.deal_margins, margins), (self.deal_wins, wins)):
+            totals = (by_seat.reshape(len(held), 1, -1) * held).sum(axis=2)
+            sums.append(totals / (held.sum(axis=2) // self.players))
 
     def __iadd__(self, later: Self) -> Self:
         """Take in the sums of more matches, and list their deals after these."""
@@ -136,25 +162,33 @@ class Tally:
             vars(self)[name] += getattr(later, name)
         return self
 
-    def result(self, bot: str, opponent: str, rules: Rules, seed: int) -> Evaluation:
+    def result(self, bots: Sequence[str], rules: Rules, seed: int) -> Evaluation:
         opponents, hands = self.players - 1, self.hands.sum()
-        margins, wins = np.concatenate(self.deal_margins), np.concatenate(self.deal_wins)
+        margins = np.concatenate(self.deal_margins).T
+        wins = np.concatenate(self.deal_wins).T / self.players
+        line_up = tuple(
+            LineUpResult(
+                bot=bot,
+                margin=float(margins[place].mean() / self.players / opponents),
+                margin_ci95=half_width(margins[place]) / self.players / opponents,
+                win_share=float(wins[place].mean()),
+                win_share_ci95=half_width(wins[place]),
+            )
+            for place, bot in enumerate(bots)
+        )
         return Evaluation(
-            bot=bot,
-            opponent=opponent,
+            **asdict(line_up[MEASURED]),
+            opponent=", ".join(bots[1:]),
+            line_up=line_up if len(bots) > 2 else (),
             rules=rules,
             seed=seed,
-            deals=len(margins),
-            matches=len(margins) * self.players,
-            margin=float(margins.mean() / self.players / opponents),
-            margin_ci95=half_width(margins) / self.players / opponents,
+            deals=margins.shape[1],
+            matches=margins.shape[1] * self.players,
             margin_per_hand=float(self.margins.sum() / hands / opponents),
-            win_share=float(wins.mean()),
-            win_share_ci95=half_width(wins),
             bids_made=float(self.made.sum() / hands),
             opponent_bids_made=float(self.opponents_made.sum() / hands / opponents),
-            deal_margins=margins / self.players / opponents,
-            deal_wins=wins,
+            deal_margins=margins[MEASURED] / self.players / opponents,
+            deal_wins=wins[MEASURED],
             by_hand_size=tuple(
                 HandSizeResult(
                     hand_size=size,

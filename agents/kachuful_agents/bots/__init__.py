@@ -13,6 +13,7 @@ from kachuful_agents.bots.loading import (
 )
 from kachuful_agents.bots.onnx_bot import UnplayableError
 from kachuful_agents.bots.points_bot import PointsBot
+from kachuful_agents.bots.stateful import MatchSeating, StatefulBot, ask, lone_views_refused, tell
 
 __all__ = [
     "BUILT_IN_BOTS",
@@ -24,15 +25,20 @@ __all__ = [
     "BotError",
     "BotLike",
     "League",
+    "MatchSeating",
     "Move",
     "OpponentsLike",
     "PointsBot",
     "SimpleBot",
+    "StatefulBot",
     "UnplayableError",
     "ValueArrays",
     "Values",
+    "ask",
     "is_built_in",
     "load_bot",
+    "lone_views_refused",
     "moves_of",
     "shipped_file",
+    "tell",
 ]

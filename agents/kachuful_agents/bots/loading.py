@@ -1,6 +1,7 @@
 """From a BOT as people write it to a bot."""
 
 import math
+import re
 from importlib import resources
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from kachuful_agents.bots.heuristic import HeuristicBot
 from kachuful_agents.bots.montecarlo import DEFAULT_SAMPLES, MAX_SAMPLES, MonteCarloBot
 from kachuful_agents.bots.onnx_bot import OnnxBot
 from kachuful_agents.bots.points_bot import PointsBot
+from kachuful_agents.bots.python_file import python_bot
 from kachuful_agents.bots.random_bot import RandomBot
+from kachuful_agents.bots.search_bot import DEFAULT_DEALS, MAX_DEALS, SearchBot
+from kachuful_agents.bots.stateful import StatefulBot, lone_views_refused
 from kachuful_env.rules import read_seed
 from kachuful_env.support import KachufulError, as_name, locate, quoted, unknown, whole_between
 
@@ -33,11 +37,11 @@ def is_built_in(text: str) -> bool:
 def load_bot(
     bot: BotLike, *, seed: int = 0, temperature: float = 0.0, timeout: float = DEFAULT_TIMEOUT
 ) -> Bot:
-    """Load a built-in bot by name, an `.onnx` file, a run's folder, or `cmd:COMMAND`.
+    """Load a built-in bot by name, an `.onnx` file, a run's folder, `FILE.py:NAME` or `cmd:…`.
 
     Args:
-        bot: Which bot; a `Bot` is returned as it is. `montecarlo:N` sets its samples, and
-            `BOT:points` hides the standings from any bot.
+        bot: Which bot; a `Bot` is returned as it is. `montecarlo:N` sets its samples,
+            `BOT:points` hides the standings from any bot, and `search:BOT:N` adds search to it.
         seed: Hashed with each view for whatever the bot leaves to chance.
         temperature: Above 0, a trained bot draws its moves; 1 follows its probabilities.
         timeout: The seconds that an outside program may take over a reply.
@@ -60,6 +64,10 @@ def load_bot(
     loaded: Bot
     if name == "cmd" and colon:
         return CommandBot(argument, timeout)
+    if name == "search" and colon:
+        return _search_bot(argument.strip(), seed, temperature, timeout)
+    if in_python := re.fullmatch(r"(.+\.py)(?::(\w*))?", text):
+        return python_bot(*in_python.groups(""))
     if name == "montecarlo":
         samples = argument.strip() if colon else DEFAULT_SAMPLES
         loaded = MonteCarloBot(whole_between("montecarlo's samples", samples, 1, MAX_SAMPLES), seed)
@@ -73,6 +81,21 @@ def load_bot(
         return OnnxBot(_bot_file(text), temperature, seed)
     loaded.name = name + colon + argument.strip()
     return loaded
+
+
+def _search_bot(text: str, seed: int, temperature: float, timeout: float) -> Bot:
+    """From the `BOT` or `BOT:N` that follows `search:`."""
+    numbered = re.fullmatch(r"(.*):([-+\d\s.]*)", text)
+    inner, count = numbered.groups() if numbered else (text, DEFAULT_DEALS)
+    deals = whole_between("search's deals", count, 1, MAX_DEALS)
+    if not inner or _plain_name(inner.partition(":")[0]) == "search":
+        raise BotError("search: needs a bot that isn't itself a search, as in search:champion")
+    bot = load_bot(inner, seed=seed, temperature=temperature, timeout=timeout)
+    if isinstance(bot, StatefulBot):
+        raise lone_views_refused(bot)
+    search = SearchBot(bot, deals, seed)
+    search.name = f"search:{text}"
+    return search
 
 
 def _plain_name(text: str) -> str:
@@ -92,4 +115,6 @@ def _bot_file(text: str) -> Path:
         return path
     if Path(text).suffix or len(Path(text).parts) > 1:
         raise BotError(f"{text}: there is no such file or folder")
-    raise BotError(f"bot {unknown(text, BUILT_IN_BOTS)} (or give a path, or cmd:COMMAND)")
+    raise BotError(
+        f"bot {unknown(text, BUILT_IN_BOTS)} (or give a path, search:BOT or cmd:COMMAND)"
+    )

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kachuful_agents.arena import take_turns
-from kachuful_agents.bots import BotError, League, OpponentsLike
+from kachuful_agents.arena import Seating
+from kachuful_agents.bots import SELF_PLAY, BotError, League, OpponentsLike, StatefulBot
 from kachuful_agents.gym.forfeit import ForfeitStreak, forfeit, hands_to_come, raises
 from kachuful_env import BatchEnv, KachufulError, Step, load_rules
 from kachuful_env.engine import Bools, Floats, Ints
@@ -80,11 +80,17 @@ class SeatBatch:
         self.masks = np.zeros((len(env), env.encoding.actions), np.bool_)
         """The legal actions, as of the last `observe`."""
         self.opponents = league_of(opponents)
-        self._seated = self._draw(len(env))
+        self._seated, self._seating = self._draw(len(env)), Seating(env)
 
     def redraw_opponents(self) -> None:
-        """Fill every seat afresh, at once, after a change to `opponents`."""
-        self._seated = self._draw(len(self.env))
+        """Fill every seat afresh, at once, after a change to `opponents`.
+
+        A bot with a memory neither leaves a match nor joins one that has begun.
+        """
+        drawn, bots = self._draw(len(self.env)), self.opponents.bots
+        stateful = [place for place, bot in enumerate(bots) if isinstance(bot, StatefulBot)]
+        stays = np.isin(self._seated, stateful) | np.isin(drawn, stateful)
+        self._seated = np.where(stays, self._seated, drawn)
 
     def reset(self, seed: int | None = None, rows: Ints | None = None) -> None:
         """Restart `rows`, by default every table; with a seed, on its first matches."""
@@ -102,6 +108,7 @@ class SeatBatch:
         while len(rows):
             self.env.reset(rows)
             self._seated[rows] = self._draw(len(rows))
+            self._seating.seat(self.opponents.bots, self._seated[rows], rows)
             self._owed[rows] = self._hands[rows] = self._steps[rows] = 0
             self._let_opponents_move(rows)
             # When forced moves are skipped, a hooked dealer with one card has no decision at all.
@@ -131,7 +138,7 @@ class SeatBatch:
         for row in np.flatnonzero(illegal):
             self._refuse(int(row), int(chosen[row]))
         rows = np.flatnonzero(moving & ~illegal)
-        self._collect(env.step(chosen[rows], rows), rows)
+        self._collect(self._seating.step(chosen[rows], rows), rows)
         self._let_opponents_move(rows)
 
         rewards, self._owed = self._owed * moving, self._owed * ~moving
@@ -165,11 +172,13 @@ class SeatBatch:
             movers = self._seated[rows, env.turn[rows]]
             for place, bot in enumerate(self.opponents.bots):
                 if len(theirs := rows[movers == place]):
-                    self._collect(take_turns(bot, env, theirs), theirs)
+                    self._collect(self._seating.take_turns(bot, theirs), theirs)
 
     def _collect(self, step: Step, rows: Ints) -> None:
         self._owed[rows] += step.rewards[:, LEARNER]
         self._hands[rows] += step.hand_size > 0
 
     def _draw(self, tables: int) -> Ints:
-        return self.opponents.draw(self._rng, tables, self.rules.players)
+        places = self.opponents.draw(self._rng, tables, self.rules.players)
+        places[:, LEARNER] = SELF_PLAY
+        return places

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from kachuful_agents.bots import OpponentsLike
+from kachuful_agents.bots import MatchSeating, OpponentsLike
 from kachuful_agents.gym.forfeit import ForfeitStreak, forfeit, hands_to_come, raises
 from kachuful_agents.gym.seat_batch import LEARNER, league_of
 from kachuful_env import IllegalMoveError, KachufulEnv, KachufulError, Match, View
@@ -59,7 +59,10 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
         """Start the seed's first match, or without a seed the match after the last one."""
         self._game.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
-        self._seated = self._opponents.draw(self.np_random, self.rules.players)
+        places = self._opponents.draw(self.np_random, self.rules.players)
+        bots = {seat: self._opponents.bots[place] for seat, place in enumerate(places)}
+        del bots[LEARNER]
+        self._seating = MatchSeating(bots)
         self._playing = True
         self._let_opponents_move()
         return self._observe(illegal=False)
@@ -111,9 +114,10 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
     def _let_opponents_move(self) -> float:
         """Returns what the learner earned meanwhile."""
         game, earned = self._game, 0.0
-        while (seat := game.match.turn) is not None and seat != LEARNER:
-            move = self._opponents.bots[self._seated[seat]].move(game.match.view())
-            game.step(game.action_of(move.value))
+        self._seating.follow(game.match)
+        while game.match.turn not in (None, LEARNER):
+            game.step(game.action_of(self._seating.move(game.match.view()).value))
+            self._seating.follow(game.match)
             earned += game.rewards[_AGENT]
         return earned
 

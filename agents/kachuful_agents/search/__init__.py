@@ -1,6 +1,7 @@
 """Kernels that reason about hidden cards: counting them, sampling deals, playing them out."""
 
 from kachuful_agents.search.counting import COUNT, CountRecord, chance_of, count_cards, holds_any
+from kachuful_agents.search.deals import sample_deals
 from kachuful_agents.search.playouts import expected_tricks, play_out
 from kachuful_agents.search.sampling import sample_deal
 
@@ -13,4 +14,5 @@ __all__ = [
     "holds_any",
     "play_out",
     "sample_deal",
+    "sample_deals",
 ]

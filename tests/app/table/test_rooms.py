@@ -13,6 +13,7 @@ from kachuful_app.table.bots import Bots
 from kachuful_app.table.limits import MAX_MESSAGE_BYTES
 from kachuful_env.matches import load_records
 from playing import LARGEST
+from remembering import DIARIST
 from tabling import PATIENCE, assert_no_hidden_card, to_move
 
 FOREVER = Pace(bot=1000)
@@ -259,6 +260,17 @@ def test_a_page_cannot_name_a_bot_of_its_own(table, tmp_path):
         assert "is unknown" in host.ask("level", level=level)
     assert host.screen["level"] == "medium"
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_bot_with_a_memory_has_a_fresh_one_for_each_seat_of_a_room(open_table, diaries, caplog):
+    with Bots([f"diarist={DIARIST}"]) as bots:
+        host, phone = open_table(bots=bots).room("Ana", start=False, players=3, schedule=[2, 3])
+        host.ask("level", level="diarist")
+        host.ask("start")
+        phone.settle()
+        play_out(phone)
+    assert sorted((diary.seat, len(diary.hands)) for diary in diaries) == [(1, 2), (2, 2)]
+    assert caplog.text == ""
 
 
 def test_a_bot_named_at_the_start_is_offered_and_one_that_fails_is_covered_for(open_table, caplog):

@@ -6,11 +6,12 @@ What has a value for each seat is ragged: the seats of one table, and then those
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from kachuful_agents.arena import take_turns
-from kachuful_agents.bots import SELF_PLAY, League
+from kachuful_agents.arena import Seating
+from kachuful_agents.bots import SELF_PLAY, Bot, League
 from kachuful_env import BatchEnv
 from kachuful_train.config import Config
 from kachuful_train.features import (
@@ -101,6 +102,7 @@ def play_hands(
     learner_seat = (torch.rand(len(env), device=model.device) * players).long()
     learner_seat[0] = as_tensor(env.turn)[0]  # so that even the smallest batch holds a decision
     live, first_seat = torch.arange(len(env), device=model.device), starts(players)
+    seating = _seat_opponents(env, opponents, opponent_at, learner_seat)
     tokens, steps, seats = [], [], []
     while len(live):
         turn = as_tensor(env.turn)[live]
@@ -109,10 +111,10 @@ def play_hands(
             tokens.append(model.describe(env.views(as_array(rows))))
             steps.append(_decide(env, rows, turn[mover == SELF_PLAY], tokens[-1], model, config))
             seats.append(spans(first_seat[rows], players[rows])[0])
-            env.play(as_array(steps[-1].moves), as_array(rows))
+            seating.play(as_array(steps[-1].moves), as_array(rows))
         for index, bot in enumerate(opponents):
             if len(rows := live[mover == index]):
-                take_turns(bot, env, as_array(rows))
+                seating.take_turns(bot, as_array(rows))
         live = live[~as_tensor(env.done)[live]]
 
     # Against an opponent the learner decides once in a round of the table, else at every seat.
@@ -135,6 +137,16 @@ def play_hands(
         win_chances=final_chances(env)[torch.cat(seats)[own]],
         bids_made=float((surplus == 0).float().mean()),
     )
+
+
+def _seat_opponents(
+    env: BatchEnv, opponents: list[Bot], opponent_at: Tensor, learner_seat: Tensor
+) -> Seating:
+    is_learners = torch.arange(env.max_players, device=opponent_at.device) == learner_seat[:, None]
+    places = torch.where(is_learners, SELF_PLAY, opponent_at[:, None])
+    seating = Seating(env)
+    seating.seat(opponents, places.cpu().numpy(), np.arange(len(env)))
+    return seating
 
 
 def _decide(

@@ -1,0 +1,80 @@
+"""Bots that remember their match, and their seats at a single `Match`."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Self
+
+from kachuful_agents.bots.base import Bot, BotError, Move
+from kachuful_env import IllegalMoveError, Match, View, ViewBatch
+from kachuful_env.engine import Ints
+from kachuful_env.matches import closing_views
+
+
+class StatefulBot(Bot):
+    """A bot with a memory. It never plays itself: each seat of each match gets a `fresh` one."""
+
+    @abstractmethod
+    def choose(self, view: View) -> int | str:
+        """One of `view.legal_moves`. It is asked only when there are several."""
+
+    def fresh(self) -> Self:
+        """A bot for one seat of a new match. Override it to share a network, and not copy it."""
+        return copy.deepcopy(self)
+
+    def on_hand_end(self, view: View, points: list[int]) -> None:
+        """Is told of a finished hand: `view` has all its plays, and `points` are by seat."""
+
+    def on_match_end(self, scores: list[int]) -> None:
+        """Is told each seat's total, after the last `on_hand_end`."""
+
+    def act(self, views: ViewBatch) -> Ints:
+        raise lone_views_refused(self)
+
+
+def lone_views_refused(bot: StatefulBot) -> BotError:
+    return BotError(f"{bot.name}: keeps state, so it can play whole matches but not lone views")
+
+
+def ask(bot: StatefulBot, view: View) -> int:
+    """The number of a seated bot's move."""
+    numbers = list(view.move_numbers.values())
+    return numbers[0] if len(numbers) == 1 else view.move_number(bot.choose(view))
+
+
+def tell(bot: StatefulBot, view: View, is_last: bool) -> None:
+    """Show a seated bot the end of a hand."""
+    payoff = view.payoff
+    results = zip(view.bids, view.tricks, strict=True)
+    bot.on_hand_end(view, [payoff[bid or 0][tricks] for bid, tricks in results])
+    if is_last:
+        bot.on_match_end(view.scores)
+
+
+class MatchSeating:
+    """The bots of one `Match`, by seat, with a fresh one in place of each `StatefulBot`."""
+
+    def __init__(self, bots: Mapping[int, Bot]) -> None:
+        self._bots = dict(bots)
+        self._fresh = {
+            seat: bot.fresh() for seat, bot in bots.items() if isinstance(bot, StatefulBot)
+        }
+        self._hands_told = dict.fromkeys(self._fresh, 0)
+
+    def follow(self, match: Match) -> None:
+        """Tell of the hands that have ended since the last call."""
+        for seat, bot in self._fresh.items():
+            for view, is_last in closing_views(match, seat, self._hands_told[seat]):
+                self._hands_told[seat] += 1
+                tell(bot, view, is_last)
+
+    def move(self, view: View) -> Move:
+        """The answer of the bot in the view's seat."""
+        bot = self._bots[view.seat]
+        if view.seat not in self._fresh:
+            return bot.move(view)
+        try:
+            number = ask(self._fresh[view.seat], view)
+        except IllegalMoveError as error:
+            raise BotError(f"{bot.name}: played illegally: {error}") from None
+        return Move(bid=number) if view.bidding else Move(card=view.hand[number])
