@@ -2,11 +2,11 @@
 
 import functools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_serializer, model_validator
 
 from kachuful_env.engine import MAX_DECKS, MAX_HAND, MAX_HANDS, MAX_PLAYERS
 from kachuful_env.rules.cards import (
@@ -121,11 +121,11 @@ class Rules(Settings):
         """Whether the hook holds in a hand of this size."""
         return self.hook and hand_size >= self.hook_from
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON data, which `parse` reads back. Unused house rules are left out."""
-        fields = super().to_dict()
+    @model_serializer(mode="wrap")
+    def _leave_out_unused(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        fields = dump(self)
         for name in _WRITTEN_IF_USED:
-            if fields[name] == Rules.model_fields[name].default:
+            if fields.get(name) == Rules.model_fields[name].default:
                 del fields[name]
         return fields
 
