@@ -16,6 +16,10 @@ def export(
             help="The file to write; by default bot.onnx in a run's folder, or else here."
         ),
     ] = None,
+    level: Annotated[
+        str | None,
+        typer.Option(metavar="medium|easy", help="Make it forget cards and misjudge bids."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
 ) -> None:
     """Write a checkpoint's policy as an ONNX bot file."""
@@ -24,5 +28,5 @@ def export(
         raise KachufulError(f"{out}: exists; pass --force to replace it, or another --out")
     import kachuful_train
 
-    kachuful_train.export(checkpoint, out, overwrite=force)
+    kachuful_train.export(checkpoint, out, overwrite=force, level=level)
     print(f"wrote {out}")

@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from kachuful_agents import load_bot
 from kachuful_agents.bot_file import CHECKSUM_KEY, OUTPUTS, Metadata, checksum, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
-from kachuful_env.support import new_path, write_atomically
+from kachuful_env.support import locate, new_path, write_atomically
 from kachuful_env.views import ARRAY_AXES
+from kachuful_train.exporting.levels import LEVELS, Handicapped, read_level
 from kachuful_train.exporting.policy import ModelPolicy
 from kachuful_train.models import Model, NetworkFactory
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
@@ -75,19 +76,25 @@ def export(
     *,
     network: NetworkFactory | None = None,
     overwrite: bool = True,
+    level: str | None = None,
 ) -> None:
-    """Write the bot file of a checkpoint, or of a run's folder."""
+    """Write the bot file of a checkpoint, or of a run's folder; `level` gives it faults."""
     if Path(path).suffix.lower() == Path(CHECKPOINT_NAME).suffix:
         raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
-    policy, rules, about = load_policy(checkpoint, network)
+    policy, rules, about = load_policy(checkpoint, network, level)
     with new_path(Path(path), overwrite) as partial:
         write_bot_file(policy, rules, about, partial)
 
 
 def load_policy(
-    source: str | Path, network: NetworkFactory | None = None
+    source: str | Path, network: NetworkFactory | None = None, level: str | None = None
 ) -> tuple[nn.Module, Rules, Metadata]:
-    """All that a bot file is written from: the policy, the rules that it is for, and metadata."""
+    """All that a bot file is written from: the policy, the rules that it is for, and metadata.
+
+    `medium` and `easy` are the champion at those levels.
+    """
+    if source in LEVELS and not locate(source):
+        source, level = "champion", level or str(source)
     stored = Checkpoint.load(source)
     config, stages = stored.config, stored.config.staged()
     model = Model(config.network, network, config.plays_to_win)
@@ -96,7 +103,13 @@ def load_policy(
     if any(any(stage.random_scorings()) for stage in stages):
         del trained_on["scoring"]
     made_by = origin(method="PPO", seed=config.seed, decisions=stored.progress.total)
-    return ModelPolicy(model), config.base_rules, Metadata(trained_on, origin=made_by)
+    policy: nn.Module = ModelPolicy(model)
+    if level is not None:
+        if network or not model.stakes:
+            raise KachufulError(f"{source}: has no values, which a level needs; see network.stakes")
+        made_by["level"] = level = read_level(level)
+        policy = Handicapped(policy, LEVELS[level])
+    return policy, config.base_rules, Metadata(trained_on, origin=made_by)
 
 
 def _sample_views(rules: Rules) -> ViewBatch:

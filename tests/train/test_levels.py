@@ -1,0 +1,79 @@
+"""The faults that make a beginner of a strong policy."""
+
+import numpy as np
+import pytest
+import torch
+
+from kachuful_agents import load_bot
+from kachuful_env import BatchEnv, Match, ViewBatch
+from kachuful_train import export, train
+from kachuful_train.exporting.levels import LEVELS, Handicapped, for_own_bid, off_by_one, remembered
+from kachuful_train.features import as_arrays
+from playing import random_play, random_rules, refused
+from training import tiny
+
+
+@pytest.fixture(scope="module")
+def views():
+    matches = (Match(random_rules(seed), seed=seed) for seed in range(12))
+    return [view for match in matches for view in list(random_play(match))[::7][:24]]
+
+
+@pytest.mark.parametrize("tricks", [0, 1])
+def test_only_the_latest_tricks_are_remembered(views, tricks):
+    arrays = as_arrays(ViewBatch.of(views))
+    for view, whole, kept in zip(views, arrays["plays"], remembered(arrays, tricks), strict=True):
+        recent = whole[max(sum(view.tricks) - tricks, 0) * view.rules.players : len(view.plays)]
+        assert kept.tolist() == recent.tolist() + [[-1] * 3] * (len(kept) - len(recent))
+
+
+@pytest.mark.parametrize(
+    ("bids", "allowed", "upwards", "expected"),
+    [
+        ([1, 6, 3, 0], [1, 1, 1, 1], 1, [1, 3, 6, 0]),
+        ([1, 6, 3, 0], [1, 1, 1, 1], 0, [6, 1, 3, 0]),
+        ([1, 6, 3, 0], [1, 1, 0, 1], 1, [6, 1, 3, 0]),
+        ([1, 6, 3, 0], [0, 1, 0, 1], 1, [1, 6, 3, 0]),
+        ([9, 1, 0, 0], [1, 1, 1, 1], 0, [1, 9, 0, 0]),
+        ([0, 5, 0, 5], [1, 1, 1, 1], 0, [5, 0, 0, 5]),
+        ([0, 0, 0, 0], [1, 1, 1, 1], 1, [0, 0, 0, 0]),
+    ],
+)
+def test_a_misjudged_bid_is_an_allowed_neighbour_of_the_best(bids, allowed, upwards, expected):
+    rows = (torch.tensor([each], dtype=torch.float32) for each in (bids, allowed, [upwards]))
+    assert off_by_one(*rows).tolist() == [expected]
+
+
+def test_a_level_never_gives_up_its_own_bid():
+    cards = torch.tensor([[0.9, 0.04, 0.06], [0.9, 0.1, 0], [0, 0, 0]])
+    makes = torch.tensor([[0.01, 0.3, 0.2], [0, 0, 0], [0.5, 0.1, 0]])
+    expected = [[0, 0.4, 0.6], [0.9, 0.1, 0], [0, 0, 0]]
+    np.testing.assert_allclose(for_own_bid(cards, makes), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("level", LEVELS.values())
+@pytest.mark.parametrize("size", [2, 7])
+def test_a_level_misjudges_its_share_of_hands_as_often_up_as_down(level, size):
+    def always_one(arrays):
+        bids = torch.eye(size + 1)[[1] * 3000]
+        return {"bid_probabilities": bids, "card_probabilities": bids * 0, "makes": bids * 0 + 1}
+
+    arrays = as_arrays(BatchEnv({"schedule": [size]}, 3000, seed=0).views())
+    bids = Handicapped(always_one, level)(arrays)["bid_probabilities"].mean(0)[:3]
+    half = level.misjudged / 2
+    assert bids.tolist() == pytest.approx([half, 1 - 2 * half, half], abs=0.04)
+
+
+def test_a_levels_file_plays_any_rules_and_ignores_the_standings(views, tmp_path):
+    train(tiny("reward=win", "decisions=1"), tmp_path, quiet=True)
+    export(tmp_path, tmp_path / "easy.onnx", level="Easy")
+    easy, batch = load_bot(tmp_path / "easy.onnx"), ViewBatch.of(views)
+    _, chances, values = easy.act_with_values(batch)
+    assert (values, easy.metadata.origin["level"]) == (None, "easy")
+    assert not chances[~batch.legal()].any()
+    hidden = load_bot(f"{tmp_path / 'easy.onnx'}:points")
+    alone = [hidden.act_with_probabilities(ViewBatch.of([view]))[1][0] for view in views]
+    np.testing.assert_allclose(alone, chances, atol=1e-5)
+    assert (easy.act(batch) != load_bot(f"{tmp_path}:points").act(batch)).any()
+    with refused('level: "hard" is unknown'):
+        export(tmp_path, tmp_path / "hard.onnx", level="hard")
