@@ -3,18 +3,68 @@
 import contextlib
 import json
 import re
+import select
+import socket
 import threading
 
+import numpy as np
 from websockets.sync.client import connect
 
+from kachuful_agents import Bot
+from kachuful_agents.bots import ValueArrays
 from kachuful_app.serving import LOOPBACK, listen
 from kachuful_app.table import Pace
 from kachuful_app.table.limits import Limits
 from kachuful_app.table.live import House
+from kachuful_app.table.people import key_of
+from kachuful_app.table.room import Room
 from kachuful_app.table.server import make_server
 from kachuful_app.table.storage import Storage
+from kachuful_env import load_records
 
 PATIENCE = 60
+
+
+class Tutor(Bot):
+    """Advises the lowest bid or first card. Each further one is 2 points and 3% worse."""
+
+    def act(self, views):
+        return views.legal().argmax(axis=1)
+
+    def act_with_values(self, views):
+        numbers = np.indices(views.legal().shape)[1]
+        wins = np.array([0.1 * (view.seat + 1) for view in views])
+        return self.act(views), None, ValueArrays(20.0 - 2 * numbers, 0.9 - 0.03 * numbers, wins)
+
+
+def stored_room(folder, code, *names, until=lambda sitting: True, pick=-1, **rules):
+    """A room whose match is played up to some moment. Tokens are `host` and the names.
+
+    Everyone makes the legal move at index `pick`. With `until=None`, the room is in its lobby.
+    """
+    room = Room(code, key_of("host"))
+    for name in names:
+        room.join(name, key_of(name))
+    room.options.pick({"players": max(2, len(names))} | rules, len(names))
+    if until:
+        room.start()
+        sitting = room.sitting
+        while not sitting.over and not until(sitting):
+            seat = sitting.turn
+            move = sitting.match.legal_moves[pick]
+            sitting.move(seat, sitting.step, move, sitting.record_names[seat])
+            sitting.showing_trick = False
+    with Storage(folder) as storage:
+        storage.save(room)
+    return room
+
+
+def the_end(sitting):
+    return sitting.over
+
+
+def dealers_bid(sitting):
+    return sitting.turn == sitting.match.view().dealer
 
 
 class Table:
@@ -60,6 +110,48 @@ class Table:
         for phone in phones:
             phone.settle()
         return host, *phones
+
+
+class Relay:
+    """The way to a table, which can fall silent without closing, as a sleeping phone's does."""
+
+    def __init__(self, table):
+        self._table, self._listener = table, socket.create_server((LOOPBACK, 0))
+        self.address = f"http://{LOOPBACK}:{self._listener.getsockname()[1]}"
+        self._sockets, self._peers, self._open = [self._listener], {}, True
+        self.silent = False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def _run(self):
+        while self._open:
+            if self.silent:
+                self._peers.clear()  # Those lines stay dead, though new ones may work again.
+            listening = [] if self.silent else [self._listener]
+            for ready in select.select([*listening, *self._peers], [], [], 0.05)[0]:
+                if ready is self._listener:
+                    near, far = (
+                        ready.accept()[0],
+                        socket.create_connection((LOOPBACK, self._table.port)),
+                    )
+                    self._sockets += [near, far]
+                    self._peers |= {near: far, far: near}
+                elif ready in self._peers:
+                    self._pass_on(ready)
+
+    def _pass_on(self, source):
+        with contextlib.suppress(OSError):
+            if data := source.recv(2**16):
+                return self._peers[source].sendall(data)
+        other = self._peers.pop(source)
+        del self._peers[other]
+        return other.close()
+
+    def close(self):
+        self._open = False
+        self._thread.join()
+        for each in self._sockets:
+            each.close()
 
 
 class Visitor:
@@ -124,6 +216,20 @@ def to_move(phones):
         phone.settle()
     turn = phones[0].board["turn"]
     return None if turn is None else phones[turn]
+
+
+def record_of(table, host, number=1):
+    return next(load_records(table.folder / f"{host.code}-{number}.jsonl"))
+
+
+def play_out(phone):
+    """Play for the one person at a table until its match ends."""
+    while phone.until(lambda s: s["phase"] == "over" or is_asked(s))["phase"] != "over":
+        assert phone.move() == ""
+
+
+def is_asked(screen):
+    return screen["board"]["turn"] == screen["seat"]
 
 
 def assert_no_hidden_card(messages, match, seat):

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from kachuful_agents import Bot, StatefulBot, load_bot
@@ -18,6 +18,8 @@ DEFAULT_LEVEL = "medium"
 _ADVISER = "champion"
 _STAND_IN = "heuristic"
 _REPLY_SECONDS = 10.0
+
+_Result = TypeVar("_Result")
 
 _log = logging.getLogger("kachuful")
 
@@ -36,6 +38,7 @@ class Bots:
         self.levels = list(sources)
         self._bots: dict[str, Bot] = {}
         self._failed: set[str] = set()
+        self._warmed: set[str] = set()
         # By level and seat, so that a bot with a memory has a fresh one for each.
         self._seated = WeakKeyDictionary[Match, dict[tuple[str, int], MatchSeating]]()
         # A thread each: no bot need be thread-safe, and a slow one holds up only its own tables.
@@ -47,15 +50,23 @@ class Bots:
             self.close()
             raise
 
-    async def move(self, level: str, view: View, match: Match | None = None) -> int | str:
-        """A bot's move. If it fails, another answers, so that the match goes on."""
+    def warm(self, level: str) -> None:
+        """Have a bot and the adviser compile what they need, while the lobby is still open."""
+        for each in {level, _ADVISER} - self._warmed:
+            self._warmed.add(each)
+            # A bot with a memory sees only real matches. A fault is reported at a real move.
+            if not isinstance(self._bots[each], StatefulBot):
+                self._threads[each].submit(_play_a_hand, self._bots[each])
+
+    async def move(self, level: str, view: View, match: Match) -> tuple[int | str, str]:
+        """A move, and the level that made it: if a bot fails, another answers in its place."""
         if len(legal := view.legal_moves) == 1:
-            return legal[0]
+            return legal[0], level
         try:
-            return await self._ask(level, view, match)
+            return await self._ask(level, view, match), level
         except Exception as error:  # a bot in a Python file may raise anything
             self._warn(level, f"{error}; the {_STAND_IN} bot plays in its place")
-            return await self._ask(_STAND_IN, view)
+            return await self._ask(_STAND_IN, view, match), _STAND_IN
 
     async def follow(self, match: Match) -> None:
         """Tell the match's bots of the hands that have ended."""
@@ -65,8 +76,10 @@ class Bots:
             except Exception as error:  # as in `move`
                 self._warn(level, f"{level}: failed as a hand ended: {error}")
 
-    async def hint(self, view: View) -> int | str:
-        return await self.move(_ADVISER, view)
+    async def consult(self, question: Callable[[Bot], _Result]) -> _Result:
+        """Put a question to the bot that gives hints and reviews, on its own thread."""
+        asked = self._threads[_ADVISER].submit(question, self._bots[_ADVISER])
+        return await asyncio.wrap_future(asked)
 
     def close(self) -> None:
         for thread in self._threads.values():
@@ -80,9 +93,9 @@ class Bots:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    async def _ask(self, level: str, view: View, match: Match | None = None) -> int | str:
+    async def _ask(self, level: str, view: View, match: Match) -> int | str:
         bot, thread = self._bots[level], self._threads[level]
-        if match is None or not isinstance(bot, StatefulBot):
+        if not isinstance(bot, StatefulBot):
             return (await asyncio.wrap_future(thread.submit(bot.move, view))).value
         seated, place = self._seated.setdefault(match, {}), (level, view.seat)
         if place not in seated:
@@ -94,6 +107,12 @@ class Bots:
         if level not in self._failed:
             self._failed.add(level)
             _log.warning("%s", warning)
+
+
+def _play_a_hand(bot: Bot) -> None:
+    match = Match(players=2, schedule=[2], seed=0)
+    while not match.over:
+        match.move(bot.move(match.view()).value)
 
 
 def _read_named(text: str) -> tuple[str, str]:

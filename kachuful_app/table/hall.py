@@ -20,6 +20,10 @@ CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 _log = logging.getLogger("kachuful")
 
 
+class NoRoomError(KachufulError):
+    """A page's address or ticket leads nowhere, so it should not offer that room again."""
+
+
 class Hall:
     def __init__(self, house: House) -> None:
         self.house = house
@@ -48,7 +52,7 @@ class Hall:
                 live = self._resume(code, key_of(token))
             case _:
                 raise KachufulError("The first message must host, join or resume a room.")
-        client = Client(key_of(token))
+        client = Client(key_of(token), heartbeat=greeting.get("heartbeat") is True)
         client.send({"type": "welcome", "code": live.room.code, "token": token})
         # The oldest make way, since they are the likeliest to be dead.
         same = [each for each in live.clients if each.key == client.key]
@@ -94,7 +98,7 @@ class Hall:
         try:
             live = self._rooms.get(code.strip().upper())
             if live is None:
-                raise KachufulError("No room has that code. Check it on the big screen.")
+                raise NoRoomError("No room has that code. Check it on the big screen.")
             async with live.changing() as room:
                 room.join(name, key)
         except KachufulError:
@@ -106,5 +110,5 @@ class Hall:
         """Not throttled: a token can't be guessed, and the answer says nothing of the code."""
         live = self._rooms.get(code)
         if live is None or not live.room.admits(key):
-            raise KachufulError("That room has closed, or you no longer have a seat in it.")
+            raise NoRoomError("That room has closed, or you no longer have a seat in it.")
         return live

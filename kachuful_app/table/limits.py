@@ -21,6 +21,8 @@ class Limits:
     """Connections with one token."""
     greeting_seconds: float = 10
     """How long a new connection may stay silent."""
+    ping_seconds: float = 10
+    """How often a connection is pinged, and how long it has to answer before it is dropped."""
     idle_seconds: float = 12 * 3600
     """A room in which no person has done anything for this long is closed."""
 

@@ -11,13 +11,23 @@ from typing import Any
 
 from kachuful_app.table.actions import act
 from kachuful_app.table.bots import Bots
+from kachuful_app.table.hints import explained
 from kachuful_app.table.limits import Limits, Pace
+from kachuful_app.table.reviews import review_of
 from kachuful_app.table.room import Room
-from kachuful_app.table.screens import is_hand_ending, own_screen, shared_screen
+from kachuful_app.table.screens import (
+    is_hand_ending,
+    may_review,
+    own_screen,
+    position,
+    shared_screen,
+)
+from kachuful_app.table.sitting import Sitting
 from kachuful_app.table.storage import Storage
-from kachuful_env import KachufulError, Match
+from kachuful_env import KachufulError
 
 _MAX_UNSENT = 32
+_HEARTBEAT_SECONDS = 3
 
 _log = logging.getLogger("kachuful")
 
@@ -38,15 +48,24 @@ class House:
 class Client:
     """One connected page. Its messages are queued, so that a slow phone holds up nobody else."""
 
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, heartbeat: bool = False) -> None:
         self.key = key
-        self.outbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue(_MAX_UNSENT)
+        self._quiet_seconds = _HEARTBEAT_SECONDS if heartbeat else None
+        self._outbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue(_MAX_UNSENT)
         self._screen: dict[str, Any] = {}
 
+    async def next_message(self) -> dict[str, Any]:
+        """A page can't see a socket's pings, so it may ask for a heartbeat of its own."""
+        try:
+            async with asyncio.timeout(self._quiet_seconds):
+                return await self._outbox.get()
+        except TimeoutError:
+            return {"type": "heartbeat"}
+
     def send(self, message: dict[str, Any]) -> None:
-        if self.outbox.full():
-            self.outbox.get_nowait()  # Each screen is whole, so an old one can go.
-        self.outbox.put_nowait(message)
+        if self._outbox.full():
+            self._outbox.get_nowait()  # Each screen is whole, so an old one can go.
+        self._outbox.put_nowait(message)
 
     def show(self, screen: dict[str, Any]) -> None:
         if screen != self._screen:
@@ -55,7 +74,7 @@ class Client:
 
     def refuse(self, reason: str) -> None:
         """Send the connection's last message."""
-        self.send({"type": "refused", "message": reason})
+        self.send({"type": "refused", "message": reason, "gone": True})
 
 
 class LiveRoom:
@@ -75,6 +94,7 @@ class LiveRoom:
         async with self._lock:
             yield self.room
             if not self._closed:
+                self._house.bots.warm(self.room.level)
                 await self._save()
                 self._set_timer()
                 self._show()
@@ -85,8 +105,6 @@ class LiveRoom:
                 client.refuse("That room has just closed.")
             self.clients.append(client)
             room.active = time.time()
-            if (seat := room.seat_of(client.key)) is not None:
-                room.people[seat].replaced = False
 
     async def disconnect(self, client: Client) -> None:
         async with self.changing():
@@ -95,10 +113,12 @@ class LiveRoom:
     async def receive(self, client: Client, message: dict[str, Any]) -> None:
         if message.get("type") == "hint":
             await self._hint(client)
-            return
-        async with self.changing() as room:
-            act(room, client.key, message, self._house.bots.levels, self._away())
-            room.active = time.time()
+        elif message.get("type") == "review":
+            await self._review(client)
+        else:
+            async with self.changing() as room:
+                act(room, client.key, message, self._house.bots.levels, self._away())
+                room.active = time.time()
 
     async def stop(self) -> None:
         """Make no more moves and write nothing more, once any change under way is saved."""
@@ -109,13 +129,24 @@ class LiveRoom:
 
     async def _hint(self, client: Client) -> None:
         async with self._lock:
-            room, seat = self.room, self.room.seat_of(client.key)
-            if not room.hints:
+            sitting, person = self.room.sitting, self.room.person(client.key)
+            if not self.room.hints:
                 raise KachufulError("The host has turned hints off.")
-            if room.match is None or seat is None or seat != room.turn:
+            if not sitting or not person or person.seat is None or person.seat != sitting.turn:
                 return
-            step, view = room.step, room.match.view(seat)
-        client.send({"type": "hint", "step": step, "move": await self._house.bots.hint(view)})
+            hint = {"type": "hint", "step": sitting.step, "position": position(sitting)}
+            view, names = sitting.match.view(person.seat), sitting.names
+        advice = await self._house.bots.consult(lambda bot: explained(view, bot.move(view), names))
+        client.send(hint | {"move": advice["move"], "advice": advice})
+
+    async def _review(self, client: Client) -> None:
+        async with self._lock:
+            sitting, person = self.room.finished, self.room.person(client.key)
+            if sitting is None or not may_review(self.room, client.key):
+                raise KachufulError("A match can be reviewed once it is over.")
+            name = person.name if person else None
+        review = await self._house.bots.consult(lambda bot: review_of(sitting, name, bot))
+        client.send(review | {"type": "review", "file": f"{self.room.code}-{sitting.number}.jsonl"})
 
     async def _save(self) -> None:
         try:
@@ -132,9 +163,9 @@ class LiveRoom:
     def _away(self) -> set[int]:
         keys = {client.key for client in self.clients}
         return {
-            seat
-            for seat, person in enumerate(self.room.people)
-            if person.key not in keys or seat == self._stalled
+            person.seat
+            for person in self.room.people
+            if person.seat is not None and (person.key not in keys or person.seat == self._stalled)
         }
 
     def _show(self) -> None:
@@ -149,42 +180,42 @@ class LiveRoom:
 
     def _set_timer(self) -> None:
         """Start the pause that the room is in, unless it is running. An empty room stands still."""
-        room, match, turn = self.room, self.room.match, self.room.turn
-        awaited = None
-        if match is not None and self.clients and (room.showing_trick or turn is not None):
-            # A changed bid is among these, so that a bot thinks again after one.
-            awaited = room.step, match.view().bids, turn, turn is not None and room.is_bot(turn)
+        room, sitting = self.room, self.room.sitting
+        turn, awaited = sitting.turn if sitting else None, None
+        if sitting and not sitting.over and self.clients:
+            # A changed bid changes the position, so that a bot thinks again after one.
+            awaited = position(sitting), turn, turn is not None and room.is_bot(turn)
         if awaited == self._awaited:
             return
         if self._timer and self._timer is not asyncio.current_task():
             self._timer.cancel()
         self._awaited, self._stalled, self._timer = awaited, None, None
-        if match is None or awaited is None:
+        if sitting is None or awaited is None:
             return
         if turn is None:
-            self._timer = asyncio.create_task(self._clear_trick(match))
+            self._timer = asyncio.create_task(self._clear_trick(sitting))
         elif room.is_bot(turn):
-            self._timer = asyncio.create_task(self._play_bot(match, turn))
+            self._timer = asyncio.create_task(self._play_bot(sitting, turn))
         elif not room.solo:
             self._timer = asyncio.create_task(self._notice_stall(turn))
 
-    async def _clear_trick(self, match: Match) -> None:
+    async def _clear_trick(self, sitting: Sitting) -> None:
         pace = self._house.pace
-        pause = pace.hand if is_hand_ending(self.room) else pace.trick
-        await asyncio.gather(self._house.bots.follow(match), asyncio.sleep(pause))
-        async with self.changing() as room:
-            room.showing_trick = False
+        pause = pace.hand if is_hand_ending(sitting) else pace.trick
+        await asyncio.gather(self._house.bots.follow(sitting.match), asyncio.sleep(pause))
+        async with self.changing():
+            sitting.showing_trick = False
 
-    async def _play_bot(self, match: Match, seat: int) -> None:
-        room, pace = self.room, self._house.pace
+    async def _play_bot(self, sitting: Sitting, seat: int) -> None:
+        room, match, pace = self.room, sitting.match, self._house.pace
         before = (seat - 1) % room.rules.players
         open_bid = match.can_change_bid(before) and not room.is_bot(before)
         pause = pace.open_bid if open_bid else pace.bot * random.uniform(0.7, 1.3)
-        move, _ = await asyncio.gather(
+        (move, level), _ = await asyncio.gather(
             self._house.bots.move(room.level, match.view(seat), match), asyncio.sleep(pause)
         )
         async with self.changing():
-            room.move(seat, room.step, move)
+            sitting.move(seat, sitting.step, move, sitting.bot_name(seat, level))
 
     async def _notice_stall(self, seat: int) -> None:
         await asyncio.sleep(self._house.pace.stalled)

@@ -1,132 +1,162 @@
 """One room: its people, its options and its match. Nothing here waits, sends or stores."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from kachuful_app.table.bots import DEFAULT_LEVEL
-from kachuful_app.table.people import Person, read_name, seat_names
+from kachuful_app.table.options import Options
+from kachuful_app.table.people import Person, Wish, read_name, seat_names
+from kachuful_app.table.sitting import Sitting
 from kachuful_env import KachufulError, Match, Rules
 from kachuful_env.engine import MAX_PLAYERS
-from kachuful_env.rules import PRESETS
-from kachuful_env.support import tidy_keys
-
-_PRESET_FIELDS = {name for preset in PRESETS.values() for name in preset}
 
 
 @dataclass
 class Room:
-    """People sit in the order in which they joined, and bots fill the seats after them."""
+    """People sit down in the order in which they joined, and bots fill the seats after them."""
 
     code: str
     host_key: str
     people: list[Person] = field(default_factory=list)
-    rules: Rules = field(default_factory=Rules)
+    options: Options = field(default_factory=Options)
     level: str = DEFAULT_LEVEL
     hints: bool = True
-    match: Match | None = None
-    record_names: Sequence[str] = ()
-    """Who sat down to the match, each bot with the level that it had then."""
+    sitting: Sitting | None = None
+    """None in the lobby."""
     matches: int = 0
     """How many have been started here."""
     active: float = field(default_factory=time.time)
     """When a person last did something."""
-    showing_trick: bool = False
-    """Whether play is held while a finished trick is left up."""
+    _previous: Sitting | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return self.options.rules
 
     @property
     def solo(self) -> bool:
         """Whether the host plays alone, on the same screen."""
-        return self.seat_of(self.host_key) is not None
+        return self.person(self.host_key) is not None
 
     @property
     def names(self) -> list[str]:
-        return seat_names(self.people, self.rules.players)
+        before = self.sitting.names if self.sitting else ()
+        return seat_names(self.people, self.rules.players, before)
 
     @property
-    def turn(self) -> int | None:
-        """The seat that may move now."""
-        return None if self.match is None or self.showing_trick else self.match.turn
+    def playing(self) -> bool:
+        return self.sitting is not None and not self.sitting.over
 
     @property
-    def step(self) -> str:
-        """Names the move that is awaited. A changed bid leaves it as it is."""
-        if self.match is None:
-            return ""
-        view = self.match.view()
-        moves = sum(bid is not None for bid in view.bids) + len(view.plays)
-        return f"{self.matches}.{len(self.match.sheet)}.{moves}"
+    def finished(self) -> Sitting | None:
+        """The latest match that is over, and so has no secrets."""
+        return self.sitting if self.sitting and self.sitting.over else self._previous
 
-    def seat_of(self, key: str) -> int | None:
-        return next((seat for seat, person in enumerate(self.people) if person.key == key), None)
+    @property
+    def vacancies(self) -> list[int]:
+        """The seats of the match in play that belong to nobody."""
+        seats = range(self.rules.players) if self.playing else ()
+        return [seat for seat in seats if self.person_at(seat) is None]
+
+    def person(self, key: str) -> Person | None:
+        return next((person for person in self.people if person.key == key), None)
+
+    def person_at(self, seat: int) -> Person | None:
+        return next((person for person in self.people if person.seat == seat), None)
+
+    def named(self, name: str) -> Person | None:
+        return next((person for person in self.people if person.name == name), None)
 
     def admits(self, key: str) -> bool:
-        return key == self.host_key or self.seat_of(key) is not None
+        return key == self.host_key or self.person(key) is not None
 
     def is_bot(self, seat: int) -> bool:
-        return seat >= len(self.people) or self.people[seat].replaced
+        person = self.person_at(seat)
+        return person is None or person.replaced
 
     def join(self, name: str, key: str) -> None:
-        """Seat a person, adding a seat if all are taken."""
+        """Seat a person, adding a seat if all are taken. During a match, they must ask the host."""
         if self.solo:
             raise KachufulError("That room is for one player.")
-        if self.match is not None:
-            raise KachufulError("That room's match has started. Ask the host to open the lobby.")
         name = read_name(name)
         if any(person.name.casefold() == name.casefold() for person in self.people):
             raise KachufulError("Somebody at this table has that name. Choose another.")
         if len(self.people) == MAX_PLAYERS:
             raise KachufulError(f"That room is full: all {MAX_PLAYERS} seats are taken.")
-        if len(self.people) == self.rules.players:
-            try:
-                self.change_rules({"players": self.rules.players + 1})
-            except KachufulError as error:
-                raise KachufulError(f"That room is full under its rules ({error}).") from None
-        self.people.append(Person(name, key))
+        self.options.seating(len(self.people) + 1)
+        wish: Wish | None = "next" if self.playing and not self.vacancies else None
+        self.people.append(Person(name, key, admitted=not self.playing, wish=wish))
+        if self.sitting is None:
+            self._seat_everyone()
 
-    def remove(self, name: str) -> None:
-        self._need_lobby("Seats")
-        self.people = [each for each in self.people if each.name != name or self.solo]
+    def ask(self, latecomer: Person, wish: Wish) -> None:
+        if wish != "next" and wish not in self.vacancies:
+            raise KachufulError("That seat is no longer free.")
+        latecomer.wish = None if wish == "next" and latecomer.admitted else wish
 
-    def change_rules(self, changes: dict[str, Any]) -> None:
-        self._need_lobby("The rules")
-        changes, kept = tidy_keys(changes), self.rules.to_dict()
-        if "preset" in changes:
-            kept = {name: value for name, value in kept.items() if name not in _PRESET_FIELDS}
-        rules = Rules.parse(kept | changes)
-        if rules.players < len(self.people):
-            raise KachufulError(f"{len(self.people)} people have joined, and each needs a seat.")
-        self.rules = rules
+    def answer(self, name: str, wish: Wish, granted: bool) -> None:
+        """Grant or refuse what a latecomer asks, unless they have since asked something else."""
+        person = self.named(name)
+        if person is None or person.wish != wish:
+            return
+        person.wish = None
+        if granted:
+            person.admitted = True
+            if wish != "next" and wish in self.vacancies and self.sitting:
+                person.seat = wish
+                self.sitting.names = self.names
+            for other in self.people:
+                if other.wish == wish != "next":
+                    other.wish = None
+        elif not person.admitted:
+            self.remove(person)
+
+    def remove(self, person: Person) -> None:
+        """During a match, a bot plays the seat on under the same name."""
+        if not self.solo:
+            self.people.remove(person)
+        if self.sitting is None:
+            self._seat_everyone()
 
     def start(self) -> None:
         """Deal a match, unless one is being played."""
-        if not self.people:
+        if not any(person.admitted for person in self.people):
             raise KachufulError("Nobody has joined yet.")
-        if self.match is None or (self.match.over and not self.showing_trick):
-            self.match = Match(self.rules)
-            self.record_names = [
-                name if seat < len(self.people) else f"{name} ({self.level})"
-                for seat, name in enumerate(self.names)
-            ]
-            self.matches += 1
+        for refusal in self.options.refusals.values():
+            raise KachufulError(f"The match can't start yet. {refusal.reason}")
+        if self.playing:
+            return
+        self._put_away()
+        names = self.names
+        in_record = [
+            name if self.person_at(seat) else f"{name} ({self.level})"
+            for seat, name in enumerate(names)
+        ]
+        self.matches += 1
+        self.sitting = Sitting(Match(self.rules), self.matches, names, in_record)
+
+    def end(self) -> None:
+        """Stop the match where it stands, and show the scores."""
+        if self.sitting:
+            self.sitting.ended_early = not self.sitting.match.over
+            self.sitting.showing_trick = False
 
     def open_lobby(self) -> None:
-        self.match, self.showing_trick = None, False
+        """Anyone with the code may sit down in the lobby, so those who were asking do too."""
+        self.end()
+        for person in self.people:
+            person.admitted = True
+        self._put_away()
 
-    def move(self, seat: int, step: str, move: int | str) -> None:
-        """Bid or play. A tap that is out of turn, late or repeated does nothing."""
-        if self.match is not None and seat == self.turn and step == self.step:
-            bidding = self.match.view().bidding
-            self.match.move(move)
-            self.showing_trick = not bidding and (self.match.over or not self.match.view().trick)
+    def _put_away(self) -> None:
+        self._previous, self.sitting = self.finished, None
+        self._seat_everyone()
 
-    def change_bid(self, seat: int, step: str, bid: int) -> None:
-        if self.match is None or step != self.step or not self.match.can_change_bid(seat):
-            raise KachufulError("It is too late to change your bid.")
-        if bid != self.match.view().bids[seat]:
-            self.match.change_bid(seat, bid)
-
-    def _need_lobby(self, what: str) -> None:
-        if self.match is not None:
-            raise KachufulError(f"{what} can't change during a match.")
+    def _seat_everyone(self) -> None:
+        admitted = [person for person in self.people if person.admitted]
+        self.options.rules = self.options.seating(len(admitted))
+        for seat, person in enumerate(admitted):
+            person.seat, person.wish = seat, None
+        for person in self.people:
+            if isinstance(person.wish, int):
+                person.wish = None  # The seats have changed hands.

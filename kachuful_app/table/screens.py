@@ -1,26 +1,26 @@
 """What each page is sent. static/types.js describes the same shapes.
 
-A card reaches a page in two ways only: face up in `_board`, or from its own seat's view in `_mine`.
+During a match a card reaches a page in two ways only: face up in `_board`, or from its own seat's
+view in `_mine`.
 """
 
 from collections.abc import Collection
 from typing import Any
 
+from kachuful_app.table.people import Person
 from kachuful_app.table.room import Room
-from kachuful_env import Hand, Match, View
+from kachuful_app.table.sitting import Sitting
+from kachuful_env import Hand, View
 from kachuful_env.rules import Formulas, payoffs
 
 
 def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
     """The part of a screen that is the same for everyone in the room."""
-    rules, match = room.rules, room.match
-    phase = "lobby"
-    if match is not None:
-        phase = "over" if match.over and not room.showing_trick else "playing"
+    rules, sitting = room.rules, room.sitting
     seats = [
         {
             "name": name,
-            "person": seat < len(room.people),
+            "person": room.person_at(seat) is not None,
             "away": seat in away,
             "bot": room.is_bot(seat),
         }
@@ -29,9 +29,15 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
     return {
         "type": "screen",
         "code": room.code,
-        "phase": phase,
+        "phase": "playing" if room.playing else "over" if sitting else "lobby",
         "solo": room.solo,
         "seats": seats,
+        "latecomers": [
+            {"name": person.name, "admitted": person.admitted, "wish": person.wish}
+            for person in room.people
+            if person.seat is None
+        ],
+        "vacancies": room.vacancies,
         "rules": rules.model_dump(mode="json"),
         "bounds": rules.bounds(),
         "deck": {"suits": rules.deck.suits, "ranks": rules.deck.ranks, "cards": len(rules.deck)},
@@ -40,34 +46,56 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
         "made": payoffs(rules, max(rules.hand_sizes)).diagonal()[:4].tolist(),
         "level": room.level,
         "hints": room.hints,
-        "board": None if match is None else _board(room, match),
+        "board": sitting and _board(sitting),
     }
 
 
 def own_screen(room: Room, key: str) -> dict[str, Any]:
     """The part of a screen that belongs to one token."""
-    seat = room.seat_of(key)
-    mine = None if seat is None or room.match is None else _mine(room, room.match, seat)
-    return {"host": key == room.host_key, "seat": seat, "mine": mine}
+    person, host = room.person(key), key == room.host_key
+    refusals = room.options.refusals if host else {}
+    screen = {
+        "host": host,
+        "name": person and person.name,
+        "seat": person and person.seat,
+        "mine": person and room.sitting and _mine(room.sitting, person),
+        "refusals": {box: {"text": r.text, "reason": r.reason} for box, r in refusals.items()},
+        "reviewable": may_review(room, key),
+    }
+    return screen | {"phase": "waiting"} if person and person.seat is None else screen
 
 
-def is_hand_ending(room: Room) -> bool:
+def may_review(room: Room, key: str) -> bool:
+    """Whether a match is over that this token hosted or sat at."""
+    person, finished = room.person(key), room.finished
+    if finished is None or person is None:
+        return finished is not None and key == room.host_key
+    return person.seat is not None and person.name in finished.names
+
+
+def position(sitting: Sitting) -> str:
+    """Names all that a hint rests on. Unlike the step, it changes with a changed bid."""
+    return f"{sitting.step} {sitting.match.view().bids}"
+
+
+def is_hand_ending(sitting: Sitting) -> bool:
     """Whether the trick left up was a hand's last. By then the engine has dealt the next hand."""
-    match = room.match
-    return match is not None and room.showing_trick and (match.over or match.view().bidding)
+    return sitting.showing_trick and (sitting.match.over or sitting.match.view().bidding)
 
 
-def _board(room: Room, match: Match) -> dict[str, Any]:
-    hand = match.sheet[-1] if is_hand_ending(room) else match.hand
-    finished = hand.tricks[-1] if room.showing_trick else None
+def _board(sitting: Sitting) -> dict[str, Any]:
+    match = sitting.match
+    hand = match.sheet[-1] if is_hand_ending(sitting) else match.hand
+    finished = hand.tricks[-1] if sitting.showing_trick else None
     return {
-        "step": room.step,
+        "step": sitting.step,
+        "position": position(sitting),
         "number": hand.number,
         "size": hand.size,
         "trump": hand.trump,
         "turned_up": hand.deal.turned_up,
         "dealer": hand.deal.dealer,
-        "turn": room.turn,
+        "turn": sitting.turn,
         "bidding": None in hand.bids,
         "bids": hand.bids,
         "taken": hand.taken,
@@ -76,7 +104,9 @@ def _board(room: Room, match: Match) -> dict[str, Any]:
         "points": hand.points,
         "scores": match.scores,
         "sheet": [_line(each) for each in match.sheet],
-        "winners": match.winners if not room.showing_trick else [],
+        "winners": match.winners if sitting.over else [],
+        "over": sitting.over,
+        "ended_early": sitting.ended_early,
     }
 
 
@@ -84,13 +114,15 @@ def _line(hand: Hand) -> dict[str, Any]:
     return {name: getattr(hand, name) for name in ("size", "trump", "bids", "taken", "points")}
 
 
-def _mine(room: Room, match: Match, seat: int) -> dict[str, Any]:
-    view = match.view(seat)
-    in_charge = not room.is_bot(seat) and not room.showing_trick
-    changing = in_charge and match.can_change_bid(seat)
+def _mine(sitting: Sitting, person: Person) -> dict[str, Any] | None:
+    if person.seat is None:
+        return None
+    view = sitting.match.view(person.seat)
+    in_charge = not person.replaced and sitting.turn is not None
+    changing = in_charge and sitting.can_change_bid(person.seat, person.name)
     legal = (_before_bidding(view) if changing else view).legal_moves if in_charge else []
     return {
-        "cards": [] if is_hand_ending(room) else view.hand,
+        "cards": [] if is_hand_ending(sitting) else view.hand,
         "legal": legal,
         "changing": changing,
     }

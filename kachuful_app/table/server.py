@@ -17,8 +17,6 @@ from kachuful_app.table.web import make_app
 from kachuful_app.terminal import console
 from kachuful_env import Match
 
-_PING_SECONDS = 10
-
 
 def make_server(house: House) -> uvicorn.Server:
     _compile_engine()
@@ -28,8 +26,8 @@ def make_server(house: House) -> uvicorn.Server:
         # Limits go by address, so a visitor must not be able to claim another.
         proxy_headers=False,
         ws_max_size=MAX_MESSAGE_BYTES,
-        ws_ping_interval=_PING_SECONDS,
-        ws_ping_timeout=_PING_SECONDS,
+        ws_ping_interval=house.limits.ping_seconds,
+        ws_ping_timeout=house.limits.ping_seconds,
         timeout_graceful_shutdown=2,
     )
     return uvicorn.Server(config)

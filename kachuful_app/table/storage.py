@@ -7,10 +7,12 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from kachuful_app.table.people import Person
+from kachuful_app.table.options import Options
+from kachuful_app.table.people import Person, seat_names
 from kachuful_app.table.room import Room
+from kachuful_app.table.sitting import Sitting
 from kachuful_env import KachufulError, Rules
-from kachuful_env.matches import Record, load_records
+from kachuful_env.matches import load_records
 from kachuful_env.support import (
     MAX_SETTINGS_BYTES,
     Settings,
@@ -23,7 +25,8 @@ from kachuful_env.support import (
     write_atomically,
 )
 
-ROOM_VERSION = 1
+ROOM_VERSION = 2
+"""In version 1 there were no latecomers, and people sat in the order of their list."""
 
 _log = logging.getLogger("kachuful")
 
@@ -38,6 +41,9 @@ class _RoomFile(Settings):
     matches: Annotated[int, Field(ge=0)]
     playing: bool
     """Whether the room is at its latest match, rather than in the lobby."""
+    names: tuple[str, ...] = ()
+    """Of that match's seats."""
+    ended_early: bool = False
 
 
 class Storage:
@@ -68,8 +74,8 @@ class Storage:
     def save(self, room: Room) -> None:
         """Write what has changed: the record first, so that no room names one that is missing."""
         texts = {}
-        if room.match is not None:
-            texts[self._record_path(room)] = Record(room.match, room.record_names).to_text()
+        if sitting := room.sitting:
+            texts[self._record_path(room)] = sitting.record.to_text()
         stored = _RoomFile(
             version=ROOM_VERSION,
             host_key=room.host_key,
@@ -78,7 +84,9 @@ class Storage:
             level=room.level,
             hints=room.hints,
             matches=room.matches,
-            playing=room.match is not None,
+            playing=sitting is not None,
+            names=tuple(room.names),
+            ended_early=sitting is not None and sitting.ended_early,
         )
         texts[self._room_path(room.code)] = dump_json(stored.to_dict(), indent=2) + "\n"
         written = self._written.setdefault(room.code, {})
@@ -107,11 +115,14 @@ class Storage:
         if isinstance(data, dict):
             check_version(data.get("version"), ROOM_VERSION)
         stored = _RoomFile.parse(data, str(path))
+        if stored.version == 1:
+            for seat, person in enumerate(stored.people):
+                person.seat = seat
         room = Room(
             code=path.stem,
             host_key=stored.host_key,
             people=stored.people,
-            rules=stored.rules,
+            options=Options(stored.rules),
             level=stored.level,
             hints=stored.hints,
             matches=stored.matches,
@@ -120,11 +131,19 @@ class Storage:
         if stored.playing:
             record_path = self._record_path(room)
             record = next(load_records(record_path))
-            room.match, room.record_names = record.match, record.names
-            room.rules = record.match.rules
+            room.options.rules = rules = record.match.rules
+            room.sitting = Sitting(
+                match=record.match,
+                number=room.matches,
+                names=seat_names(room.people, rules.players, stored.names),
+                record_names=record.names,
+                stand_ins=dict(record.stand_ins),
+                ended_early=stored.ended_early,
+            )
             room.active = max(room.active, record_path.stat().st_mtime)
-        if len(room.people) > room.rules.players:
-            raise KachufulError(f"{path}: has more people than seats")
+        seats = [each.seat for each in room.people if each.seat is not None or not stored.playing]
+        if len(set(seats) & set(range(room.rules.players))) < len(seats):
+            raise KachufulError(f"{path}: doesn't give each of its people a seat of their own")
         return room
 
     def _room_path(self, code: str) -> Path:

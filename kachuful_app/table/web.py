@@ -17,9 +17,10 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers
 
-from kachuful_app.table.hall import CODE_LENGTH, Hall
+from kachuful_app.table.hall import CODE_LENGTH, Hall, NoRoomError
 from kachuful_app.table.limits import Throttle
 from kachuful_app.table.live import Client, LiveRoom
+from kachuful_app.table.wording import in_plain_words
 from kachuful_env import KachufulError
 from kachuful_env.support import parse_json
 
@@ -110,7 +111,9 @@ async def _converse(websocket: WebSocket, hall: Hall) -> None:
     except TimeoutError:
         return
     except KachufulError as error:
-        await websocket.send_text(json.dumps({"type": "refused", "message": str(error)}))
+        gone = isinstance(error, NoRoomError)
+        refusal = {"type": "refused", "message": str(error), "gone": gone}
+        await websocket.send_text(json.dumps(refusal))
         await websocket.close()
         return
     writer = asyncio.create_task(_write(websocket, client))
@@ -130,7 +133,7 @@ async def _read(websocket: WebSocket, live: LiveRoom, client: Client, rate: Thro
             rate.count()
             await live.receive(client, message)
         except KachufulError as error:
-            client.send({"type": "error", "message": str(error)})
+            client.send({"type": "error", "message": in_plain_words(error)})
         await asyncio.sleep(0)  # Messages that are already here must not starve other rooms.
 
 
@@ -138,7 +141,7 @@ async def _write(websocket: WebSocket, client: Client) -> None:
     # Starlette raises RuntimeError for a socket that has just closed; the reader sees that too.
     with contextlib.suppress(WebSocketDisconnect, RuntimeError):
         while True:
-            message = await client.outbox.get()
+            message = await client.next_message()
             await websocket.send_text(json.dumps(message, separators=(",", ":")))
             if message["type"] == "refused":
                 await websocket.close()

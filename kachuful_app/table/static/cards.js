@@ -2,8 +2,6 @@
 
 import { h } from "./dom.js";
 
-const SVG = "http://www.w3.org/2000/svg";
-
 /** @type {Record<string, string>} Outlines in a square of 100. */
 const SHAPES = {
   spades:
@@ -38,14 +36,8 @@ export const EXTRA_SUITS = Object.keys(SHAPES).slice(4);
 
 /** @param {string} suit */
 export function suitIcon(suit) {
-  const icon = document.createElementNS(SVG, "svg");
-  const path = document.createElementNS(SVG, "path");
-  icon.setAttribute("viewBox", "0 0 100 100");
-  icon.setAttribute("class", `suit ${suit}`);
-  icon.setAttribute("aria-hidden", "true");
-  path.setAttribute("d", SHAPES[suit] ?? "");
-  icon.append(path);
-  return icon;
+  const outline = h("path", { d: SHAPES[suit] });
+  return h(`svg.suit.${suit}`, { viewBox: "0 0 100 100", "aria-hidden": "true" }, outline);
 }
 
 /**

@@ -7,6 +7,10 @@
 const KEY = "kachuful.tickets";
 const KEPT_TICKETS = 6;
 const RETRY_MS = 1000;
+/** The server sends something every 3 seconds, so a longer silence means a dead line. */
+const SILENCE_MS = 8000;
+/** Hosting or joining twice would open two rooms or take two seats, so that gets longer. */
+const GREETING_MS = 30_000;
 
 /**
  * This tab's tickets and then the browser's, newest first. The tab's come first so that two people
@@ -57,7 +61,7 @@ function write(store, kept) {
 
 export class Connection {
   /**
-   * @param {object} greeting The first message: to host, to join or to resume.
+   * @param {{type: string}} greeting The first message: to host, to join or to resume.
    * @param {(message: Message) => void} receive
    * @param {(online: boolean) => void} report
    */
@@ -95,18 +99,29 @@ export class Connection {
 
   open() {
     const socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
-    socket.onopen = () => this.send(this.greeting);
+    this.retryAfter(this.greeting.type === "resume" ? SILENCE_MS : GREETING_MS);
+    socket.onopen = () => this.send({ ...this.greeting, heartbeat: true });
     socket.onmessage = (event) => {
-      /** @type {Message} */
+      /** @type {Message | {type: "heartbeat"}} */
       const message = JSON.parse(event.data);
       if (message.type === "welcome") this.greeting = { ...message, type: "resume" };
       this.report(true);
-      this.receive(message);
+      this.retryAfter(SILENCE_MS);
+      if (message.type !== "heartbeat") this.receive(message);
     };
     socket.onclose = () => {
       this.report(false);
-      this.retry = setTimeout(() => this.refresh(), RETRY_MS);
+      this.retryAfter(RETRY_MS);
     };
     return socket;
+  }
+
+  /** @param {number} wait In milliseconds; a message before then calls it off. */
+  retryAfter(wait) {
+    clearTimeout(this.retry);
+    this.retry = setTimeout(() => {
+      this.report(false);
+      this.refresh();
+    }, wait);
   }
 }

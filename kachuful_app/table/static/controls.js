@@ -3,6 +3,7 @@
 import { button, h } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
+/** @import { Page } from "./types.js" */
 
 /**
  * @param {string} label
@@ -51,23 +52,48 @@ export function oneOf(choices, current, pick) {
  * @param {(value: number) => void} pick
  */
 export function stepper(value, low, high, pick) {
+  /** @type {(sign: string, label: string, to: number) => Element} */
+  const step = (sign, label, to) =>
+    button(sign, () => pick(to), {
+      disabled: to < low || to > high,
+      "aria-label": label,
+      "data-repeats": true,
+    });
   return h(
     ".stepper",
     {},
-    button("−", () => pick(value - 1), { disabled: value <= low, "aria-label": "Fewer" }),
+    step("−", "Fewer", value - 1),
     h("output", {}, value),
-    button("+", () => pick(value + 1), { disabled: value >= high, "aria-label": "More" }),
+    step("+", "More", value + 1),
   );
 }
 
 /**
- * A labelled box whose text the server checks.
+ * A labelled box whose text the server checks. Refused text stays in it, beside the reason.
+ * @param {Page} page
+ * @param {string} box The rule or the term that it sets.
  * @param {string} label
  * @param {string | number} value
- * @param {(text: string) => void} pick
+ * @param {(text: string) => object} read The rules that a text stands for.
  */
-export function field(label, value, pick) {
+export function field({ screen, send }, box, label, value, read) {
+  const refusal = screen.refusals[box];
   /** @param {Event} event */
-  const onchange = (event) => pick(/** @type {HTMLInputElement} */ (event.target).value.trim());
-  return h("label.field", {}, label, h("input", { value, onchange, maxlength: 800 }));
+  const onchange = (event) => {
+    const text = /** @type {HTMLInputElement} */ (event.target).value.trim();
+    send({ type: "rules", rules: read(text), box, text });
+  };
+  const input = h("input", {
+    value: refusal?.text ?? value,
+    onchange,
+    maxlength: 800,
+    "aria-invalid": refusal && "true",
+    "aria-describedby": refusal && `refusal-${box}`,
+  });
+  return h(
+    ".box",
+    {},
+    h("label.field", {}, label, input),
+    refusal && h("p.refusal", { id: `refusal-${box}`, role: "alert" }, refusal.reason),
+  );
 }

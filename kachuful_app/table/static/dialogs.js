@@ -1,13 +1,21 @@
-// What opens over the page: how to play, the whole score sheet, and the host's menu.
+// What opens over the page: how to play, the whole score sheet, the menu and a review.
 
-import { note } from "./controls.js";
 import { button, h } from "./dom.js";
-import { legend, scoreSheet } from "./sheet.js";
+import { invitation, nextMatchGuests, remover } from "./joining.js";
+import { reviewButton, reviewContent } from "./review.js";
+import { wholeSheet } from "./sheet.js";
 import { hookText, nameOf, scheduleText, scoringText } from "./words.js";
 
 /** @import { Page, Screen } from "./types.js" */
 
-const TITLES = { help: "How to play", sheet: "Score sheet", seats: "This table" };
+const TITLES = {
+  help: "How to play",
+  sheet: "Score sheet",
+  menu: "This table",
+  end: "End the match?",
+  leave: "Leave the table?",
+  review: "Review",
+};
 
 /**
  * @param {keyof typeof TITLES} name
@@ -16,11 +24,30 @@ const TITLES = { help: "How to play", sheet: "Score sheet", seats: "This table" 
  */
 export function dialogContent(name, page, choose) {
   const close = button("Close", () => choose({ dialog: null }));
-  const header = h("header.bar", {}, h("h2", { id: "dialog-title" }, TITLES[name]), close);
-  const board = page?.screen.board;
-  if (name === "sheet" && board) return [header, scoreSheet(page.screen, board), legend()];
-  if (name === "seats" && page) return [header, menu(page)];
-  return [header, howToPlay(page?.screen)];
+  const header = h(".bar", {}, h("h2", { id: "dialog-title" }, TITLES[name]), close);
+  const content = name === "help" || !page ? howToPlay(page?.screen) : roomDialog(name, page);
+  return [header, h(".content", { "data-key": name, tabindex: 0 }, content)];
+}
+
+/**
+ * @param {keyof typeof TITLES} name
+ * @param {Page} page
+ */
+function roomDialog(name, page) {
+  const { screen, choices, send } = page;
+  /** @type {(warning: string, label: string) => Element} */
+  const confirmation = (warning, label) =>
+    h(
+      ".menu",
+      {},
+      h("p", {}, warning),
+      button(label, () => send({ type: name }), { class: "primary" }),
+    );
+  if (name === "end")
+    return confirmation("Play stops here, and the scores so far stand.", "End it");
+  if (name === "leave") return confirmation("A bot will play the rest of your match.", "Leave now");
+  if (name === "review") return reviewContent(choices.review);
+  return name === "sheet" && screen.board ? wholeSheet(page, screen.board) : menu(page);
 }
 
 /** @param {Screen | undefined} screen */
@@ -51,19 +78,25 @@ function howToPlay(screen) {
 }
 
 /** @param {Page} page */
-function menu({ screen, send }) {
-  const people = screen.seats.map(({ person, away, bot }, seat) => {
-    const state = bot ? "a bot is playing" : away ? "away" : "here";
-    return person && h("li", {}, nameOf(screen, seat), h("span.note", {}, state));
+function menu(page) {
+  const { screen, choose, goHome } = page;
+  const people = screen.seats.map(({ name, person, away, bot }, seat) => {
+    const state = bot ? "a bot plays" : away && "away";
+    const row = [nameOf(screen, seat), h("span.note", {}, state), bot && remover(page, name)];
+    return person && h("li", { "data-person": true }, row);
   });
-  const end = () => confirm("End this match for everyone?") && send({ type: "lobby" });
   return h(
     ".menu",
     {},
-    !screen.solo && [
-      note(`A player who drops out gets their seat back at ${screen.address}/?room=${screen.code}`),
-      h("ol.guests", {}, people),
-    ],
-    button("End the match", end),
+    h(
+      "nav",
+      {},
+      button("How to play", () => choose({ dialog: "help" })),
+      reviewButton(page, "Review the last match"),
+      screen.host
+        ? [button("End the match", () => choose({ dialog: "end" })), button("Home", goHome)]
+        : button("Leave", () => choose({ dialog: "leave" })),
+    ),
+    !screen.solo && [invitation(screen), h("ol.guests", {}, people), nextMatchGuests(page)],
   );
 }

@@ -5,6 +5,8 @@
 /** @typedef {string | number | boolean | null | undefined | ((event: Event) => void)} Value */
 
 const HANDLERS = ["onclick", "onchange", "onsubmit"];
+const SVG = "http://www.w3.org/2000/svg";
+const SVG_TAGS = ["svg", "path", "line", "polyline", "text"];
 
 /**
  * Make an element from a tag with classes, such as `button.primary`.
@@ -13,8 +15,10 @@ const HANDLERS = ["onclick", "onchange", "onsubmit"];
  * @param {Child[]} children
  */
 export function h(selector, attributes = {}, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag || "div");
+  const [tag = "", ...classes] = selector.split(".");
+  const element = SVG_TAGS.includes(tag)
+    ? document.createElementNS(SVG, tag)
+    : document.createElement(tag || "div");
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") Reflect.set(element, name, value);

@@ -1,10 +1,12 @@
 // A player's own part of the page: their cards, their bids and the hint.
 
-import { cardFace, cardName, split } from "./cards.js";
+import { adviceText, FIGURES_KEY, moveFace } from "./advice.js";
+import { split } from "./cards.js";
 import { button, h } from "./dom.js";
+import { reclaimer } from "./joining.js";
 import { counted, totalBid } from "./words.js";
 
-/** @import { Board, Mine, Page } from "./types.js" */
+/** @import { Advice, Board, Mine, Page } from "./types.js" */
 
 /**
  * @param {Page} page
@@ -12,36 +14,49 @@ import { counted, totalBid } from "./words.js";
  * @param {Mine} mine
  */
 export function hand(page, board, mine) {
-  const { screen, choices, send } = page;
+  const { screen, choices, send, choose } = page;
   const seat = screen.seat ?? 0;
   const replaced = screen.seats[seat]?.bot;
   const toMove = board.turn === seat && !replaced;
-  const hint = toMove && choices.hint?.step === board.step ? choices.hint.move : null;
+  const mayAsk = toMove && screen.hints;
+  const asked = mayAsk && choices.hint?.position === board.position ? choices.hint : null;
+  const hint = asked?.advice ?? null;
   const playing = toMove && !board.bidding;
   const cards = mine.cards.map((card) =>
-    cardFace(card, {
+    moveFace(card, hint, {
       onclick: () => send({ type: "move", step: board.step, move: card }),
       disabled: !mine.legal.includes(card),
       "data-barred": playing && !mine.legal.includes(card),
-      "data-hint": card === hint,
     }),
   );
+  const ask = () => {
+    choose({ hint: { position: board.position, advice: null } });
+    send({ type: "hint" });
+  };
+  let text = hint ? adviceText(hint) : prompt(board, mine, seat);
+  if (replaced) text = "A bot is playing for you.";
   return h(
     "section.mine",
-    { "data-turn": toMove, "data-step": board.step, "aria-label": "Your hand" },
+    {
+      "data-turn": toMove,
+      "data-step": board.step,
+      "data-count": board.size > 12 ? "many" : board.size > 5 ? "some" : "few",
+      "aria-label": "Your hand",
+      tabindex: -1,
+    },
     h(
       "div",
       {},
       h(
         ".advice",
-        {},
-        h("p", {}, replaced ? "A bot is playing for you." : advice(board, mine, seat, hint)),
-        replaced && button("Take my seat back", () => send({ type: "reclaim" })),
-        toMove && screen.hints && button("Hint", () => send({ type: "hint" })),
+        { "data-hinted": hint !== null },
+        h("p", {}, text, hint?.values && h("small.key", {}, FIGURES_KEY)),
+        reclaimer(page),
+        mayAsk && !hint && button("Hint", ask, { class: asked && "working" }),
       ),
       typeof mine.legal[0] === "number" && bids(page, board, mine, hint),
     ),
-    h(".cards", { "data-many": board.size > 12 }, cards),
+    h(".cards", {}, cards),
   );
 }
 
@@ -49,7 +64,7 @@ export function hand(page, board, mine) {
  * @param {Page} page
  * @param {Board} board
  * @param {Mine} mine
- * @param {number | string | null} hint
+ * @param {Advice | null} hint
  */
 function bids({ screen, send }, board, mine, hint) {
   const made = board.bids[screen.seat ?? 0] ?? null;
@@ -57,10 +72,9 @@ function bids({ screen, send }, board, mine, hint) {
   const barred = all.find((bid) => !mine.legal.includes(bid));
   const type = mine.changing ? "change_bid" : "move";
   const buttons = all.map((bid) =>
-    button(bid, () => send({ type, step: board.step, move: bid }), {
-      "aria-label": `Bid ${bid}`,
+    moveFace(bid, hint, {
+      onclick: () => send({ type, step: board.step, move: bid }),
       "aria-pressed": String(bid === made),
-      "data-hint": bid === hint,
       disabled: bid === barred,
     }),
   );
@@ -70,7 +84,7 @@ function bids({ screen, send }, board, mine, hint) {
   return h(
     ".bidding",
     {},
-    h(".bids", { "data-many": board.size > 12 }, buttons),
+    h(".bids", {}, buttons),
     barred !== undefined && h("p.barred", {}, reason),
   );
 }
@@ -79,12 +93,9 @@ function bids({ screen, send }, board, mine, hint) {
  * @param {Board} board
  * @param {Mine} mine
  * @param {number} seat
- * @param {number | string | null} hint
  */
-function advice(board, mine, seat, hint) {
+function prompt(board, mine, seat) {
   const bid = board.bids[seat] ?? null;
-  if (typeof hint === "number") return `The champion would bid ${hint}.`;
-  if (hint !== null) return `The champion would play the ${cardName(hint)}.`;
   if (mine.changing) {
     const until = board.bidding ? "the next player bids" : "the first card is played";
     return `You bid ${bid}. You can change it until ${until}.`;

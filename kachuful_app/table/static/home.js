@@ -17,7 +17,7 @@ export function home(code, enter, choose) {
   const held = [...new Map(tickets().map((ticket) => [ticket.token, ticket])).values()];
   return h(
     "main.home",
-    { "data-key": "home" },
+    { "data-key": `home ${code}`, tabindex: -1 },
     h(
       "header",
       {},
@@ -30,28 +30,31 @@ export function home(code, enter, choose) {
       h("p", {}, "Bid exactly the tricks you will take."),
     ),
     h(
+      "nav.tickets",
+      { "aria-label": "Your rooms" },
+      held.slice(0, 3).map(({ code, token, name }) => {
+        const who = h("small", {}, " as ", h("bdi", {}, name ?? "host"));
+        return button([`Back to ${code}`, who], () => enter({ type: "resume", code, token }));
+      }),
+    ),
+    h(
       ".doors",
       {},
       joinForm(code, enter),
-      !code &&
+      h(
+        "section.panel",
+        {},
+        h("h2", {}, "Start a table"),
+        h("p", {}, "Host on a TV or laptop that everyone can see. Bots fill the empty seats."),
         h(
-          "section.panel",
+          ".pair",
           {},
-          h("h2", {}, "Start a table"),
-          h("p", {}, "Host on a TV or laptop that everyone can see. Bots fill the empty seats."),
-          button("Host", () => enter({ type: "host" }), { class: "primary" }),
+          button("Host", () => enter({ type: "host" }), { class: !code && "primary" }),
           button("Play alone", () => enter({ type: "solo" })),
         ),
+      ),
     ),
-    h(
-      "nav",
-      {},
-      held.slice(0, 3).map(({ code, token, name }) => {
-        const label = [`Back to ${code} as `, h("bdi", {}, name ?? "host")];
-        return button(label, () => enter({ type: "resume", code, token }));
-      }),
-      button("How to play", () => choose({ dialog: "help" }), { class: "quiet" }),
-    ),
+    button("How to play", () => choose({ dialog: "help" }), { class: "quiet" }),
   );
 }
 
@@ -83,8 +86,7 @@ function joinForm(scanned, enter) {
     "form.panel",
     { onsubmit },
     h("h2", {}, "Take a seat"),
-    h("label", {}, "Room code", codeInput),
-    h("label", {}, "Your name", nameInput),
+    h(".pair", {}, h("label", {}, "Room code", codeInput), h("label", {}, "Your name", nameInput)),
     h("button.primary", { type: "submit" }, "Join"),
   );
 }

@@ -1,27 +1,35 @@
 // The page: enters a room, and redraws from each screen that the server sends.
 
+import { adviceText } from "./advice.js";
 import { Connection, forget, keep, tickets } from "./connection.js";
 import { dialogContent } from "./dialogs.js";
-import { update } from "./dom.js";
+import { h, update } from "./dom.js";
+import { followArrows, keepingFocus } from "./focus.js";
 import { home } from "./home.js";
+import { waiting } from "./joining.js";
 import { lobby } from "./lobby.js";
+import { news } from "./news.js";
 import { play } from "./play.js";
-import { result } from "./sheet.js";
+import { result } from "./result.js";
+import { ignoreSecondTaps, noteAnswer } from "./taps.js";
 
 /** @import { Choices, Message, Page, Screen } from "./types.js" */
 /** @import { Greeting } from "./home.js" */
 
 const TOAST_MS = 6000;
-const PAGES = { lobby, playing: play, over: result };
+const KEPT_NEWS = 20;
+const PAGES = { lobby, waiting, playing: play, over: result };
+/** @type {Choices} */
+const NO_CHOICES = { tab: "game", dialog: null, rank: null, hint: null, review: null };
 
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("dialog"));
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
-const wide = matchMedia("(min-width: 860px) and (min-aspect-ratio: 1/1)");
+const log = /** @type {HTMLElement} */ (document.getElementById("news"));
+const wide = matchMedia("(min-width: 1000px) and (min-height: 560px) and (min-aspect-ratio: 1/1)");
 
-/** @type {Choices} */
-const choices = { tab: "game", dialog: null, rank: null, hint: null };
+let choices = NO_CHOICES;
 /** @type {Connection | null} */
 let connection = null;
 /** @type {Screen | null} */
@@ -30,14 +38,18 @@ let screen = null;
 let toastTimer;
 
 function draw() {
+  const width = innerWidth / Number.parseFloat(getComputedStyle(root).fontSize);
   /** @type {Page | null} */
-  const page = screen && { screen, choices, wide: wide.matches, send, choose };
+  const page = screen && { screen, choices, wide: wide.matches, width, send, choose, goHome };
   const code = new URLSearchParams(location.search).get("room") ?? "";
   const content = page ? PAGES[page.screen.phase](page) : home(code, enter, choose);
-  update(root, [content]);
-  update(dialog, choices.dialog ? dialogContent(choices.dialog, page, choose) : []);
-  if (!choices.dialog) dialog.close();
-  else if (!dialog.open) dialog.showModal();
+  if (screen) content.setAttribute("data-room", screen.code);
+  keepingFocus(() => {
+    if (!choices.dialog) dialog.close();
+    update(root, [content]);
+    update(dialog, choices.dialog ? dialogContent(choices.dialog, page, choose) : []);
+    if (choices.dialog && !dialog.open) dialog.showModal();
+  });
 }
 
 /** @param {object} message */
@@ -48,7 +60,7 @@ function send(message) {
 
 /** @param {Partial<Choices>} changes */
 function choose(changes) {
-  Object.assign(choices, changes);
+  choices = { ...choices, ...changes };
   draw();
 }
 
@@ -59,25 +71,30 @@ function say(text) {
   toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_MS);
 }
 
+/** @param {string[]} lines For screen readers. */
+function announce(lines) {
+  if (lines.length) log.append(h("p", {}, lines.join(" ")));
+  if (log.childElementCount > KEPT_NEWS) log.firstElementChild?.remove();
+}
+
+/** Nothing that was chosen or asked in one room is carried into another. */
 function disconnect() {
   connection?.close();
   connection = screen = null;
+  choices = NO_CHOICES;
 }
 
 /** @param {Greeting} greeting */
 function enter(greeting) {
-  if (connection) return; // A double tap must not open two rooms or take two seats.
+  if (connection) return;
   let token = greeting.token ?? "";
   /** @param {Message} message */
   const receive = (message) => {
+    noteAnswer();
     if (message.type === "welcome") token = message.token;
-    else if (message.type === "screen") show(message, token);
-    else if (message.type === "hint") choices.hint = message;
-    else say(message.message);
-    if (message.type === "refused") {
-      forget(token);
-      disconnect();
-    }
+    if (message.type === "screen") show(message, token);
+    else if (message.type === "refused") turnAway(message, token);
+    else take(message);
     draw();
   };
   toast.textContent = "";
@@ -86,25 +103,58 @@ function enter(greeting) {
   });
 }
 
+/** @param {Message} message */
+function take(message) {
+  if (message.type === "review") choices = { ...choices, review: message };
+  else if (message.type === "hint") {
+    if (message.position !== screen?.board?.position) return;
+    choices = { ...choices, hint: message };
+    announce([adviceText(message.advice)]);
+  } else {
+    // After an error or a new connection, no answer is on its way.
+    const { hint, review, dialog } = choices;
+    const awaited = dialog === "review" && !review;
+    choices = { ...choices, hint: hint?.advice ? hint : null, dialog: awaited ? null : dialog };
+    if (message.type === "error") say(message.message);
+  }
+}
+
 /**
  * @param {Screen} next
  * @param {string} token
  */
 function show(next, token) {
   if (!screen) {
-    const name = next.seat === null ? null : (next.seats[next.seat]?.name ?? "");
-    const search = `?${name === null ? "host" : "room"}=${next.code}`;
-    keep({ code: next.code, token, name });
+    const search = `?${next.name === null ? "host" : "room"}=${next.code}`;
+    keep({ code: next.code, token, name: next.name });
     if (location.search !== search) history.pushState(null, "", search);
   }
   if (next.phase !== screen?.phase) {
-    choices.dialog = null;
+    // A review stays open, so that the next deal doesn't cut a reader short.
+    if (choices.dialog !== "review") choices = { ...choices, dialog: null };
     scrollTo(0, 0);
   }
+  announce(news(screen, next));
   screen = next;
 }
 
-/** Go where the address says, taking back the seat or the host's role if this browser holds it. */
+/**
+ * @param {{message: string, gone: boolean}} refusal
+ * @param {string} token
+ */
+function turnAway({ message, gone }, token) {
+  say(message);
+  forget(token);
+  disconnect();
+  if (gone) history.replaceState(null, "", "./");
+}
+
+function goHome() {
+  history.pushState(null, "", "./");
+  follow();
+}
+
+/** Go where the address says, as the player or the host if this browser holds that ticket. */
 function follow() {
   disconnect();
   const query = new URLSearchParams(location.search);
@@ -115,8 +165,10 @@ function follow() {
   else draw();
 }
 
-dialog.addEventListener("close", () => choices.dialog && choose({ dialog: null }));
-wide.addEventListener("change", draw);
+ignoreSecondTaps();
+followArrows();
+dialog.addEventListener("close", () => choices.dialog && !dialog.open && choose({ dialog: null }));
+addEventListener("resize", () => screen && draw());
 addEventListener("popstate", follow);
 document.addEventListener("visibilitychange", () => {
   if (!document.hidden && screen) connection?.refresh();

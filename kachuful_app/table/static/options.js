@@ -3,7 +3,7 @@
 import { EXTRA_SUITS, suitBadge } from "./cards.js";
 import { field, note, oneOf, option, stepper, toggle } from "./controls.js";
 import { button, h } from "./dom.js";
-import { capital, scheduleText, scoringText } from "./words.js";
+import { capital, levelText, scheduleText, scoringText } from "./words.js";
 
 /** @import { Formulas, Page, Rules, Screen, Terms } from "./types.js" */
 
@@ -56,7 +56,8 @@ const SWITCH = [
 ];
 
 /** @param {Page} page */
-export function gameOptions({ screen, send }) {
+export function gameOptions(page) {
+  const { screen, send } = page;
   const { rules, bounds } = screen;
   const [fewest, most] = bounds.players;
   /** @type {Change} */
@@ -70,15 +71,15 @@ export function gameOptions({ screen, send }) {
     option(
       "Bots",
       screen.levels.map((level) =>
-        toggle(capital(level), level === screen.level, () => send({ type: "level", level })),
+        toggle(levelText(level), level === screen.level, () => send({ type: "level", level })),
       ),
     ),
     option(
       "Preset",
       oneOf(PRESETS, rules.preset, (preset) => change({ preset })),
     ),
-    ...handSizes(screen, change),
-    scoring(screen, change),
+    ...handSizes(page, change),
+    scoring(page, change),
     trumps(screen, change),
     option(
       "Screw the dealer",
@@ -94,7 +95,9 @@ export function gameOptions({ screen, send }) {
     option(
       "Target score",
       toggle("None", !rules.target_score, () => change({ target_score: null })),
-      field("First to", rules.target_score ?? "", (text) => change({ target_score: text || null })),
+      field(page, "target_score", "First to", rules.target_score ?? "", (text) => ({
+        target_score: text || null,
+      })),
     ),
     option(
       "Hints",
@@ -104,15 +107,16 @@ export function gameOptions({ screen, send }) {
 }
 
 /**
- * @param {Screen} screen
+ * @param {Page} page
  * @param {Change} change
  */
-function handSizes(screen, change) {
+function handSizes(page, change) {
+  const { screen } = page;
   const { schedule, max_hand } = screen.rules;
   const listed = Array.isArray(schedule);
   const largest = Math.max(...screen.hand_sizes);
   /** @param {string} text */
-  const list = (text) => change({ schedule: text.split(/[\s,]+/).filter(Boolean) });
+  const list = (text) => ({ schedule: text.split(/[\s,]+/).filter(Boolean) });
   return [
     option(
       "Hand sizes",
@@ -121,7 +125,7 @@ function handSizes(screen, change) {
       note(scheduleText(screen)),
     ),
     listed
-      ? option("Cards in each hand", field("In order", schedule.join(", "), list))
+      ? option("Cards in each hand", field(page, "schedule", "In order", schedule.join(", "), list))
       : option(
           "Largest hand",
           stepper(max_hand, ...screen.bounds.max_hand, (max_hand) => change({ max_hand })),
@@ -131,26 +135,27 @@ function handSizes(screen, change) {
 }
 
 /**
- * @param {Screen} screen
+ * @param {Page} page
  * @param {Change} change
  */
-function scoring(screen, change) {
+function scoring(page, change) {
+  const { screen } = page;
   const { rules, terms } = screen;
   const house = terms !== null && typeof rules.scoring !== "string";
   const formulas = terms ? null : /** @type {Formulas} */ (rules.scoring);
   /** @param {[string, keyof Terms]} term */
   const box = ([label, term]) =>
-    field(label, terms?.[term] ?? "", (text) =>
-      change({ scoring: { ...terms, [term]: text || (term === "zero_bid" ? null : 0) } }),
-    );
+    field(page, term, label, terms?.[term] ?? "", (text) => ({
+      scoring: { ...terms, [term]: text || (term === "zero_bid" ? null : 0) },
+    }));
   /** @param {[string, keyof Formulas]} formula */
   const formulaBox = ([label, name]) =>
     h(
       ".formula",
       {},
-      field(label, formulas?.[name] ?? "", (text) =>
-        change({ scoring: { ...formulas, [name]: text || "0" } }),
-      ),
+      field(page, name, label, formulas?.[name] ?? "", (text) => ({
+        scoring: { ...formulas, [name]: text || "0" },
+      })),
     );
   return option(
     "A made bid is worth",
@@ -294,7 +299,7 @@ function rankOrder({ screen, choices, choose }, change) {
     const rank_order = ranks.filter((_, index) => index !== at);
     rank_order.splice(to, 0, choices.rank ?? "");
     const disabled = at < 0 || to < 0 || to >= ranks.length;
-    return button(label, () => change({ rank_order }), { disabled });
+    return button(label, () => change({ rank_order }), { disabled, "data-repeats": true });
   };
   /** @type {[string, string[]][]} */
   const usual = [

@@ -3,13 +3,13 @@
 import { cardFace, suitBadge } from "./cards.js";
 import { button, h } from "./dom.js";
 import { hand } from "./hand.js";
+import { requests } from "./joining.js";
+import { rulesReminder } from "./rules.js";
 import { plate, played, ring } from "./seats.js";
-import { scoreSheet } from "./sheet.js";
-import { bidsText, capital, counted, handText, headline, nameOf } from "./words.js";
+import { scoreTable } from "./sheet.js";
+import { bidsText, counted, handText, headline, isLong, nameOf, trumpText } from "./words.js";
 
 /** @import { Board, Page } from "./types.js" */
-
-const HANDS_BESIDE_THE_TABLE = 2;
 
 /** @param {Page} page */
 export function play(page) {
@@ -18,41 +18,75 @@ export function play(page) {
   const status = h(
     ".status",
     { "data-mine": screen.seat !== null && screen.seat === board.turn },
-    h("h2", { "aria-live": "polite" }, headline(screen, board)),
+    h("h2", {}, headline(screen, board)),
     h("p", {}, bidsText(board)),
   );
   const mine = screen.mine && hand(page, board, screen.mine);
-  if (wide) {
-    return h(
-      "main.stage",
-      { "data-key": "stage", "data-seated": mine !== null },
-      bar(page, board),
-      ring(page, board, status),
-      h(
-        "aside",
-        { "data-crowded": screen.seats.length > 8 },
-        scoreSheet(screen, board, HANDS_BESIDE_THE_TABLE),
-      ),
-      mine,
-    );
-  }
+  return (wide ? stage : phone)(page, board, status, mine);
+}
+
+/**
+ * @param {Page} page
+ * @param {Board} board
+ * @param {Node} status
+ * @param {Node | null} mine
+ */
+function stage(page, board, status, mine) {
+  const { screen } = page;
+  const hands = screen.seats.some(({ name }) => isLong(name)) ? 1 : 2;
+  return h(
+    "main.stage",
+    { "data-key": "stage", "data-seated": mine !== null, tabindex: -1 },
+    bar(page, board),
+    ring(page, board, status),
+    h(
+      "section.scores",
+      { "data-crowded": screen.seats.length > 8, "aria-label": "Scores", tabindex: 0 },
+      requests(page),
+      board.number === 0 && rulesReminder(screen),
+      scoreTable(screen, board, board.sheet.slice(-hands)),
+    ),
+    mine,
+  );
+}
+
+/**
+ * @param {Page} page
+ * @param {Board} board
+ * @param {Node} status
+ * @param {Node | null} mine
+ */
+function phone(page, board, status, mine) {
+  const { screen } = page;
   const trick = board.trick.map(([seat]) =>
-    h("figure", {}, played(board, seat), h("figcaption", {}, nameOf(screen, seat))),
+    h(
+      "figure",
+      {},
+      played(board, seat),
+      h("figcaption", { class: screen.seats.length > 8 && "unseen" }, nameOf(screen, seat)),
+    ),
   );
   const plates = h(
-    "section.plates",
+    ".plates",
     {},
     screen.seats.map((_, seat) => plate(page, board, seat)),
   );
-  // With many seats the hand comes before them, so that nobody scrolls to play.
+  // With many seats the trick comes before them, so that nobody scrolls to see it.
   const crowded = screen.seats.length > 5;
   return h(
     "main.phone",
-    { "data-key": "phone", "data-crowded": crowded },
+    { "data-key": "phone", "data-crowded": crowded, "data-seated": mine !== null, tabindex: -1 },
     bar(page, board),
-    h("section.mat", {}, !crowded && plates, status, !board.bidding && h(".trick", {}, trick)),
+    h(
+      "section.mat",
+      { "aria-label": "The table", tabindex: 0 },
+      requests(page),
+      !crowded && plates,
+      status,
+      board.bidding ? board.number === 0 && rulesReminder(screen) : h(".trick", {}, trick),
+      crowded && plates,
+    ),
     mine,
-    crowded && plates,
   );
 }
 
@@ -60,8 +94,9 @@ export function play(page) {
  * @param {Page} page
  * @param {Board} board
  */
-function bar({ screen, choose }, board) {
+function bar({ screen, choose, wide }, board) {
   const quiet = { class: "quiet" };
+  const menu = screen.host && !screen.solo ? `Room ${screen.code}` : "Menu";
   return h(
     "header.bar",
     {},
@@ -69,20 +104,16 @@ function bar({ screen, choose }, board) {
       ".trump",
       {},
       board.turned_up ? cardFace(board.turned_up) : suitBadge(board.trump),
-      h("strong", {}, board.trump ? `${capital(board.trump)} are trumps` : "No trumps"),
+      h("h1", {}, trumpText(board.trump)),
       h("span.progress", {}, `${handText(screen, board)} · ${counted(board.size, "card")}`),
     ),
     h(
       "nav",
       {},
       button("Scores", () => choose({ dialog: "sheet" }), quiet),
-      screen.host &&
-        button(
-          screen.solo ? "Menu" : `Room ${screen.code}`,
-          () => choose({ dialog: "seats" }),
-          quiet,
-        ),
-      button("?", () => choose({ dialog: "help" }), { ...quiet, "aria-label": "How to play" }),
+      button(menu, () => choose({ dialog: "menu" }), quiet),
+      wide &&
+        button("?", () => choose({ dialog: "help" }), { ...quiet, "aria-label": "How to play" }),
     ),
   );
 }

@@ -37,7 +37,9 @@ export function plate({ screen, send }, board, seat) {
       ".tags",
       {},
       seat === board.dealer && h("span.dealer", {}, "Dealer"),
-      bot ? h("span", {}, "Bot") : away && h("span.away", {}, "Away"),
+      bot
+        ? h("span", { class: seat === board.turn && "working" }, "Bot")
+        : away && h("span.away", {}, "Away"),
     ),
     nameOf(screen, seat),
     h(".tally", {}, tally),

@@ -1,19 +1,23 @@
-// The score sheet, and the page that ends a match.
+// The score sheet.
 
 import { suitBadge } from "./cards.js";
-import { button, h } from "./dom.js";
+import { note } from "./controls.js";
+import { h } from "./dom.js";
 import { counted, nameOf, signed } from "./words.js";
 
 /** @import { Board, Line, Page, Screen } from "./types.js" */
 
+const NAMES_REM = 12.5;
+const HAND_REM = 3.2;
+
 /**
- * A row for each player, leader first, and a column for each of the latest hands.
+ * A row for each player, leader first, and a column for each of these hands.
  * @param {Screen} screen
  * @param {Board} board
- * @param {number} latest
+ * @param {Line[]} lines
+ * @param {boolean} totals
  */
-export function scoreSheet(screen, board, latest = Number.POSITIVE_INFINITY) {
-  const lines = board.sheet.slice(-latest);
+export function scoreTable(screen, board, lines, totals = true) {
   const ranked = [...board.scores.entries()].sort((a, b) => b[1] - a[1]);
   const heads = lines.map(({ size, trump }) =>
     h("th", { scope: "col", title: counted(size, "card") }, size, suitBadge(trump)),
@@ -23,28 +27,43 @@ export function scoreSheet(screen, board, latest = Number.POSITIVE_INFINITY) {
       "tr",
       { "data-winner": board.winners.includes(seat) },
       h("th", { scope: "row" }, nameOf(screen, seat)),
-      h("td.total", {}, score),
+      totals && h("td.total", {}, minus(score)),
       lines.map((line) => cell(line, seat)),
     ),
   );
+  const first = board.sheet.indexOf(/** @type {Line} */ (lines[0])) + 1;
+  const corner = h("th", {}, totals ? "Player" : `From hand ${first}`);
   return h(
-    ".sheet",
-    { tabindex: 0, role: "region", "aria-label": "Score sheet" },
-    h(
-      "table",
-      {},
-      h("thead", {}, h("tr", {}, h("th", {}, "Player"), h("th", {}, "Total"), heads)),
-      h("tbody", {}, rows),
-    ),
+    "table.sheet",
+    {},
+    h("thead", {}, h("tr", {}, corner, totals && h("th", {}, "Total"), heads)),
+    h("tbody", {}, rows),
   );
 }
 
-export function legend() {
+/**
+ * Every hand, in as many tables as it takes for none to run off the side.
+ * @param {Page} page
+ * @param {Board} board
+ */
+export function wholeSheet({ screen, width }, board) {
+  const hands = board.sheet.length;
+  const fit = Math.max(2, Math.floor((width - NAMES_REM) / HAND_REM));
+  const tables = [scoreTable(screen, board, board.sheet.slice(0, fit))];
+  for (let start = fit; start < hands; start += fit + 1) {
+    tables.push(scoreTable(screen, board, board.sheet.slice(start, start + fit + 1), false));
+  }
   return h(
-    "p.note",
-    {},
-    "Under each hand size and trump: ✓ made or ✗ missed, points, taken / bid.",
+    "section.sheets",
+    { "aria-label": "Score sheet", "data-roomy": hands * 1.5 < fit },
+    tables,
+    hands > 0 && note("Under each hand size and trump: ✓ made or ✗ missed, points, taken / bid."),
   );
+}
+
+/** @param {number} points */
+function minus(points) {
+  return signed(points).replace("+", "");
 }
 
 /**
@@ -56,50 +75,7 @@ function cell({ bids, taken, points }, seat) {
   return h(
     made ? "td.made" : "td.missed",
     { title: `Bid ${bids[seat]}, took ${taken[seat]}` },
-    h("b", {}, `${made ? "✓" : "✗"} ${signed(points[seat] ?? 0).replace("+", "")}`),
+    h("b", {}, `${made ? "✓" : "✗"} ${minus(points[seat] ?? 0)}`),
     h("small", {}, `${taken[seat]}/${bids[seat]}`),
   );
-}
-
-/** @param {Page} page */
-export function result({ screen, send }) {
-  const board = /** @type {Board} */ (screen.board);
-  return h(
-    "main.result",
-    { "data-key": "result", "data-crowded": screen.seats.length > 8 },
-    h(
-      "header",
-      {},
-      h("h1", {}, verdict(screen, board.winners)),
-      h(
-        "p",
-        {},
-        `${Math.max(...board.scores)} points after ${counted(board.sheet.length, "hand")}`,
-      ),
-    ),
-    scoreSheet(screen, board),
-    legend(),
-    screen.host
-      ? h(
-          "nav",
-          {},
-          button("Play again", () => send({ type: "start" }), { class: "primary" }),
-          button("Change seats or rules", () => send({ type: "lobby" })),
-        )
-      : h("p", {}, "The host can deal another match."),
-  );
-}
-
-/**
- * @param {Screen} screen
- * @param {number[]} winners
- */
-function verdict(screen, winners) {
-  if (!winners.length) return ["Nobody reached the target"];
-  if (winners.length === 1 && winners[0] === screen.seat) return ["You win!"];
-  const names = winners.flatMap((seat, index) => [
-    index === 0 ? "" : index === winners.length - 1 ? " and " : ", ",
-    nameOf(screen, seat),
-  ]);
-  return [...names, winners.length === 1 ? " wins!" : " share the win!"];
 }

@@ -38,6 +38,13 @@
  */
 
 /**
+ * @typedef {object} Latecomer Someone in the room who has no seat in this match.
+ * @property {string} name
+ * @property {boolean} admitted Whether they will have one in the next.
+ * @property {number | "next" | null} wish What the host has yet to answer: a bot's seat, or that.
+ */
+
+/**
  * @typedef {object} Line A finished hand on the score sheet; the lists are by seat.
  * @property {number} size
  * @property {string | null} trump
@@ -49,6 +56,7 @@
 /**
  * @typedef {object} Board What everyone at the table can see.
  * @property {string} step Names this moment, so that a late or repeated tap is ignored.
+ * @property {string} position Names all that a hint rests on.
  * @property {number} number The hand, from 0.
  * @property {number} size
  * @property {string | null} trump
@@ -64,6 +72,8 @@
  * @property {number[]} scores
  * @property {Line[]} sheet
  * @property {number[]} winners
+ * @property {boolean} over
+ * @property {boolean} ended_early
  */
 
 /**
@@ -77,13 +87,17 @@
  * @typedef {object} Screen
  * @property {"screen"} type
  * @property {string} code
- * @property {"lobby" | "playing" | "over"} phase
+ * @property {"lobby" | "waiting" | "playing" | "over"} phase
  * @property {boolean} host
  * @property {boolean} solo
+ * @property {string | null} name Null on a big screen.
  * @property {number | null} seat
  * @property {Seat[]} seats
+ * @property {Latecomer[]} latecomers
+ * @property {number[]} vacancies The seats that a latecomer may ask for.
  * @property {Rules} rules
  * @property {Record<string, [number, number]>} bounds The least and greatest of each numeric rule.
+ * @property {Record<string, {text: string, reason: string}>} refusals By box, for the host.
  * @property {{suits: string[], ranks: string[], cards: number}} deck
  * @property {number[]} hand_sizes
  * @property {Terms | null} terms Null under formulas.
@@ -91,35 +105,77 @@
  * @property {string} level
  * @property {string[]} levels
  * @property {boolean} hints
+ * @property {boolean} reviewable Whether there is a finished match to review.
  * @property {string} address Where phones find the table.
  * @property {boolean} lan
  * @property {Board | null} board
  * @property {Mine | null} mine
  */
 
-/** @typedef {{type: "hint", step: string, move: number | string}} Hint */
+/**
+ * @typedef {object} Advice The champion's move (see hints.py).
+ * @property {number | string} move
+ * @property {Record<string, {makes: number, points: number}> | null} values By legal move.
+ * @property {string | null} why
+ */
 
 /**
- * @typedef {Screen | Hint
+ * @typedef {object} Lesson A move that the champion would not have made, and its position.
+ * @property {number} number The hand, from 0.
+ * @property {number} size
+ * @property {string | null} trump
+ * @property {number} seat
+ * @property {(number | null)[]} bids
+ * @property {number[]} taken
+ * @property {number[]} scores
+ * @property {[number, string][]} trick
+ * @property {string[]} cards
+ * @property {number | string} made
+ * @property {number | null} cost In expected points.
+ * @property {Advice} advice
+ */
+
+/**
+ * @typedef {object} Review See reviews.py.
+ * @property {"review"} type
+ * @property {string[]} names
+ * @property {number | null} seat
+ * @property {number} choices
+ * @property {number} agreed
+ * @property {Lesson[]} lessons
+ * @property {number[][]} chances Of winning, by hand and seat; none if the champion can't say.
+ * @property {boolean} decided Whether the last of those is the result.
+ * @property {number[][]} totals By hand and seat.
+ * @property {string} record
+ * @property {string} file
+ */
+
+/**
+ * @typedef {Screen | Review
+ *   | {type: "hint", position: string, advice: Advice}
  *   | {type: "welcome", code: string, token: string}
- *   | {type: "error" | "refused", message: string}} Message
+ *   | {type: "error", message: string}
+ *   | {type: "refused", message: string, gone: boolean}} Message
  */
 
 /**
  * @typedef {object} Choices What this page has picked for itself; the server never hears of it.
  * @property {"game" | "deck"} tab
- * @property {"help" | "sheet" | "seats" | null} dialog
+ * @property {"help" | "sheet" | "menu" | "end" | "leave" | "review" | null} dialog
  * @property {string | null} rank The rank being moved in the Deck tab.
- * @property {Hint | null} hint
+ * @property {{position: string, advice: Advice | null} | null} hint No advice: it is awaited.
+ * @property {Review | null} review
  */
 
 /**
  * @typedef {object} Page What every part of a room's page is drawn from.
  * @property {Screen} screen
  * @property {Choices} choices
- * @property {boolean} wide
+ * @property {boolean} wide Whether the screen is a TV's or a laptop's.
+ * @property {number} width In rem.
  * @property {(message: object) => void} send
  * @property {(choices: Partial<Choices>) => void} choose
+ * @property {() => void} goHome Leave the page, but keep the seat.
  */
 
 export {};

@@ -2,6 +2,8 @@
 
 import { h } from "./dom.js";
 
+const NAMES_IN_A_VERDICT = 3;
+
 /** @import { Board, Formulas, Screen, Terms } from "./types.js" */
 
 /**
@@ -22,13 +24,53 @@ export function signed(points) {
   return points > 0 ? `+${points}` : String(points).replace("-", "−");
 }
 
+/** @param {number} chance */
+export function percent(chance) {
+  return `${Math.round(100 * chance)}%`;
+}
+
 /**
- * A seat's name, isolated so that a right-to-left one leaves its sentence in order.
+ * A, B and C.
+ * @template T
+ * @param {T[]} items
+ */
+export function listed(items) {
+  return items.flatMap((item, index) => [
+    index === 0 ? "" : index === items.length - 1 ? " and " : ", ",
+    item,
+  ]);
+}
+
+/** @param {string} name */
+export function isLong(name) {
+  return name.length > 8;
+}
+
+/**
+ * A name, isolated so that a right-to-left one leaves its sentence in order. It is never cut: a
+ * long one is set smaller, and wraps.
+ * @param {string} name
+ */
+export function named(name) {
+  return h("bdi.name", { "data-long": name.length > 14 ? "very" : isLong(name) }, name);
+}
+
+/**
  * @param {Screen} screen
  * @param {number} seat
  */
 export function nameOf(screen, seat) {
-  return h("bdi.name", {}, screen.seats[seat]?.name);
+  return named(screen.seats[seat]?.name ?? "");
+}
+
+/** @param {string} level */
+export function levelText(level) {
+  return level === "montecarlo" ? "Monte Carlo" : capital(level);
+}
+
+/** @param {string | null} trump */
+export function trumpText(trump) {
+  return trump ? `${capital(trump)} are trumps` : "No trumps";
 }
 
 /** @param {Screen} screen */
@@ -116,4 +158,29 @@ export function headline(screen, board) {
   const verb = board.bidding ? "bid" : board.trick.length ? "play" : "lead";
   if (board.turn === screen.seat) return [`Your turn to ${verb}`];
   return [nameOf(screen, board.turn), ` to ${verb}`];
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Board} board
+ */
+export function verdict(screen, { winners, ended_early }) {
+  if (ended_early) return ["The match was ended early"];
+  if (!winners.length) return ["Nobody reached the target"];
+  if (winners.length > NAMES_IN_A_VERDICT) return [`${winners.length} players share the win!`];
+  if (winners.length === 1 && winners[0] === screen.seat) return ["You win!"];
+  const names = listed(winners.map((seat) => nameOf(screen, seat)));
+  return [...names, winners.length === 1 ? " wins!" : " share the win!"];
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Board} board
+ */
+export function outcome(screen, { scores, sheet, winners }) {
+  const hands = `after ${counted(sheet.length, "hand")}`;
+  if (screen.seat !== null && !winners.includes(screen.seat)) {
+    return `You have ${counted(scores[screen.seat] ?? 0, "point")} ${hands}`;
+  }
+  return winners.length ? `${counted(Math.max(...scores), "point")} ${hands}` : `Scores ${hands}`;
 }

@@ -1,13 +1,15 @@
 import functools
+import os
 import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from browsing import PHONE, Screen
 from kachuful_app.table import room
 from kachuful_app.table.bots import Bots
 from kachuful_env import Match
-from tabling import PATIENCE, Table
+from tabling import PATIENCE, Table, Tutor, stored_room
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +21,18 @@ def seeded_deals(monkeypatch):
 def bots():
     with Bots() as loaded:
         yield loaded
+
+
+@pytest.fixture
+def tutor(bots, monkeypatch):
+    """Hints and reviews come from a bot whose values are known."""
+    monkeypatch.setitem(bots._bots, "champion", Tutor())
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Put a room on disk, for a table that is opened afterwards."""
+    return functools.partial(stored_room, tmp_path / "rooms")
 
 
 @pytest.fixture
@@ -41,10 +55,29 @@ def table(open_table):
 
 @pytest.fixture(scope="module")
 def browser(pytestconfig):
-    tools = pytestconfig.rootpath / "scripts" / "tools"
-    path = subprocess.check_output([tools, "which-browser"], text=True).strip()
+    """Chromium, or the Firefox that $FIREFOX names, driven over WebDriver BiDi."""
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path)
-        yield chromium
-        chromium.close()
+        if path := os.environ.get("FIREFOX"):
+            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            tools = pytestconfig.rootpath / "scripts" / "tools"
+            path = subprocess.check_output([tools, "which-browser"], text=True).strip()
+            launched = playwright.chromium.launch(executable_path=path)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def device(browser):
+    screens = []
+
+    def opened(url, size=PHONE):
+        screens.append(Screen(browser, url, size))
+        return screens[-1]
+
+    yield opened
+    for screen in screens:
+        screen.page.context.close()
+        assert screen.errors == []
+        assert all(url.startswith("http://127.0.0.1:") for url in screen.requests)

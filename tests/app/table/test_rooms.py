@@ -1,6 +1,7 @@
 """The table as its pages see it, over real sockets."""
 
 import json
+import threading
 import time
 
 import httpx
@@ -11,26 +12,14 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from kachuful_app.table import Pace
 from kachuful_app.table.bots import Bots
 from kachuful_app.table.limits import MAX_MESSAGE_BYTES
-from kachuful_env.matches import load_records
+from kachuful_app.table.wording import LABELS
+from kachuful_env import Rules
+from kachuful_env.rules import Formulas, Scoring
 from playing import LARGEST
 from remembering import DIARIST
-from tabling import PATIENCE, assert_no_hidden_card, to_move
+from tabling import PATIENCE, assert_no_hidden_card, is_asked, play_out, record_of, to_move
 
 FOREVER = Pace(bot=1000)
-
-
-def record_of(table, host, number=1):
-    return next(load_records(table.folder / f"{host.code}-{number}.jsonl"))
-
-
-def play_out(phone):
-    """Play for the one person at a table until its match ends."""
-    while phone.until(lambda s: s["phase"] == "over" or is_asked(s))["phase"] != "over":
-        assert phone.move() == ""
-
-
-def is_asked(screen):
-    return screen["board"]["turn"] == screen["seat"]
 
 
 def bid_all(phones):
@@ -130,7 +119,7 @@ def test_a_bot_pauses_before_it_moves(open_table):
 def test_a_token_gets_its_seat_back_and_nothing_else_does(table):
     host, ana, _ = table.room("Ana", "Bo")
     ana.socket.close()
-    assert "has started" in table.visit("join", code=host.code, name="Ana").refusal
+    assert "has that name" in table.visit("join", code=host.code, name="Ana").refusal
     stranger = table.visit("host")
     for token in ("", "guess", "\ud800", stranger.token):
         assert "no longer" in table.visit("resume", code=host.code, token=token).refusal
@@ -143,6 +132,8 @@ def test_a_token_gets_its_seat_back_and_nothing_else_does(table):
     [
         {"type": "start"},
         {"type": "lobby"},
+        {"type": "end"},
+        {"type": "answer", "name": "Ana", "wish": "next", "granted": True},
         {"type": "rules", "rules": {"players": 5}},
         {"type": "level", "level": "easy"},
         {"type": "hints", "allowed": False},
@@ -157,7 +148,7 @@ def test_only_the_host_runs_the_room(table, message):
     assert "can't ask" in phone.settle()[0]
 
 
-def test_the_host_hands_only_an_absent_seat_to_a_bot_and_its_owner_gets_it_back(table):
+def test_the_host_hands_only_an_absent_seat_to_a_bot_and_only_a_tap_takes_it_back(table):
     host, ana, bo = table.room("Ana", "Bo")
     assert "absent" in host.ask("hand_over", seat=1)
     bo.socket.close()
@@ -165,6 +156,8 @@ def test_the_host_hands_only_an_absent_seat_to_a_bot_and_its_owner_gets_it_back(
     assert host.ask("hand_over", seat=1) == ""
     play_out(ana)
     back = table.visit("resume", code=host.code, token=bo.token)
+    assert back.screen["seats"][1] == {"name": "Bo", "person": True, "away": False, "bot": True}
+    back.ask("reclaim")
     assert back.screen["seats"][1] == {"name": "Bo", "person": True, "away": False, "bot": False}
 
 
@@ -233,6 +226,50 @@ def test_a_preset_replaces_its_own_options_and_keeps_the_rest(table):
 
 
 @pytest.mark.parametrize(
+    ("rules", "reason"),
+    [
+        ({"target_score": "max_hand"}, 'First to: must be a whole number, not "max_hand".'),
+        ({"scoring": {"per_miss": "x"}}, 'Off, per trick missed: must be a whole number, not "x".'),
+        ({"scoring": {"if_made": "1 / 0"}}, "If made: "),
+        ({"schedule": [27]}, "Hand sizes: a hand size must be"),
+        ({"trumps": ["stars"]}, "Trumps: the deck has no stars; add them to Extra suits."),
+    ],
+)
+def test_an_error_names_an_option_as_the_lobby_does(table, rules, reason):
+    assert table.visit("host").ask("rules", rules=rules).startswith(reason)
+
+
+def test_every_option_has_a_name_for_errors():
+    assert set(LABELS) == {*Rules.model_fields, *Scoring.model_fields, *Formulas.model_fields}
+
+
+def test_refused_text_holds_up_the_start_until_it_is_mended_or_overruled(table):
+    host, phone = table.room("Ana", start=False, players=4)
+    host.ask("rules", rules={"schedule": ["20"]}, box="schedule", text="20")
+    host.ask("rules", rules={"target_score": "many"}, box="target_score", text="many")
+    host.ask("rules", rules={"hook": False})
+    assert list(host.screen["refusals"]) == ["schedule", "target_score"]
+    assert "can't start yet. Hand sizes: " in host.ask("start")
+    host.ask("rules", rules={"decks": 2})
+    assert "can't start yet. First to: " in host.ask("start")
+    phone.settle()
+    assert phone.screen["refusals"] == {}
+    host.ask("rules", rules={"target_score": None})
+    assert host.ask("start") == ""
+    assert host.board["size"] == 20
+
+
+def test_a_bot_has_moved_once_before_the_lobby_closes(open_table, monkeypatch):
+    with Bots() as bots:
+        moved = threading.Event()
+        monkeypatch.setattr(bots._bots["montecarlo"], "move", lambda view: moved.set())
+        host = open_table(bots=bots).visit("host")
+        assert not moved.is_set()
+        host.ask("level", level="montecarlo")
+        assert moved.wait(PATIENCE)
+
+
+@pytest.mark.parametrize(
     ("typed", "shown"),
     [
         ("  प्रिया  શાહ ", "प्रिया શાહ"),
@@ -247,7 +284,15 @@ def test_a_name_keeps_its_script_and_loses_control_characters(table, typed, show
 
 
 @pytest.mark.parametrize(
-    ("name", "reason"), [(" \u200b", "Type a name"), ("x" * 25, "at most 24"), ("ANA", "that name")]
+    ("name", "reason"),
+    [
+        (" \u200b", "Type a name"),
+        ("\u3164\u2800", "Type a name"),
+        ("\uffa0\u115f \u200d\ufe0f\u034f", "Type a name"),
+        ("x" * 25, "at most 24"),
+        ("ANA", "that name"),
+        ("Ana\u2800", "that name"),
+    ],
 )
 def test_a_blank_long_or_taken_name_is_refused(table, name, reason):
     host, _ = table.room("Ana", start=False)
@@ -275,12 +320,14 @@ def test_a_bot_with_a_memory_has_a_fresh_one_for_each_seat_of_a_room(open_table,
 
 def test_a_bot_named_at_the_start_is_offered_and_one_that_fails_is_covered_for(open_table, caplog):
     with Bots(["Quitter=cmd:true"]) as bots:
-        host, phone = open_table(bots=bots).room("Ana", start=False)
+        opened = open_table(bots=bots)
+        host, phone = opened.room("Ana", start=False)
         assert host.ask("level", level="quitter") == ""
         host.ask("start")
         phone.settle()
         play_out(phone)
     assert "plays in its place" in caplog.text
+    assert set(record_of(opened, host).stand_ins.values()) == {"heuristic bot"}
     assert "cmd:" not in json.dumps(host.messages)
 
 

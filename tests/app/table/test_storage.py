@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from kachuful_app.table import Pace
 from kachuful_app.table.storage import Storage
 from kachuful_env import load_records
 from playing import refused
@@ -48,10 +49,18 @@ def test_a_version_1_room_opens(folder, open_table):
     assert len(phone.mine["cards"]) == 2
 
 
+def test_a_version_2_room_opens_with_its_latecomers(tmp_path, open_table):
+    shutil.copytree(SAMPLE.with_name("rooms_v2"), tmp_path / "rooms", copy_function=shutil.copyfile)
+    phone = open_table(pace=Pace(1000)).visit("resume", code="BCDF", token="Cy")
+    assert [seat["name"] for seat in phone.screen["seats"]] == ["Ana", "Asha", "Cy"]
+    assert (phone.screen["seat"], phone.screen["vacancies"]) == (2, [1])
+    assert phone.screen["latecomers"] == [{"name": "Di", "admitted": False, "wish": "next"}]
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "reason"),
     [
-        ("open/BCDF.json", '"version": 1', '"version": 2, "more": 0', "version 2 is newer"),
+        ("open/BCDF.json", '"version": 1', '"version": 3, "more": 0', "version 3 is newer"),
         ("open/BCDF.json", "{", "", "not valid JSON"),
         ("open/BCDF.json", '"matches": 1', '"matches": 2', "no such file"),
         ("BCDF-1.jsonl", '"bid": 1', '"bid": 9', "can't bid 9"),
