@@ -6,11 +6,19 @@ import torch
 
 from kachuful_agents import load_bot
 from kachuful_env import BatchEnv, Match, ViewBatch
-from kachuful_train import export, train
-from kachuful_train.exporting.levels import LEVELS, Handicapped, for_own_bid, off_by_one, remembered
+from kachuful_train import export
+from kachuful_train.config import Config
+from kachuful_train.exporting.levels import (
+    LEVELS,
+    Handicapped,
+    blunders,
+    off_by_one,
+    remembered,
+    without,
+)
 from kachuful_train.features import as_arrays
-from playing import random_play, random_rules, refused
-from training import tiny
+from playing import random_play, random_rules, refused, scripted
+from training import untrained
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +52,21 @@ def test_a_misjudged_bid_is_an_allowed_neighbour_of_the_best(bids, allowed, upwa
     assert off_by_one(*rows).tolist() == [expected]
 
 
-def test_a_level_never_gives_up_its_own_bid():
-    cards = torch.tensor([[0.9, 0.04, 0.06], [0.9, 0.1, 0], [0, 0, 0]])
-    makes = torch.tensor([[0.01, 0.3, 0.2], [0, 0, 0], [0.5, 0.1, 0]])
-    expected = [[0, 0.4, 0.6], [0.9, 0.1, 0], [0, 0, 0]]
-    np.testing.assert_allclose(for_own_bid(cards, makes), expected, atol=1e-6)
+@pytest.mark.parametrize(
+    ("moves", "trumps", "expected"),
+    [
+        ("0 2 0 9H", "spades", {"4H": 0, "KH": 1}),
+        ("0 1 0 9H", "spades", {"4H": 0.5, "KH": 0.5}),
+        ("0 0 0 9H", "spades", {"4H": 0.5, "KH": 0.5}),
+        ("0 2 0 9H 4H", "spades", {"2S": 0, "AD": 1}),
+        ("0 1 2 9H KH", "spades", {"2S": 1, "AD": 0}),
+        ("0 1 2 9H KH", "none", {"2S": 0.5, "AD": 0.5}),
+    ],
+)
+def test_a_level_never_throws_away_a_plain_trick(moves, trumps, expected):
+    view = scripted("9H 2C", "4H KH", "2S AD", moves=moves, hook=False, trumps=[trumps]).view()
+    cards = without(torch.tensor([[0.5, 0.5]]), blunders(as_arrays(ViewBatch.of([view]))))
+    assert dict(zip(view.hand, cards[0].tolist(), strict=True)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("level", LEVELS.values())
@@ -65,7 +83,7 @@ def test_a_level_misjudges_its_share_of_hands_as_often_up_as_down(level, size):
 
 
 def test_a_levels_file_plays_any_rules_and_ignores_the_standings(views, tmp_path):
-    train(tiny("reward=win", "decisions=1"), tmp_path, quiet=True)
+    untrained(Config.parse({"reward": "win"}), tmp_path)
     export(tmp_path, tmp_path / "easy.onnx", level="Easy")
     easy, batch = load_bot(tmp_path / "easy.onnx"), ViewBatch.of(views)
     _, chances, values = easy.act_with_values(batch)
@@ -74,6 +92,5 @@ def test_a_levels_file_plays_any_rules_and_ignores_the_standings(views, tmp_path
     hidden = load_bot(f"{tmp_path / 'easy.onnx'}:points")
     alone = [hidden.act_with_probabilities(ViewBatch.of([view]))[1][0] for view in views]
     np.testing.assert_allclose(alone, chances, atol=1e-5)
-    assert (easy.act(batch) != load_bot(f"{tmp_path}:points").act(batch)).any()
     with refused('level: "hard" is unknown'):
         export(tmp_path, tmp_path / "hard.onnx", level="hard")

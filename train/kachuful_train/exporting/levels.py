@@ -20,7 +20,7 @@ class Level(NamedTuple):
     """The least chance of being made that such a bid must have."""
 
 
-LEVELS = {"medium": Level(1, 0.5, 0.22), "easy": Level(0, 0.65, 0.15)}
+LEVELS = {"medium": Level(1, 0.26, 0.22), "easy": Level(0, 0.65, 0.15)}
 
 _PRIME = 1009
 """Small enough that every step of the hash is exact in float32."""
@@ -48,13 +48,12 @@ class Handicapped(nn.Module):
         }
         outputs = self.policy({**arrays, **known})
         bids, cards = (outputs[name] for name in OUTPUTS)
-        makes = outputs["makes"]
-        plausible = (makes[:, : bids.shape[1]] > self.level.plausible).float()
+        plausible = (outputs["makes"][:, : bids.shape[1]] > self.level.plausible).float()
         draw = _hand_hash(arrays) / _PRIME
         errs = (draw < self.level.misjudged).float()
         upwards = (draw < self.level.misjudged / 2).float()
         bids = off_by_one(bids, plausible * errs, upwards)
-        cards = for_own_bid(cards, makes[:, : cards.shape[1]])
+        cards = without(cards, blunders(arrays))
         # The values are left out, since they assume play without faults.
         return dict(zip(OUTPUTS, (bids, cards), strict=True))
 
@@ -82,11 +81,27 @@ def off_by_one(bids: Tensor, allowed: Tensor, upwards: Tensor) -> Tensor:
     return bids * (1 - best - other) + high * other + low * best
 
 
-def for_own_bid(cards: Tensor, makes: Tensor) -> Tensor:
-    """Pass over a card that halves the chance of making the bid, whoever else's it would spoil."""
-    spoils = (2 * makes < makes.amax(1, keepdim=True)).float()
-    # Not quite 0, so that such cards keep their order for a view whose `legal` has no other.
-    weights = cards * (1 - spoils + 1e-20)
+def blunders(arrays: Arrays) -> Tensor:
+    """`[views, slots]`: 1 for a card that loses a trick when all are needed, or that is played
+    last and takes one too many."""
+    trick, hand = remembered(arrays, 0)[:, :, 1:].float(), arrays["hand"].float()
+    led, trump = trick[:, :1, 0], arrays["trump"].float()[:, None]
+
+    def power(cards: Tensor) -> Tensor:
+        suit, strength = cards.unbind(2)
+        tier = (suit == led).float() + 2 * (suit == trump).float()
+        return (strength + 1 + MAX_RANKS * tier) * (suit > NONE).float()
+
+    wins = (power(hand) > power(trick).amax(1, keepdim=True)).float()
+    played, held = ((each[:, :, 0] > NONE).float().sum(1, keepdim=True) for each in (trick, hand))
+    need = (arrays["bids"] - arrays["tricks"]).float().gather(1, arrays["seat"].long()[:, None])
+    is_last = (played + 1 == arrays["players"].float()[:, None]).float()
+    return (need == held).float() * (1 - wins) + (need == 0).float() * is_last * wins
+
+
+def without(cards: Tensor, unwanted: Tensor) -> Tensor:
+    """Unwanted cards keep a trace of their probability, for when no other is legal."""
+    weights = cards * (1 - unwanted + 1e-20)
     return weights / weights.sum(1, keepdim=True).clamp(min=1e-30)
 
 
