@@ -54,6 +54,8 @@ browser: node_modules/.installed
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,sb3,web]"
+# Tianshou asks for a virtualenv that it never imports, and that would hold filelock back.
+	$(BIN)/python -m pip install --quiet -c constraints.txt --no-deps tianshou
 	touch $@
 
 node_modules/.installed: package.json agents/js/package.json package-lock.json | node
