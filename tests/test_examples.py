@@ -77,6 +77,14 @@ def test_our_trainer_trains_the_network_that_it_is_given(run, tmp_path):
     assert "model.network.embed.0.weight" in Checkpoint.load("mine").tensors
 
 
+def test_a_transformer_with_tied_weights_and_index_add_trains_and_exports(run, tmp_path):
+    printed = run("examples/transformer.py", "--out", "mine", *TINY, "decisions=1")
+    assert margins(printed) == stored_margins(tmp_path / "mine")
+    assert "does not match its checksum" in printed
+    weights = Checkpoint.load("mine").part("model.network")
+    assert weights["bid_score.weight"].equal(weights["card_score.weight"])
+
+
 def test_the_house_rule_run_starts_from_the_champion(run, tmp_path):
     found = margins(run("examples/house_rule.py", *TINY, "decisions=1", "ppo.learning_rate=0"))
     assert found == stored_margins(tmp_path / "runs/house_rule") == {"champion": 0}

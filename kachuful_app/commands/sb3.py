@@ -15,14 +15,20 @@ def sb3(
     out: Annotated[
         Path | None, typer.Option(help="The run's folder; by default a new one under runs/.")
     ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the checkpoint; --config is optional.")
+    ] = False,
 ) -> None:
     """Train a bot with Stable-Baselines3's MaskablePPO. The run's folder gets bot.onnx."""
     from kachuful_train.run import default_folder
-    from kachuful_train.sb3 import load_sb3_config, train_sb3
+    from kachuful_train.sb3 import load_sb3_config, sb3_config_to_resume, train_sb3
 
-    settings = load_sb3_config(config, overrides or [])
-    folder = out or default_folder(Path(config).stem, resume=False)
-    result, screen = train_sb3(settings, folder), console()
+    folder = out or default_folder(Path(config).stem, resume)
+    if resume and config == "sb3":
+        settings = sb3_config_to_resume(folder, overrides or [])
+    else:
+        settings = load_sb3_config(config, overrides or [])
+    result, screen = train_sb3(settings, folder, resume=resume), console()
     screen.print(f"{result.decisions:,} decisions in {result.seconds:.0f} seconds")
     for evaluation in result.evaluations:
         screen.print(verdict(evaluation))

@@ -9,11 +9,11 @@ import torch
 from kachuful_agents import evaluate, load_bot
 from kachuful_agents.bots import shipped_file
 from kachuful_env import Match, ViewBatch
-from kachuful_train import export, load_config
+from kachuful_train import export, load_config, train
 from kachuful_train.models import Model
 from kachuful_train.run import Checkpoint
-from playing import LARGEST, deal, random_play, random_rules
-from training import ROOT
+from playing import LARGEST, deal, random_play, random_rules, refused
+from training import ROOT, tiny
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +91,30 @@ def test_the_second_stage_practises_every_table_of_the_first():
 def test_the_levels_are_in_order(stronger, weaker):
     result = evaluate(stronger, weaker, deals=200, seed=1)
     assert result.margin > result.margin_ci95
+
+
+class Miscounts(torch.nn.Module):
+    """Its trace fixes the size of the batch, behind a layer that starts at zero."""
+
+    def __init__(self, config):
+        super().__init__()
+        self.head = torch.nn.Linear(1, 27)
+        torch.nn.init.zeros_(self.head.weight)
+
+    def forward(self, tokens):
+        return self.head(torch.ones_like(tokens.table[:, :1]) / len(tokens.table))
+
+
+def test_a_network_that_would_export_wrongly_is_refused_before_it_trains(tmp_path):
+    with refused("the run was not started, as it could not end: the exported graph does not play"):
+        train(tiny(), tmp_path, network=Miscounts, quiet=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_long_run_of_our_own_network_tries_its_export_too(tmp_path, monkeypatch):
+    def fail(*arguments, **options):
+        raise RuntimeError("no exporter")
+
+    monkeypatch.setattr(torch.onnx, "export", fail)
+    with refused("could not end: the module can't be traced to ONNX: no exporter"):
+        train(tiny("decisions=100001"), tmp_path, quiet=True)

@@ -1,6 +1,10 @@
 """The torch twin of the flat observation, and bot files made from anyone's network."""
 
+import io
+import warnings
+
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 from torch import nn
@@ -9,6 +13,8 @@ from kachuful_agents import BotError, evaluate, load_bot
 from kachuful_env import BatchEnv, Match, View, ViewBatch, load_rules
 from kachuful_env.views import encoding_of
 from kachuful_train import export_policy
+from kachuful_train.exporting.graph import OPSET
+from kachuful_train.exporting.tracing import mended_exporter
 from kachuful_train.features import FlatObservation, as_arrays
 from playing import LARGEST, random_rules, refused
 
@@ -123,3 +129,28 @@ def test_an_unfit_module_is_refused_and_the_old_file_kept(module, message, tmp_p
     with refused(message):
         export_policy(module, None, path)
     assert path.read_text() == "kept"
+
+
+class Ordinary(nn.Module):
+    """What torch's exporter gets wrong: attention over a varying length, and repeated indices."""
+
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.TransformerEncoderLayer(4, 2, 8, batch_first=True)
+
+    def forward(self, tokens, index):
+        return tokens.index_add(-2, index, self.layer(tokens), alpha=0.5)
+
+
+def test_attention_and_index_add_are_traced_for_any_size():
+    module, buffer = Ordinary().eval(), io.BytesIO()
+    axes = {"tokens": {0: "batch", 1: "length"}, "index": {0: "length"}}
+    with mended_exporter(OPSET), torch.no_grad(), warnings.catch_warnings(action="ignore"):
+        traced = torch.randn(2, 3, 4), torch.tensor([0, 1, 2])
+        options = {"input_names": list(axes), "dynamic_axes": axes, "opset_version": OPSET}
+        torch.onnx.export(module, traced, buffer, dynamo=False, **options)
+    tokens, index = torch.randn(3, 5, 4), torch.tensor([4, 0, 4, 1, 0])
+    session = onnxruntime.InferenceSession(buffer.getvalue())
+    (found,) = session.run(None, {"tokens": tokens.numpy(), "index": index.numpy()})
+    assert np.allclose(found, module(tokens, index).detach(), atol=1e-4)
+    assert torch.backends.mha.get_fastpath_enabled()

@@ -1,6 +1,7 @@
 """Stable-Baselines3: the VecEnv, the export of its policies, and whole runs."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from gymnasium.wrappers import NormalizeObservation
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -15,14 +17,16 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import VecMonitor
+from stable_baselines3.common.vec_env import VecEnvWrapper, VecFrameStack, VecMonitor, VecNormalize
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from kachuful_agents import evaluate, load_bot
 from kachuful_agents.gym.forfeit import warn_of_unmasked_play
+from kachuful_app.cli import main
 from kachuful_env import BatchEnv
-from kachuful_train import export_policy, sb3_vec_env
+from kachuful_train import export_policy, sb3_vec_env, train
 from kachuful_train.sb3 import load_sb3_config, train_sb3
+from kachuful_train.sb3.checkpoint import Sb3Checkpoint
 from kachuful_train.sb3.config import Sb3Config
 from kachuful_train.sb3.learner import Sb3Learner
 from playing import LARGEST, random_rules, refused
@@ -118,16 +122,59 @@ def test_an_unmasked_evaluation_is_told_of_the_masked_one(callback, warnings, ca
     assert caplog.text.count("MaskableEvalCallback") == warnings
 
 
-def test_a_stock_policy_plays_the_same_once_exported(tmp_path):
-    model = MaskablePPO("MlpPolicy", VecMonitor(sb3_vec_env(8)), n_steps=8, seed=0, device="cpu")
+class Halved(VecEnvWrapper):
+    """Of rewards, and of observations too if asked."""
+
+    def __init__(self, venv, observations=False):
+        super().__init__(venv)
+        self.scale = 0.5 if observations else 1
+
+    def reset(self):
+        return self.venv.reset() * self.scale
+
+    def step_wait(self):
+        observations, rewards, *rest = self.venv.step_wait()
+        return observations * self.scale, rewards / 2, *rest
+
+
+class Blinkered(gymnasium.Wrapper):
+    def step(self, action):
+        observation, *rest = self.env.step(action)
+        return observation * 0, *rest
+
+
+class Plain(gymnasium.Wrapper):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("VecFrameStack", lambda: VecMonitor(VecFrameStack(sb3_vec_env(1), 2))),
+        ("Halved", lambda: Halved(sb3_vec_env(1), observations=True)),
+        ("Blinkered", lambda: Plain(Blinkered(gymnasium.make(ID)))),
+        ("NormalizeObservation", lambda: NormalizeObservation(gymnasium.make(ID))),
+    ],
+)
+def test_a_wrapper_that_a_file_cannot_carry_is_refused_by_name(name, make, tmp_path):
+    with refused(f"{name} changes observations"):
+        export_policy(MaskablePPO("MlpPolicy", make()), None, tmp_path / "bot.onnx")
+
+
+def test_a_stock_policy_plays_the_same_once_exported_with_its_normalization(tmp_path):
+    envs = VecNormalize(Halved(VecMonitor(sb3_vec_env(8))), clip_obs=3)
+    model = MaskablePPO("MlpPolicy", envs, n_steps=8, seed=0, device="cpu")
     model.set_logger(Logger(None, []))
     export_policy(model.learn(64), None, tmp_path / "bot.onnx")
     bot, env = load_bot(tmp_path / "bot.onnx"), BatchEnv(tables=1, seed=0)
     while not env.done.any():
         view, (observations, masks) = env.views()[0], env.observe()
-        actions, _ = model.predict(observations, action_masks=masks, deterministic=True)
+        actions, _ = model.predict(envs.normalize_obs(observations), None, None, True, masks)
         assert env.encoding.action_of(bot.move(view).value, view) == actions[0]
         env.step(actions)
+    model.env = None  # as after `load`
+    with refused("was trained under VecNormalize, which it no longer has"):
+        export_policy(model, None, tmp_path / "bot.onnx")
 
 
 def test_the_quick_distribution_equals_sb3s_own():
@@ -206,9 +253,56 @@ def test_an_interrupted_run_keeps_its_bot(tmp_path, monkeypatch):
     assert load_bot(tmp_path).metadata.requires["players"] == [4]
 
 
+def test_a_checkpoint_restores_all_that_it_saved_and_deals_new_hands(run, tmp_path):
+    stored, learner = Sb3Checkpoint.load(run), Sb3Learner(tiny())
+    learner.restore(Sb3Checkpoint.load(run))
+    learner.save(tmp_path, last=True)
+    again = Sb3Checkpoint.load(tmp_path)
+    assert len(stored.snapshots) == 2
+    assert stored.tensors["optimizer.steps"] == 16
+    assert again.progress == stored.progress
+    torch.testing.assert_close(again.tensors, stored.tensors, rtol=0, atol=0)
+    assert not np.array_equal(learner.model.env.reset(), Sb3Learner(tiny()).model.env.reset())
+
+
+def test_a_resumed_run_goes_on_to_a_larger_budget(run, tmp_path):
+    folder = shutil.copytree(run, tmp_path / "run")
+    with pytest.raises(SystemExit) as ending:
+        main(["sb3", "--resume", "--out", str(folder), "decisions=1280"])
+    assert not ending.value.code
+    curve = json.loads((folder / "result.json").read_text())["curve"]
+    assert [point["decisions"] for point in curve] == [512, 1024, 1280]
+    assert Sb3Checkpoint.load(folder).tensors["optimizer.steps"] == 20
+    assert (folder / "bot.onnx").read_bytes() != (run / "bot.onnx").read_bytes()
+
+
+def test_a_run_is_resumed_only_by_its_own_trainer_and_config(run):
+    with refused("began with another `policy`"):
+        train_sb3(tiny("policy=MlpPolicy"), run, resume=True)
+    with refused("holds a run that `kachuful sb3 --resume` resumes"):
+        train("quick", run, resume=True)
+
+
+def test_a_version_1_checkpoint_is_resumed():
+    stored = Sb3Checkpoint.load(ROOT / "tests/samples/sb3_checkpoint_v1.safetensors")
+    learner = Sb3Learner(stored.config)
+    learner.restore(stored)
+    learner.update()
+    assert learner.progress.decisions == 1024 + 256
+
+
+def test_the_stock_policy_is_sb3s_own_and_takes_no_notice_of_scores():
+    learner = Sb3Learner(tiny("policy=mlp-policy"))
+    learner.update()
+    assert type(learner.model.policy) is MaskableActorCriticPolicy
+    observations = torch.zeros(2, 563)
+    observations[1, learner.seats.env.encoding.segments["scores"]] = 0.5
+    assert torch.equal(*learner.bot().policy.network(observations))
+
+
 def test_a_run_is_never_overwritten(run):
     before = (run / "bot.onnx").read_bytes()
-    with refused("is not empty, and a run is never overwritten; choose another --out"):
+    with refused("is not empty, and a run is never overwritten; go on with --resume"):
         train_sb3(tiny("seed=1"), run)
     assert (run / "bot.onnx").read_bytes() == before
 
@@ -221,6 +315,7 @@ def test_a_run_is_never_overwritten(run):
         ("ppo.n_steps=1e6", "n_envs times n_steps must be at most"),
         ("ppo.batch_size=255", "a last batch of one"),
         ("rules.players=1", "players"),
+        ("policy=CnnPolicy", 'policy: "CnnPolicy" is unknown'),
         ("opponents.bots=[]", "opponents.bots"),
         ("opponents.bots=heuristc", 'did you mean "heuristic"'),
     ],

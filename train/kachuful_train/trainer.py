@@ -15,7 +15,7 @@ from kachuful_train.config import Config, NetworkConfig, load_config
 from kachuful_train.distributed import RankLostError, World, torchrun_rank, uses_cuda, world_for
 from kachuful_train.exporting import export
 from kachuful_train.models import NetworkFactory
-from kachuful_train.ppo import PpoLearner
+from kachuful_train.ppo import PpoLearner, try_saving
 from kachuful_train.run import (
     BOT_NAME,
     CHECKPOINT_NAME,
@@ -79,6 +79,7 @@ def train(
                     + f"; that is in stage {stage} of {len(config.stages)}"
                     * bool(config.stages)
                 )
+        try_saving(config, network)
         with world_for(config, follow) as world:
             if start.progress.updates and start.progress.workers != world.size:
                 console.print(

@@ -1,23 +1,22 @@
 """Anyone's observation-to-logits network as a bot, and as a bot file."""
 
 import copy
-import tempfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kachuful_agents import Bot, BotError, load_bot
+from kachuful_agents import Bot
 from kachuful_agents.bot_file import Metadata, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, ViewBatch, load_rules
 from kachuful_env.engine import Ints
 from kachuful_env.rules import RulesLike
-from kachuful_env.support import expand, quoted, write_atomically
+from kachuful_env.support import expand, quoted
 from kachuful_env.views import encoding_of
 from kachuful_train.exporting.graph import origin, write_bot_file
 from kachuful_train.exporting.policy import probabilities
+from kachuful_train.exporting.sb3_wrappers import carried_layers
 from kachuful_train.features import (
     Arrays,
     FlatObservation,
@@ -30,9 +29,6 @@ from kachuful_train.features import (
 
 _FIXED_FACTS = ("players", "suits", "ranks", "decks")
 """With the largest hand, these set the layout and the range of an observation."""
-
-_TOLERANCE = 1e-3
-"""Of a probability, between torch and the exported file."""
 
 
 class FlatPolicy(nn.Module):
@@ -78,24 +74,20 @@ def export_policy(module: Any, rules: RulesLike, path: str | Path) -> None:
     Args:
         module: A torch module from `[batch, observation]` to `[batch, actions]` logits, or a
             Stable-Baselines3 actor-critic model or policy. The file masks illegal actions itself.
+            It carries a model's `VecNormalize`; any other change to observations is refused.
         rules: Those it was trained on. The bot refuses other decks, table sizes and larger hands.
         path: The file to write. It is written only if it plays as the module does.
     """
     rules, network = load_rules(rules), logits_network(module)
-    bot = FlatBot(network, rules)
-    _check_shapes(bot.policy.network, rules)
+    if hasattr(module, "get_vec_normalize_env"):
+        network = nn.Sequential(*carried_layers(module, rules), network)
+    policy = FlatPolicy(network, rules)
+    _check_shapes(policy.network, rules)
     trained_on = describe_training([rules])
     requires = {name: trained_on[name] for name in _FIXED_FACTS}
     requires["hand_size"] = list(range(1, max(rules.hand_sizes) + 1))
     about = Metadata(trained_on, requires, origin(method=type(module).__name__))
-    with tempfile.TemporaryDirectory() as scratch:
-        trial = Path(scratch, "bot.onnx")
-        try:
-            write_bot_file(bot.policy, rules, about, trial)
-        except RuntimeError as error:
-            raise KachufulError(f"the module can't be traced to ONNX: {error}") from error
-        _check_file(trial, bot, rules)
-        write_atomically(expand(path), trial.read_bytes())
+    write_bot_file(policy, [rules], about, expand(path))
 
 
 class _Actor(nn.Module):
@@ -138,25 +130,3 @@ def _check_shapes(network: nn.Module, rules: Rules) -> None:
         raise KachufulError(f"{wanted}, but it returned a {type(logits).__name__}")
     if logits.shape != (2, encoding.actions):
         raise KachufulError(f"{wanted}, but a batch of 2 gave {list(logits.shape)}")
-
-
-def _check_file(path: Path, bot: FlatBot, rules: Rules) -> None:
-    """A trace records one path through the code, so compare it with the module on other views."""
-    env = BatchEnv(rules, 5, seed=1, episode="hand")
-    try:
-        exported = load_bot(path)
-        while not env.done.all():
-            views = env.views(~env.done)
-            expected = bot.logits(views).softmax(1).numpy()
-            if not np.isfinite(expected).all():
-                raise KachufulError("the module's logits are NaN or infinite")
-            moves, chances = exported.act_with_probabilities(views)
-            if chances is None or not np.allclose(chances, expected, atol=_TOLERANCE):
-                raise BotError("its probabilities differ")
-            env.play(moves, ~env.done)
-    except BotError as error:
-        raise KachufulError(
-            "the exported graph does not play as the module does; forward() must not draw random "
-            "numbers, branch on its input's values or fix the batch size "
-            "(use x.shape[0], not len(x))"
-        ) from error

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ from torch import Tensor, nn
 from kachuful_agents import load_bot
 from kachuful_agents.bot_file import CHECKSUM_KEY, OUTPUTS, Metadata, checksum, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
-from kachuful_env.support import locate, new_path, write_atomically
+from kachuful_env.support import locate, new_path
 from kachuful_env.views import ARRAY_AXES
+from kachuful_train.exporting.checking import check_file
 from kachuful_train.exporting.levels import LEVELS, Handicapped, read_level
 from kachuful_train.exporting.policy import ModelPolicy
+from kachuful_train.exporting.tracing import mended_exporter
 from kachuful_train.models import Model, NetworkFactory
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 
@@ -37,9 +40,28 @@ class _Graph(nn.Module):
         return tuple(self.policy(dict(zip(ARRAY_AXES, inputs, strict=True))).values())
 
 
+def write_bot_file(
+    policy: nn.Module,
+    rule_sets: Sequence[Rules],
+    about: Metadata,
+    path: Path,
+    overwrite: bool = True,
+) -> None:
+    """Save `policy`, which maps `Arrays` to outputs by name, if the file then plays as it does."""
+    try:
+        graph = _trace(policy, rule_sets[0])
+    except RuntimeError as error:
+        reason = str(error).partition("\n")[0][:300]  # the rest is torch's whole graph
+        raise KachufulError(f"the module can't be traced to ONNX: {reason}") from error
+    sealed = {CHECKSUM_KEY: checksum(graph.SerializeToString())}
+    onnx.helper.set_model_props(graph, about.to_properties() | sealed)
+    with new_path(path, overwrite) as partial:
+        partial.write_bytes(graph.SerializeToString())
+        check_file(partial, policy, rule_sets)
+
+
 @torch.no_grad()
-def write_bot_file(policy: nn.Module, rules: Rules, about: Metadata, path: Path) -> None:
-    """Trace `policy`, which maps `Arrays` to outputs by name, on views under `rules`; save it."""
+def _trace(policy: nn.Module, rules: Rules) -> onnx.ModelProto:
     arrays = {name: torch.from_numpy(each) for name, each in _sample_views(rules).arrays().items()}
     outputs = {name: _OUTPUT_AXES.get(name, ("batch",)) for name in policy.eval()(arrays)}
     axes = {
@@ -47,7 +69,7 @@ def write_bot_file(policy: nn.Module, rules: Rules, about: Metadata, path: Path)
         for name, named in (ARRAY_AXES | outputs).items()
     }
     buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), mended_exporter(OPSET):
         # The tracing exporter is many times quicker than the default, and embeds no local paths.
         torch.onnx.export(
             _Graph(policy).eval(),
@@ -59,10 +81,7 @@ def write_bot_file(policy: nn.Module, rules: Rules, about: Metadata, path: Path)
             opset_version=OPSET,
             dynamo=False,
         )
-    graph = onnx.load_from_string(buffer.getvalue())
-    sealed = {CHECKSUM_KEY: checksum(graph.SerializeToString())}
-    onnx.helper.set_model_props(graph, about.to_properties() | sealed)
-    write_atomically(path, graph.SerializeToString())
+    return onnx.load_from_string(buffer.getvalue())
 
 
 def origin(**facts: Any) -> dict[str, Any]:
@@ -81,14 +100,12 @@ def export(
     """Write the bot file of a checkpoint, or of a run's folder; `level` gives it faults."""
     if Path(path).suffix.lower() == Path(CHECKPOINT_NAME).suffix:
         raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
-    policy, rules, about = load_policy(checkpoint, network, level)
-    with new_path(Path(path), overwrite) as partial:
-        write_bot_file(policy, rules, about, partial)
+    write_bot_file(*load_policy(checkpoint, network, level), Path(path), overwrite)
 
 
 def load_policy(
     source: str | Path, network: NetworkFactory | None = None, level: str | None = None
-) -> tuple[nn.Module, Rules, Metadata]:
+) -> tuple[nn.Module, list[Rules], Metadata]:
     """All that a bot file is written from: the policy, the rules that it is for, and metadata.
 
     `medium` and `easy` are the champion at those levels.
@@ -99,7 +116,8 @@ def load_policy(
     config, stages = stored.config, stored.config.staged()
     model = Model(config.network, network, config.plays_to_win)
     stored.load_into(model)
-    trained_on = describe_training(rules for stage in stages for rules in stage.rule_sets()[0])
+    rule_sets = [rules for stage in stages for rules in stage.rule_sets()[0]]
+    trained_on = describe_training(rule_sets)
     if any(any(stage.random_scorings()) for stage in stages):
         del trained_on["scoring"]
     made_by = origin(method="PPO", seed=config.seed, decisions=stored.progress.total)
@@ -109,7 +127,7 @@ def load_policy(
             raise KachufulError(f"{source}: has no values, which a level needs; see network.stakes")
         made_by["level"] = level = read_level(level)
         policy = Handicapped(policy, LEVELS[level])
-    return policy, config.base_rules, Metadata(trained_on, origin=made_by)
+    return policy, rule_sets, Metadata(trained_on, origin=made_by)
 
 
 def _sample_views(rules: Rules) -> ViewBatch:

@@ -1,8 +1,9 @@
 """What a run leaves behind: its folder, checkpoints, logs and learning curve."""
 
-from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint, Progress
+from kachuful_train.run.checkpoint import CHECKPOINT_NAME, SB3_CHECKPOINT_NAME, Checkpoint, Progress
 from kachuful_train.run.folder import (
     BOT_NAME,
+    CONFIG_NAME,
     RUN_VERSION,
     claimed,
     config_to_resume,
@@ -10,16 +11,21 @@ from kachuful_train.run.folder import (
     describe_run,
     holds_run,
     last_checkpoint,
+    require_run,
+    require_same_config,
 )
 from kachuful_train.run.logger import progress_console, warning_once
-from kachuful_train.run.loop import Learner, learn, try_bots
+from kachuful_train.run.loop import SHORT_RUN, Learner, learn, try_bots
 from kachuful_train.run.memory import explaining_memory, require_memory
 from kachuful_train.run.result import Result, write_result
 
 __all__ = [
     "BOT_NAME",
     "CHECKPOINT_NAME",
+    "CONFIG_NAME",
     "RUN_VERSION",
+    "SB3_CHECKPOINT_NAME",
+    "SHORT_RUN",
     "Checkpoint",
     "Learner",
     "Progress",
@@ -34,6 +40,8 @@ __all__ = [
     "learn",
     "progress_console",
     "require_memory",
+    "require_run",
+    "require_same_config",
     "try_bots",
     "warning_once",
     "write_result",

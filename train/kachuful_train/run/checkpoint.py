@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import safetensors.torch
 from torch import Tensor, nn
@@ -23,8 +23,8 @@ from kachuful_train.models import Model
 
 FORMAT_VERSION = 1
 CHECKPOINT_NAME = "checkpoint.safetensors"
+SB3_CHECKPOINT_NAME = "sb3.safetensors"
 MAX_FILE_BYTES = 4 * 1024**3
-_HEADER = "kachuful.checkpoint"
 _SOURCES = "name champion, a run's folder or a checkpoint"
 
 
@@ -54,13 +54,17 @@ class Checkpoint:
     progress: Progress
     tensors: dict[str, Tensor]
 
+    file_name: ClassVar[str] = CHECKPOINT_NAME
+    header_key: ClassVar[str] = "kachuful.checkpoint"
+    config_class: ClassVar[Any] = Config
+
     @classmethod
     def load(cls, source: str | Path) -> Self:
         """Read a checkpoint file, the one in a run's folder, or `champion`."""
         path = locate(source) or Path(source)
         if isinstance(source, str) and as_name(source) == "champion":
             path = shipped_file("champion.safetensors")
-        path = path / CHECKPOINT_NAME if path.is_dir() else path
+        path = path / cls.file_name if path.is_dir() else path
         if path.suffix.lower() == ".onnx":
             raise KachufulError(f"{path}: is a bot file, which holds no checkpoint; {_SOURCES}")
         try:
@@ -68,7 +72,7 @@ class Checkpoint:
                 raise KachufulError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes")
             with safetensors.safe_open(path, "pt") as file:
                 tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-                return cls.from_header(file.metadata()[_HEADER], tensors)
+                return cls.from_header(file.metadata()[cls.header_key], tensors)
         except (safetensors.SafetensorError, KeyError, TypeError):
             raise KachufulError(f"{path}: is damaged, or is not a Kachuful checkpoint") from None
         except OSError as error:
@@ -80,12 +84,14 @@ class Checkpoint:
     def from_header(cls, header: str | bytes, tensors: dict[str, Tensor]) -> Self:
         stored = parse_json(header)
         check_version(stored["version"], FORMAT_VERSION)
-        return cls(Config.parse(stored["config"]), Progress(**stored["standing"]), tensors)
+        return cls(
+            cls.config_class.parse(stored["config"]), Progress(**stored["standing"]), tensors
+        )
 
     @classmethod
     def of(
         cls,
-        config: Config,
+        config: Any,
         progress: Progress,
         model: nn.Module,
         optimizer: Optimizer,
@@ -98,7 +104,9 @@ class Checkpoint:
                 tensors["optimizer.steps"] = step  # the same for every weight
         for index, snapshot in enumerate(snapshots):
             tensors |= _prefixed(f"snapshot{index}", snapshot.state_dict())
-        return cls(config, progress, {k: v.detach().cpu().contiguous() for k, v in tensors.items()})
+        # Copies, as safetensors refuses tied weights.
+        copies = {k: v.detach().to("cpu", copy=True).contiguous() for k, v in tensors.items()}
+        return cls(config, progress, copies)
 
     @property
     def header(self) -> str:
@@ -112,7 +120,7 @@ class Checkpoint:
         return list(itertools.takewhile(self.part, map("snapshot{}".format, itertools.count())))
 
     def save(self, path: Path) -> None:
-        write_atomically(path, safetensors.torch.save(self.tensors, {_HEADER: self.header}))
+        write_atomically(path, safetensors.torch.save(self.tensors, {self.header_key: self.header}))
 
     def part(self, prefix: str) -> dict[str, Tensor]:
         """The tensors under one prefix, without it."""

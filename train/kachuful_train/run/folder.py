@@ -21,7 +21,7 @@ from kachuful_env.support import (
 )
 from kachuful_train.config import Config, RunConfig, load_config
 from kachuful_train.distributed import World
-from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint
+from kachuful_train.run.checkpoint import CHECKPOINT_NAME, SB3_CHECKPOINT_NAME, Checkpoint
 
 RUN_VERSION = 1
 CONFIG_NAME = "config.yaml"
@@ -35,16 +35,16 @@ _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evalua
 
 
 @contextlib.contextmanager
-def claimed(folder: Path, resume: bool, *, resumable: bool = True) -> Iterator[None]:
+def claimed(folder: Path, resume: bool, kind: type[Checkpoint] = Checkpoint) -> Iterator[None]:
     """Hold a folder for one run: an empty one, or with `resume` one that holds a run."""
 
     def require() -> None:
         if resume:
-            _require_run(folder)
+            require_run(folder, kind)
         elif not _is_unused(folder):
             raise KachufulError(
                 f"{folder}: is not empty, and a run is never overwritten; "
-                f"{'go on with --resume, or ' * resumable}choose another --out"
+                "go on with --resume, or choose another --out"
             )
 
     try:
@@ -76,13 +76,18 @@ def _has_our_facts(folder: Path) -> bool:
     return False
 
 
-def _require_run(folder: Path) -> None:
+def require_run(folder: Path, kind: type[Checkpoint] = Checkpoint) -> None:
     """A run with no checkpoint begins again, so it must be ours, and hold no bot to lose."""
     if not holds_run(folder):
         raise KachufulError(f"{folder}: holds no run to resume")
-    if not locate(folder / CHECKPOINT_NAME) and locate(folder / BOT_NAME):
+    if locate(folder / kind.file_name):
+        return
+    for name, command in ((CHECKPOINT_NAME, "train"), (SB3_CHECKPOINT_NAME, "sb3")):
+        if locate(folder / name):
+            raise KachufulError(f"{folder}: holds a run that `kachuful {command} --resume` resumes")
+    if locate(folder / BOT_NAME):
         raise KachufulError(
-            f"{folder}: holds a bot but no {CHECKPOINT_NAME} to go on from, "
+            f"{folder}: holds a bot but no {kind.file_name} to go on from, "
             "and a run is never overwritten; choose another --out"
         )
 
@@ -110,7 +115,7 @@ def write_json(path: Path, data: dict[str, Any]) -> None:
 def config_to_resume(folder: Path, source: str | None, overrides: list[str]) -> Config:
     """The config of a resumed run: its own, with any overrides, unless `source` is given."""
     if source is None:
-        _require_run(folder)
+        require_run(folder)
     return load_config(source or folder / CONFIG_NAME, overrides)
 
 
@@ -119,16 +124,22 @@ def last_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
     if not (folder / CHECKPOINT_NAME).exists():
         return None
     checkpoint = Checkpoint.load(folder / CHECKPOINT_NAME)
-    before, now = checkpoint.config.to_dict(), config.to_dict()
+    advice = (
+        f"`kachuful train --resume --out {folder}` keeps the run's own config, "
+        f"and a new run with init={folder} may change anything"
+    )
+    require_same_config(folder, checkpoint.config, config, advice)
+    return checkpoint
+
+
+def require_same_config(folder: Path, stored: RunConfig, config: RunConfig, advice: str) -> None:
+    before, now = stored.to_dict(), config.to_dict()
     for name in now:
         if name not in _FREE_TO_CHANGE and before[name] != now[name]:
             raise KachufulError(
                 f"{folder}: the run began with another `{name}`, and a resumed run may change only "
-                f"{', '.join(sorted(_FREE_TO_CHANGE))}; "
-                f"`kachuful train --resume --out {folder}` keeps the run's own config, "
-                f"and a new run with init={folder} may change anything"
+                f"{', '.join(sorted(_FREE_TO_CHANGE & now.keys()))}; {advice}"
             )
-    return checkpoint
 
 
 def default_folder(name: str, resume: bool) -> Path:

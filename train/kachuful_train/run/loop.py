@@ -17,6 +17,9 @@ from kachuful_train.distributed import World
 from kachuful_train.run.checkpoint import Progress
 from kachuful_train.run.logger import Logger
 
+SHORT_RUN = 100_000
+"""Decisions that take little longer than an export, which then need not be tried beforehand."""
+
 CURVE_SEED = 1_000_003
 """The learning curve has deals of its own, apart from any seed that people would pick."""
 

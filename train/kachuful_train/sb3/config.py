@@ -7,12 +7,22 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from kachuful_env import KachufulError, Rules, load_rules
-from kachuful_env.support import Settings, Whole, as_list, check_version, one_of
+from kachuful_env.support import Settings, Whole, as_list, as_name, check_version, one_of, unknown
 from kachuful_train.config import EvaluationConfig, Schedule, Scheduled, Share, Width, read_config
 
 SB3_CONFIG_VERSION = 1
 MAX_ROLLOUT = 1_000_000
 """Decisions between updates. SB3 keeps a whole observation for each."""
+
+_POLICIES = ("CardPolicy", "MlpPolicy")
+
+
+def _read_policy(value: object) -> str:
+    """Spelt as SB3 spells it, however it was typed."""
+    for name in _POLICIES:
+        if isinstance(value, str) and as_name(value).replace("_", "") == name.lower():
+            return name
+    raise KachufulError(unknown(value, _POLICIES))
 
 
 class Sb3NetworkConfig(Settings):
@@ -77,6 +87,10 @@ class Sb3Config(Settings):
     """What the learner earns from a hand."""
     rules: Rules = Rules()
     """The one rule set that is trained on."""
+    checkpoint_every: Annotated[Whole, Field(ge=1)] = 250_000
+    """Decisions between checkpoints."""
+    policy: Annotated[str, BeforeValidator(_read_policy)] = "CardPolicy"
+    """Ours, or SB3's stock `MlpPolicy`, to which `network` does not apply."""
     network: Sb3NetworkConfig = Sb3NetworkConfig()
     ppo: Sb3PpoConfig = Sb3PpoConfig()
     opponents: Sb3OpponentsConfig = Sb3OpponentsConfig()
