@@ -5,6 +5,8 @@ import torch
 from torch import tensor
 
 from kachuful_train.ppo.advantages import (
+    Gae,
+    StandardisedGae,
     candidate_weights,
     draw_moves,
     lambda_returns,
@@ -67,3 +69,16 @@ def test_rare_moves_are_seldom_candidates_but_weigh_their_probability_on_average
     assert weights.mean(0).tolist() == pytest.approx(probabilities[0].tolist(), rel=0.06)
     assert (weights > 0).float().mean(0).tolist() == pytest.approx([1, 1, 0.208, 0], abs=0.01)
     assert weights.gather(1, moves[:, None]).all()
+
+
+def test_gae_takes_the_plain_lambda_return_and_leaves_out_the_value_of_the_move_made():
+    returns = Gae(0.7).returns(SEATS, EXPECTED, CHOSEN, POINTS, torch.full([4], 0.5))
+    # second: (8 + 10)/2 and (2 + 0)/2; first: (6 + 9)/2 and (4 + 1)/2
+    assert returns.tolist() == [7.5, 2.5, 0, 11, 9, 1, 10, 0]
+
+
+def test_gae_credits_only_the_move_made_with_its_return_less_the_mean_value():
+    weights, values = tensor([[0.5, 0.5], [0.75, 0.25]]), tensor([[2.0, 4], [0, 8]])
+    made = weights, values, tensor([1, 0]), tensor([2.0, 1])  # the returns are 6 and 1
+    assert Gae(0.7).advantages(*made).tolist() == [[0, 3], [-1, 0]]
+    assert StandardisedGae(0.7).advantages(*made).tolist() == [[0, 1], [-1, 0]]

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,8 @@ import safetensors.torch
 from rich.console import Console
 
 from kachuful_env import KachufulError
-from kachuful_env.support import expand
+from kachuful_env.envs import RewardFunction
+from kachuful_env.support import expand, quoted
 from kachuful_train.config import Config, NetworkConfig, load_config
 from kachuful_train.distributed import RankLostError, World, torchrun_rank, uses_cuda, world_for
 from kachuful_train.exporting import export
@@ -20,6 +21,7 @@ from kachuful_train.run import (
     BOT_NAME,
     CHECKPOINT_NAME,
     Checkpoint,
+    OnMetrics,
     Progress,
     Result,
     claimed,
@@ -36,6 +38,10 @@ from kachuful_train.run import (
 )
 
 
+class DivergedError(KachufulError):
+    """The learning has gone to NaN or infinity."""
+
+
 def train(
     config: Config | str | Path | Mapping[str, Any],
     out: str | Path,
@@ -43,6 +49,8 @@ def train(
     resume: bool = False,
     resume_or_start: bool = False,
     network: NetworkFactory | None = None,
+    reward: RewardFunction | None = None,
+    on_metrics: OnMetrics | None = None,
     quiet: bool = False,
 ) -> Result | None:
     """Train a bot by PPO self-play. Under `torchrun`, only rank 0 returns a result.
@@ -53,10 +61,15 @@ def train(
         resume: Go on from the folder's checkpoint.
         resume_or_start: Resume if the folder holds a run, and otherwise start one.
         network: Makes a network of your own in place of ours.
+        reward: From finished hands' bids, tricks, points and totals to each seat's reward, all
+            `[hands, seats]`. It takes the place of the config's, in every stage.
+        on_metrics: Called with each update's metrics, on rank 0.
         quiet: Show no progress.
     """
     config = config if isinstance(config, Config) else load_config(config)
-    follow = functools.partial(_follow, config, network)
+    config = _with_reward(config, reward)
+    make = functools.partial(PpoLearner, network=network, reward=reward)
+    follow = functools.partial(_follow, config, make)
     if torchrun_rank():
         with world_for(config, follow) as world:
             follow(world)
@@ -89,9 +102,20 @@ def train(
             describe_run(folder, config, world)
             world.broadcast(start.header.encode())
             world.broadcast(safetensors.torch.save(start.tensors))
-            progress = _learn(start, world, network, folder, console)
+            progress = _learn(start, make(start.config, world), folder, console, on_metrics)
         export(folder, folder / BOT_NAME, network=network)
         return write_result(folder, config, progress)
+
+
+def _with_reward(config: Config, reward: RewardFunction | None) -> Config:
+    """The config says that there is a function, so that the run is never resumed without it."""
+    if callable(reward):
+        return load_config(config.to_dict(), ["reward=function"])
+    if reward is not None:
+        raise KachufulError(f"reward= takes a function; {quoted(reward)} goes in the config")
+    if any(stage.reward == "function" for stage in config.staged()):
+        raise KachufulError("reward: function needs that function; pass it as `reward=` in Python")
+    return config
 
 
 def _start_of(config: Config, folder: Path, resume: bool) -> Checkpoint:
@@ -107,27 +131,26 @@ def _start_of(config: Config, folder: Path, resume: bool) -> Checkpoint:
     return Checkpoint(config, Progress(inherited=source.progress.total), source.tensors)
 
 
-def _follow(config: Config, network: NetworkFactory | None, world: World) -> None:
+def _follow(config: Config, make: Callable[[Config, World], PpoLearner], world: World) -> None:
     """The whole part of a rank other than 0, which trains by the config that rank 0 sends."""
     with explaining_memory(config):
         start = Checkpoint.from_header(world.broadcast(), safetensors.torch.load(world.broadcast()))
         with contextlib.suppress(KeyboardInterrupt), warning_once(silent=True):
-            _learn(start, world, network, None, progress_console(quiet=True))
+            _learn(start, make(start.config, world), None, progress_console(quiet=True))
 
 
 def _learn(
     start: Checkpoint,
-    world: World,
-    network: NetworkFactory | None,
+    learner: PpoLearner,
     folder: Path | None,
     console: Console,
+    on_metrics: OnMetrics | None = None,
 ) -> Progress:
-    learner = PpoLearner(start.config, world, network)
     with contextlib.closing(learner.league):
         if start.tensors:
             learner.restore(start)
         try:
-            if learn(learner, folder, console):
+            if learn(learner, folder, console, on_metrics):
                 return learner.progress
         except FloatingPointError as error:
             # It is rank 0's to report.
@@ -142,7 +165,7 @@ def _not_finite(what: FloatingPointError, folder: Path) -> KachufulError:
     kept, weights = "nothing was saved", ""
     if (folder / CHECKPOINT_NAME).exists():
         kept, weights = "the last good checkpoint is kept", f" and init={folder}"
-    return KachufulError(
+    return DivergedError(
         f"{what} turned NaN or infinite, so the run has stopped, and {kept}; "
         f"try a new run with a lower ppo.learning_rate{weights}"
     )

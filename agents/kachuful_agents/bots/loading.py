@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 from importlib import resources
 from pathlib import Path
 
@@ -111,6 +112,9 @@ def _bot_file(text: str) -> Path:
         if not (path / "bot.onnx").exists():
             raise BotError(f"{text}: holds no bot.onnx; `kachuful export` writes one from a run")
         return path / "bot.onnx"
+    if path is not None and path.suffix.lower() == ".safetensors":
+        command = shlex.join(["kachuful", "export", text, "--out", f"{path.stem}.onnx"])
+        raise BotError(f"{text}: is a checkpoint, not a bot file; `{command}` writes one from it")
     if path is not None:
         return path
     if Path(text).suffix or len(Path(text).parts) > 1:

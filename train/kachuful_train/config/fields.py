@@ -15,7 +15,7 @@ MAX_RULE_SETS = 4096
 Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0, le=1000)]
 _Weight = Annotated[float, Field(gt=0, le=1e9)]
-Reward = Annotated[str, one_of("margin", "points", "win")]
+Reward = Annotated[str, one_of("margin", "points", "win", "function")]
 Width = Annotated[Whole, Field(ge=4, le=2048)]
 _Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 _Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
@@ -55,7 +55,7 @@ class MixEntry(Settings):
 
 
 class NetworkConfig(Settings):
-    """The sizes of the network."""
+    """The network and the critic."""
 
     play_width: Width = 12
     """Of each card played so far."""
@@ -71,6 +71,16 @@ class NetworkConfig(Settings):
     """Of each seat in the critic."""
     stakes: bool = False
     """Whether it predicts each move's outcome, and weighs that by the payoffs and standings."""
+    critic: Annotated[str, one_of("deal", "view")] = "deal"
+    """What the critic sees: the hidden cards too, or only the mover's view."""
+    centred: bool = True
+    """Whether each linear layer takes a running mean off its input."""
+
+    @model_validator(mode="after")
+    def _predict_outcomes_from_the_deal(self) -> Self:
+        if self.stakes and self.critic != "deal":
+            raise KachufulError('stakes, and so "reward: win", need "network.critic: deal"')
+        return self
 
 
 class PpoConfig(Settings):
@@ -84,6 +94,9 @@ class PpoConfig(Settings):
     """Passes."""
     sample_share: Annotated[float, Field(ge=0.1, le=1)] = 0.5
     """Of the decisions, drawn for each pass. Those with large gradients are likelier."""
+    optimizer: Annotated[str, one_of("soap", "adam")] = "soap"
+    advantage: Annotated[str, one_of("all_moves", "gae", "standardised_gae")] = "all_moves"
+    """Of every candidate move, or by GAE of the move made."""
     learning_rate: Scheduled = Schedule(start=8e-3, end=0)
     entropy: Scheduled = Schedule(start=0.17, end=0.03)
     """The weight of the entropy bonus, against points in units of a small made bid."""
@@ -188,9 +201,11 @@ class Config(Settings):
     init: str | None = None
     """Weights to start from: `champion`, a run's folder or a checkpoint. They set `network`."""
     reward: Reward = "margin"
-    """What a seat earns from a hand."""
+    """What a seat earns from a hand; `function` stands for the one given to `train`."""
     checkpoint_every: Annotated[Whole, Field(ge=1)] = 1_000_000
     """Decisions between checkpoints."""
+    keep_every: Annotated[Whole, Field(ge=0)] = 0
+    """Decisions between the checkpoints that are kept beside the latest; 0 keeps none."""
     rules: _Fields = Field(default_factory=dict)
     """The rules to train on, or with a `mix` the base of its entries."""
     mix: tuple[MixEntry, ...] = ()
@@ -212,7 +227,8 @@ class Config(Settings):
     def with_network(self, network: NetworkConfig) -> Self:
         """With another network's sizes, and `stakes` if either has them."""
         stakes = network.stakes or self.network.stakes
-        return self.model_copy(update={"network": network.model_copy(update={"stakes": stakes})})
+        joined = NetworkConfig.parse(dict(network) | {"stakes": stakes})
+        return self.model_copy(update={"network": joined})
 
     def random_scorings(self) -> list[bool]:
         """For each of `rule_sets`, whether its scoring is drawn afresh."""
@@ -278,6 +294,8 @@ class Config(Settings):
     def _check_the_mix(self) -> Self:
         for stage in self.staged():
             stage.rule_sets()
+            if stage.ppo.optimizer != self.ppo.optimizer:
+                raise KachufulError("stages: no stage may change ppo.optimizer")
         if any(stage.reward == "win" for stage in self.staged()):
             return self.with_network(self.network.model_copy(update={"stakes": True}))
         return self

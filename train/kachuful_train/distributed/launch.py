@@ -5,6 +5,7 @@ import ctypes
 import multiprocessing
 import multiprocessing.connection
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -81,8 +82,14 @@ def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[Wor
 def _start(followers: list[SpawnProcess], meeting: Path) -> None:
     """Start the workers and see each come up, since joining would wait long for a dead one."""
     for process in followers:
-        with _ignoring_ctrl_c():
-            process.start()
+        try:
+            with _ignoring_ctrl_c():
+                process.start()
+        except (pickle.PicklingError, AttributeError) as error:
+            raise KachufulError(
+                f"the workers can't be given your network or reward ({error}); "
+                "define it by name at the top of a module, or set workers=1"
+            ) from None
     for rank, process in enumerate(followers, 1):
         while not meeting.with_suffix(f".{rank}").exists():
             process.join(0.05)

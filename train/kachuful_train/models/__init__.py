@@ -1,5 +1,6 @@
 """The policy network and the critic."""
 
+from kachuful_train.models.critic import ViewCritic
 from kachuful_train.models.foresight import Prediction, Scored
 from kachuful_train.models.layers import CentredLinear, freeze_centres
 from kachuful_train.models.layout import Layout
@@ -15,6 +16,7 @@ __all__ = [
     "NetworkFactory",
     "Prediction",
     "Scored",
+    "ViewCritic",
     "freeze_centres",
     "masked_log_softmax",
 ]

@@ -1,10 +1,12 @@
-"""The critic, which sees the hidden cards and is never exported."""
+"""The critics, which are never exported."""
 
 import torch
 from torch import Tensor, nn
 
-from kachuful_train.features import AFTERSTATE_FEATURES, OUTCOMES, pool
+from kachuful_train.config import NetworkConfig
+from kachuful_train.features import AFTERSTATE_FEATURES, OUTCOMES, Tokens, pool
 from kachuful_train.models.layers import CentredLinear
+from kachuful_train.models.network import Network
 
 
 class Critic(nn.Module):
@@ -30,3 +32,17 @@ class Critic(nn.Module):
         hidden = self.own(seat).add_(table.index_select(0, position)).relu_()
         points: Tensor = self.value(hidden)
         return torch.cat([points, self.outcome(hidden).softmax(1)], 1) if self.outcome else points
+
+
+class ViewCritic(nn.Module):
+    """Predicts the mover's reward from its view alone, with a network like the policy's."""
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.network = Network(config)
+
+    def forward(self, tokens: Tokens, by_move: bool) -> Tensor:
+        """`[views, MOVES]`: the value of each move, or else the view's own for all of them."""
+        scores: Tensor = self.network(tokens) * tokens.legal
+        mean = scores.sum(1, keepdim=True) / tokens.legal.sum(1, keepdim=True)
+        return scores if by_move else mean.expand_as(scores)

@@ -10,7 +10,7 @@ from kachuful_env import BatchEnv, KachufulError, ViewBatch
 from kachuful_env.engine import MOVES, Ints
 from kachuful_train.config import NetworkConfig
 from kachuful_train.features import Tokens, tokens_of
-from kachuful_train.models.critic import Critic
+from kachuful_train.models.critic import Critic, ViewCritic
 from kachuful_train.models.foresight import Prediction
 from kachuful_train.models.network import Network, masked_log_softmax
 
@@ -33,11 +33,12 @@ class Model(nn.Module):
             )
         if not isinstance(trial, Tensor) or trial.shape != (2, MOVES):
             raise KachufulError(f"a network must return [views, {MOVES}] logits")
-        self.critic = Critic(config.critic_width, self.stakes)
+        sees_deal = config.critic == "deal"
+        self.critic = Critic(config.critic_width, self.stakes) if sees_deal else ViewCritic(config)
 
     @property
     def device(self) -> torch.device:
-        return self.critic.value.weight.device
+        return next(self.critic.parameters()).device
 
     def describe(self, views: ViewBatch) -> Tokens:
         return tokens_of(views, self.device, self.stakes, self.to_win)

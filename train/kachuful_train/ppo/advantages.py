@@ -6,6 +6,7 @@ equations.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -15,6 +16,8 @@ RARE = 0.05
 
 LOG_FLOOR = -30.0
 """Stands for an illegal move's log-probability, and spares `exp` its slow path."""
+
+_Steps = Sequence[Tensor]
 
 
 def draw_moves(probabilities: Tensor, uniform: Tensor) -> Tensor:
@@ -72,3 +75,50 @@ def weighted_advantages(weights: Tensor, values: Tensor, moves: Tensor, td_error
     """
     advantages = weights * (values - (weights * values).sum(1, keepdim=True))
     return advantages.scatter_add_(1, moves[:, None], td_error[:, None])
+
+
+def sum_by(index: Tensor, values: Tensor, count: int) -> Tensor:
+    return values.new_zeros(count).index_add_(0, index, values)
+
+
+@dataclass(frozen=True)
+class AllMoves:
+    """An advantage for every candidate. The arguments are those of the two functions above."""
+
+    outcome_weight: float
+
+    def returns(
+        self, seats: _Steps, expected: _Steps, chosen: _Steps, final: Tensor, decay: Tensor
+    ) -> Tensor:
+        return torch.cat(lambda_returns(seats, expected, chosen, final, decay))
+
+    def advantages(self, weights: Tensor, values: Tensor, moves: Tensor, error: Tensor) -> Tensor:
+        return weighted_advantages(weights, values, moves, self.outcome_weight * error)
+
+
+class Gae(AllMoves):
+    """For the move made alone: the plain lambda-return, less the value before the move."""
+
+    def returns(
+        self, seats: _Steps, expected: _Steps, chosen: _Steps, final: Tensor, decay: Tensor
+    ) -> Tensor:
+        return torch.cat(lambda_returns(seats, expected, expected, final, decay))
+
+    def advantages(self, weights: Tensor, values: Tensor, moves: Tensor, error: Tensor) -> Tensor:
+        returns = values.gather(1, moves[:, None]) + error[:, None]
+        made = returns - (weights * values).sum(1, keepdim=True)
+        return torch.zeros_like(values).scatter_(1, moves[:, None], self._scaled(made))
+
+    def _scaled(self, advantages: Tensor) -> Tensor:
+        return advantages
+
+
+class StandardisedGae(Gae):
+    """The same, with a mean of 0 and a deviation of 1 over the batch."""
+
+    def _scaled(self, advantages: Tensor) -> Tensor:
+        return (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
+
+
+ESTIMATORS = {"all_moves": AllMoves, "gae": Gae, "standardised_gae": StandardisedGae}
+"""By `ppo.advantage`."""

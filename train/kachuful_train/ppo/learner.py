@@ -10,14 +10,15 @@ import torch
 from kachuful_agents import Bot
 from kachuful_agents.bots import League
 from kachuful_env import BatchEnv, Rules, load_rules
+from kachuful_env.envs import RewardFunction
 from kachuful_train.config import Config, random_scoring
 from kachuful_train.distributed import World
 from kachuful_train.features import draw_standings
 from kachuful_train.models import Model, ModelBot, NetworkFactory, freeze_centres
-from kachuful_train.ppo.optimizer import Soap
+from kachuful_train.ppo.optimizer import OPTIMIZERS
 from kachuful_train.ppo.rollout import play_hands
 from kachuful_train.ppo.update import update
-from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Learner
+from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Learner, kept_name
 
 
 class PpoLearner(Learner):
@@ -25,14 +26,20 @@ class PpoLearner(Learner):
 
     config: Config
 
-    def __init__(self, config: Config, world: World, network: NetworkFactory | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        world: World,
+        network: NetworkFactory | None = None,
+        reward: RewardFunction | None = None,
+    ) -> None:
         super().__init__(world)
-        self.config, others = config, config.opponents
+        self.config, self._reward, others = config, reward, config.opponents
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(config.seed)
             self.model = Model(config.network, network, config.plays_to_win).to(world.device)
         self.league = League(others.bots, others.bot_share, others.snapshot_share, others.snapshots)
-        self.optimizer = Soap(self.model.parameters(), lr=0)
+        self.optimizer = OPTIMIZERS[config.ppo.optimizer](self.model.parameters(), lr=0)
         self._begin_stage(0)
 
     def update(self) -> dict[str, float]:
@@ -45,13 +52,13 @@ class PpoLearner(Learner):
         torch.manual_seed(int(rng.integers(2**62)))
         env = self._deal(rng)
         opponent_at = torch.from_numpy(self.league.draw(rng, len(env))).to(world.device)
-        experience = play_hands(env, self.model, self.league, opponent_at, stage)
+        experience = play_hands(env, self.model, self.league, opponent_at, stage, self._reward)
         played = time.perf_counter()
         metrics = update(self.model, self.optimizer, experience, ppo, spent, world)
         metrics["bids_made"] = experience.bids_made
         metrics["playing_share"] = (played - started) / (time.perf_counter() - started)
 
-        decisions, *sums = world.sum([len(experience.players), *metrics.values()])
+        decisions, *sums = world.sum([len(experience.moves), *metrics.values()])
         self.count(int(decisions))
         if self.league.snapshot_share and self.has_passed(stage.opponents.snapshot_every):
             self.league.snapshots.append(ModelBot(copy.deepcopy(self.model)))
@@ -64,11 +71,14 @@ class PpoLearner(Learner):
         return ModelBot(self.model)
 
     def save(self, folder: Path, last: bool) -> None:
-        if last or self.has_passed(self.config.checkpoint_every):
+        keep = self.config.keep_every and self.has_passed(self.config.keep_every)
+        if last or keep or self.has_passed(self.config.checkpoint_every):
             if not all(weight.isfinite().all() for weight in self.model.state_dict().values()):
                 raise FloatingPointError("a weight")
             past = [each.model for each in self.league.snapshots if isinstance(each, ModelBot)]
             checkpoint = Checkpoint.of(self.config, self.progress, self.model, self.optimizer, past)
+            if keep:  # first, since a resumed run never comes back to this update
+                checkpoint.save(folder / kept_name(self.progress.decisions))
             checkpoint.save(folder / CHECKPOINT_NAME)
 
     def restore(self, checkpoint: Checkpoint) -> None:
@@ -101,5 +111,5 @@ class PpoLearner(Learner):
         self._rule_sets, self._shares = self._stage.rule_sets()
         self._random, self.model.to_win = self._stage.random_scorings(), self._stage.reward == "win"
 
-        if index > 0 or self.config.init is not None:
+        if index > 0 or self.config.init is not None or not self.config.network.centred:
             freeze_centres(self.model)

@@ -68,3 +68,10 @@ def _turn_basis(state: dict[str, Tensor], side: int) -> None:
     for moment, mixing in ((state["mean"], change), (state["square"], change.square())):
         moment.copy_(moment @ mixing.T if side else mixing @ moment)
     basis.copy_(turned)
+
+
+OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "soap": Soap,
+    "adam": torch.optim.AdamW,  # which is Adam, unless `ppo.weight_decay` is set
+}
+"""By `ppo.optimizer`."""

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from kachuful_train.config import PpoConfig
 from kachuful_train.distributed import World
 from kachuful_train.features import MATCH_FEATURES, Tokens, spans, starts
-from kachuful_train.models import Model, Prediction, masked_log_softmax
+from kachuful_train.models import Model, Prediction, ViewCritic, masked_log_softmax
 from kachuful_train.ppo.advantages import LOG_FLOOR
 from kachuful_train.ppo.rollout import Experience
 
@@ -55,6 +55,7 @@ def update(
     chances = sampling_chances(
         experience.log_probabilities, experience.advantages, entropy, config.sample_share
     )
+    critic_loss = _view_loss if isinstance(model.critic, ViewCritic) else _afterstate_loss
     evenly = torch.full_like(chances, config.sample_share)
     for _ in range(config.epochs):
         for rows, positions in zip(minibatches(chances), minibatches(evenly), strict=True):
@@ -68,7 +69,7 @@ def update(
                 torch.where(tokens.bidding, config.bid_entropy, 1.0),
                 shares,
             )
-            value_loss = _value_loss(model, experience, positions)
+            value_loss = critic_loss(model, experience, positions, config)
             outcome_loss = _outcome_loss(said, tokens, experience, rows, shares)
             optimizer.zero_grad()
             (terms.policy_loss - entropy * terms.entropy + value_loss + outcome_loss).backward()
@@ -117,13 +118,24 @@ def policy_terms(
     )
 
 
-def _value_loss(model: Model, experience: Experience, positions: Tensor) -> Tensor:
-    players = experience.players[positions]
-    seats, _ = spans(starts(experience.players)[positions], players)
+def _afterstate_loss(
+    model: Model, experience: Experience, positions: Tensor, config: PpoConfig
+) -> Tensor:
+    players = experience.valued[positions]
+    seats, _ = spans(starts(experience.valued)[positions], players)
     values: Tensor = model.critic(experience.afterstates.index_select(0, seats), players)
     returns = experience.returns.index_select(0, seats)
     squared_error = (values[:, 0] - returns[:, 0]).square()
     return (squared_error + _cross_entropy(values[:, 1:], returns[:, 1:]).sum(1)).mean()
+
+
+def _view_loss(
+    model: Model, experience: Experience, positions: Tensor, config: PpoConfig
+) -> Tensor:
+    tokens = experience.tokens.select(positions)
+    values: Tensor = model.critic(tokens, by_move=config.advantage == "all_moves")
+    made = values.gather(1, experience.moves[positions, None])
+    return (made - experience.returns[positions]).square().mean()
 
 
 def _outcome_loss(

@@ -1,6 +1,12 @@
 """What a run leaves behind: its folder, checkpoints, logs and learning curve."""
 
-from kachuful_train.run.checkpoint import CHECKPOINT_NAME, SB3_CHECKPOINT_NAME, Checkpoint, Progress
+from kachuful_train.run.checkpoint import (
+    CHECKPOINT_NAME,
+    SB3_CHECKPOINT_NAME,
+    Checkpoint,
+    Progress,
+    kept_name,
+)
 from kachuful_train.run.folder import (
     BOT_NAME,
     CONFIG_NAME,
@@ -15,9 +21,9 @@ from kachuful_train.run.folder import (
     require_same_config,
 )
 from kachuful_train.run.logger import progress_console, warning_once
-from kachuful_train.run.loop import SHORT_RUN, Learner, learn, try_bots
+from kachuful_train.run.loop import SHORT_RUN, Learner, OnMetrics, learn, try_bots
 from kachuful_train.run.memory import explaining_memory, require_memory
-from kachuful_train.run.result import Result, write_result
+from kachuful_train.run.result import Result, read_result, write_result
 
 __all__ = [
     "BOT_NAME",
@@ -28,6 +34,7 @@ __all__ = [
     "SHORT_RUN",
     "Checkpoint",
     "Learner",
+    "OnMetrics",
     "Progress",
     "Result",
     "claimed",
@@ -36,9 +43,11 @@ __all__ = [
     "describe_run",
     "explaining_memory",
     "holds_run",
+    "kept_name",
     "last_checkpoint",
     "learn",
     "progress_console",
+    "read_result",
     "require_memory",
     "require_run",
     "require_same_config",

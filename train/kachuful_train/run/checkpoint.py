@@ -28,6 +28,11 @@ MAX_FILE_BYTES = 4 * 1024**3
 _SOURCES = "name champion, a run's folder or a checkpoint"
 
 
+def kept_name(decisions: int) -> str:
+    """Of a checkpoint that a run keeps. The names sort in the order of their writing."""
+    return f"checkpoint-{decisions:012d}.safetensors"
+
+
 @dataclass
 class Progress:
     """How far a run has come."""

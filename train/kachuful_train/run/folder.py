@@ -31,7 +31,7 @@ _FIRST_WRITTEN = (_FACTS_NAME, CONFIG_NAME)
 _LEFTOVERS = {LOCK_NAME}.union(*({f"{n}.partial", f".{n}{LOCK_NAME}"} for n in _FIRST_WRITTEN))
 """What a kill leaves beside the first files."""
 _LIBRARIES = ("kachuful", "torch", "numpy", "numba", "onnx", "onnxruntime", "safetensors")
-_FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "evaluation"}
+_FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "keep_every", "evaluation"}
 
 
 @contextlib.contextmanager

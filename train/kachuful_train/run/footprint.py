@@ -43,10 +43,11 @@ def footprint(stage: Config, ranks: int) -> Footprint:
     kept = 60 * load.decisions + 55 * load.cards + (36 + 60) * load.seats + 28 * load.plays
     at_once = max(1 / stage.ppo.minibatches, hands / load.decisions)
     snapshots = stage.opponents.snapshots if stage.opponents.snapshot_share else 0
+    networks = 2 if stage.network.critic == "view" else 1
     return Footprint(
-        state=_FLOAT * _state(stage.network, snapshots),
+        state=_FLOAT * networks * _state(stage.network, snapshots, stage.ppo.optimizer),
         rollout=_FLOAT * 2 * kept,
-        activations=_FLOAT * at_once * (kept + _activations(stage.network, load)),
+        activations=_FLOAT * at_once * (kept + networks * _activations(stage.network, load)),
     )
 
 
@@ -58,8 +59,8 @@ def _hand(rules: Rules, opposed: float) -> _Load:
     return _Load(*(float(np.mean(decisions * each)) for each in (1, held, players, played)))
 
 
-def _state(network: NetworkConfig, snapshots: int) -> int:
-    """A matrix has two moments, and for each of its sides a covariance and a basis."""
+def _state(network: NetworkConfig, snapshots: int, optimizer: str) -> int:
+    """A matrix has two moments, and under SOAP for each of its sides a covariance and a basis."""
     token, trunk, critic = network.token_width, network.trunk_width, network.critic_width
     matrices = [
         *[(_FEATURES, width) for width in (network.play_width, token, critic)],
@@ -70,7 +71,8 @@ def _state(network: NetworkConfig, snapshots: int) -> int:
         *[(trunk, token)] * 2,
         *[(critic, critic)] * 2,
     ]
-    return sum((3 + snapshots) * a * b + 2 * (a * a + b * b) for a, b in matrices)
+    by_side = 2 if optimizer == "soap" else 0
+    return sum((3 + snapshots) * a * b + by_side * (a * a + b * b) for a, b in matrices)
 
 
 def _activations(network: NetworkConfig, load: _Load) -> float:

@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from rich.console import Console
@@ -22,6 +22,8 @@ SHORT_RUN = 100_000
 
 CURVE_SEED = 1_000_003
 """The learning curve has deals of its own, apart from any seed that people would pick."""
+
+OnMetrics = Callable[[dict[str, float]], object]
 
 
 class Learner(ABC):
@@ -60,7 +62,9 @@ def try_bots(names: Iterable[str]) -> None:
         load_bot(name).close()
 
 
-def learn(learner: Learner, folder: Path | None, console: Console) -> bool:
+def learn(
+    learner: Learner, folder: Path | None, console: Console, on_metrics: OnMetrics | None = None
+) -> bool:
     """Returns whether the budget was spent before a signal came. Rank 0 has the `folder`."""
     config, progress = learner.config, learner.progress
     origin, stopping = time.monotonic() - progress.seconds, False
@@ -74,29 +78,35 @@ def learn(learner: Learner, folder: Path | None, console: Console) -> bool:
             metrics = learner.update()
             progress.seconds = time.monotonic() - origin
             speed = (progress.decisions - before) / (time.monotonic() - started)
+            metrics["decisions_per_second"] = speed
             if logger:
-                logger.log_update(metrics | {"decisions_per_second": speed})
+                logger.log_update(metrics)
             finished = progress.decisions >= config.decisions
             if finished or learner.has_passed(config.evaluation.every):
-                _extend_curve(learner, logger)
+                metrics |= _extend_curve(learner, logger)
             stopping = learner.world.sum([stop.is_set()])[0] > 0
             if folder:
                 learner.save(folder, finished or stopping)
+            if on_metrics:
+                on_metrics({"decisions": progress.decisions, "seconds": progress.seconds} | metrics)
     return not stopping
 
 
-def _extend_curve(learner: Learner, logger: Logger | None) -> None:
-    """Measure against each baseline, each rank playing part of the deals."""
+def _extend_curve(learner: Learner, logger: Logger | None) -> dict[str, float]:
+    """Measure against each baseline, each rank playing part of the deals. Returns the margins."""
     config, world, progress = learner.config, learner.world, learner.progress
     deals, seed = max(world.share_of(config.evaluation.deals), 2), CURVE_SEED + world.rank
+    margins = {}
     for opponent in config.evaluation.baselines:
         own = evaluate(learner.bot(), opponent, config.base_rules, deals=deals, seed=seed)
         total, variance = world.sum([own.margin, own.margin_ci95**2])
         margin, interval = total / world.size, math.sqrt(variance) / world.size
         point = {"decisions": progress.decisions, "seconds": progress.seconds, "opponent": opponent}
         progress.curve.append(point | {"margin": margin, "margin_ci95": interval})
+        margins[f"margin/{opponent}"] = margin
         if logger:
             logger.log_margin(opponent, margin, interval)
+    return margins
 
 
 @contextlib.contextmanager
