@@ -28,6 +28,7 @@ BUDGETS = {
     "train": TINY,
     "exploit": [*TINY, "--deals", "2"],
     "evaluate": ["--deals", "2"],
+    "sweep": [*TINY, "decisions=1"],
     "tournament": ["--deals", "2"],
     "train/sb3.py": ["decisions=1", *SMALL_EVALUATION],
 }
@@ -101,6 +102,17 @@ def check_export(words, printed):
     assert exported.probabilities == pytest.approx(trained.probabilities, abs=1e-5)
 
 
+def check_sweep(words, printed):
+    key, _, values = option(words, "--vary").partition("=")
+    for value in values.split(","):
+        runs = sorted(Path(option(words, "--out"), f"{key}={value}").iterdir())
+        results = [json.loads((run / "result.json").read_text())["evaluations"] for run in runs]
+        assert len(runs) == int(option(words, "--seeds"))
+        assert ", ".join(f"{each['margin']:+.2f}" for (each,) in results) in printed
+        stored = runs[0] / "config.yaml"
+        assert load_config(stored, [f"{key}={value}"]) == load_config(stored)
+
+
 def check_exploit(words, printed):
     assert printed.startswith(f"against {words[1]}, from the weights of {words[1]},")
     start, end, gain = map(float, re.findall(MARGIN, printed))
@@ -114,6 +126,7 @@ COMMAND_CHECKS = {
     "exploit": check_exploit,
     "export": check_export,
     "replay": check_replay,
+    "sweep": check_sweep,
     "tournament": check_tournament,
     "train": check_train,
     "train/sb3.py": check_run,

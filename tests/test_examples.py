@@ -85,6 +85,28 @@ def test_a_transformer_with_tied_weights_and_index_add_trains_and_exports(run, t
     assert weights["bid_score.weight"].equal(weights["card_score.weight"])
 
 
+def test_our_trainer_learns_from_a_function_and_reports_each_update(run, tmp_path):
+    printed = run("examples/own_reward.py", "--out", "mine", *TINY, "decisions=1")
+    stored = Checkpoint.load("mine")
+    assert margins(printed) == stored_margins(tmp_path / "mine")
+    assert printed.startswith(f"{stored.progress.decisions:,} decisions: ")
+    assert stored.config.reward == "function"
+
+
+def test_the_ablation_prints_each_switchs_gain_over_the_whole_method(run, monkeypatch):
+    def train(config, folder, **_):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        margin = config.ppo.playouts + 10 * (config.network.critic == "deal")
+        write_result(folder, evaluations=[{"margin": margin}])
+
+    monkeypatch.setattr("kachuful_train.sweeping.train", train)
+    assert run("examples/ablation.py").splitlines() == [
+        "against heuristic: +16.0 ± 0.0",
+        "ppo.playouts=0 gains -6.0 ± 0.0",
+        "network.critic=view gains -10.0 ± 0.0",
+    ]
+
+
 def test_the_house_rule_run_starts_from_the_champion(run, tmp_path):
     found = margins(run("examples/house_rule.py", *TINY, "decisions=1", "ppo.learning_rate=0"))
     assert found == stored_margins(tmp_path / "runs/house_rule") == {"champion": 0}

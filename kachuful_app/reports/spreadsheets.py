@@ -25,7 +25,7 @@ def ranking_csv(result: Tournament) -> str:
         for label, unit, ranking in rankings
         for each in ranking
     ]
-    return _csv([("rules", "rank", "bot", "score", "score_ci95", counted), *rows])
+    return as_csv([("rules", "rank", "bot", "score", "score_ci95", counted), *rows])
 
 
 def cross_table_csv(result: Tournament) -> str:
@@ -39,10 +39,10 @@ def cross_table_csv(result: Tournament) -> str:
                 cell = (getattr(robin.cross_table[bot, opponent], name) for name in _CELL_FIELDS)
                 verdict = edge, pair.edge_ci95, pair.told_apart
                 rows.append((rules_label(robin.rules), bot, opponent, *cell, *verdict))
-    return _csv(rows)
+    return as_csv(rows)
 
 
-def _csv(rows: Iterable[Sequence[object]]) -> str:
+def as_csv(rows: Iterable[Sequence[object]]) -> str:
     buffer = io.StringIO()
     csv.writer(buffer).writerows(map(_inert, row) for row in rows)
     return buffer.getvalue()

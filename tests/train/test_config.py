@@ -111,7 +111,9 @@ def test_a_preset_is_kept_however_the_config_names_it():
         assert Config.parse(config.to_dict()).base_rules == load_rules("traditional", players=5)
 
 
-@pytest.mark.parametrize("name", ["quick", "champion", "champion_stage2", "exploit"])
+@pytest.mark.parametrize(
+    "name", ["quick", "champion", "champion_stage2", "exploit", "textbook", "ablation"]
+)
 def test_shipped_configs_learn_from_the_margin_and_survive_being_stored(name):
     config = load_config(name)
     assert config.reward == "margin"

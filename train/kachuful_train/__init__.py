@@ -9,6 +9,7 @@ from kachuful_train.exporting import export, export_policy
 from kachuful_train.features import Tokens
 from kachuful_train.run import Result
 from kachuful_train.sb3 import sb3_vec_env
+from kachuful_train.sweeping import Variant, sweep
 from kachuful_train.trainer import train
 
 __all__ = [
@@ -16,10 +17,12 @@ __all__ = [
     "NetworkConfig",
     "Result",
     "Tokens",
+    "Variant",
     "exploit",
     "export",
     "export_policy",
     "load_config",
     "sb3_vec_env",
+    "sweep",
     "train",
 ]

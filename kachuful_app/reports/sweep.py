@@ -1,0 +1,83 @@
+"""A sweep as a table, as CSV and as a plot."""
+
+import io
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from kachuful_app.reports.plots import STYLE
+from kachuful_app.reports.spreadsheets import as_csv
+from kachuful_app.terminal import printable
+
+if TYPE_CHECKING:  # a tournament's report needs no torch
+    from kachuful_train import Variant
+
+
+def sweep_table(variants: Sequence["Variant"]) -> str:
+    """Markdown, padded so that it reads in a terminal too."""
+    first = variants[0]
+    rows = [("variant", "margin", "gain over the first", "each seed")]
+    for each in variants:
+        margin = _interval(each.margin, each.margin_ci95)
+        gain = "" if each is first else _interval(*each.gain_over(first))
+        seeds = ", ".join("diverged" if math.isnan(m) else f"{m:+.2f}" for m in each.margins)
+        rows.append((printable(each.name).replace("|", r"\|"), margin, gain, seeds))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [" | ".join(map(str.ljust, row, widths)) for row in rows]
+    lines.insert(1, " | ".join("-" * width for width in widths))
+    return "".join(f"| {line} |\n" for line in lines) + (
+        f"\nPoints per match against {printable(first.reference)}; "
+        f"± is the 95% interval over {len(first.seeds)} training seeds.\n"
+    )
+
+
+def sweep_csv(variants: Sequence["Variant"]) -> str:
+    first = variants[0]
+    head = ["variant", "reference", "margin", "margin_ci95", "gain", "gain_ci95"]
+    rows = [
+        (v.name, v.reference, v.margin, v.margin_ci95, *v.gain_over(first), *v.margins)
+        for v in variants
+    ]
+    return as_csv([head + [f"seed_{seed}" for seed in first.seeds], *rows])
+
+
+def sweep_png(variants: Sequence["Variant"]) -> bytes:
+    """The final margins, and beside them in the same colours the mean learning curves."""
+    buffer, names = io.BytesIO(), [printable(each.name)[:60] for each in variants]
+    with matplotlib.rc_context(STYLE):
+        figure = Figure((8 + 0.08 * max(map(len, names)), max(3.8, 1 + 0.3 * len(names))))
+        finals, curves = (figure.add_subplot(1, 2, place) for place in (1, 2))
+        for row, each in enumerate(variants):
+            colour = f"C{row % 10}"
+            finals.errorbar(each.margin, row, xerr=each.margin_ci95, fmt="o", c=colour, capsize=3)
+            finals.plot(each.margins, [row] * len(each.seeds), "|", c="black", markersize=5)
+            _draw_mean_curve(curves, each, colour)
+        label = f"margin against {printable(variants[0].reference)[-40:]} (points per match)"
+        finals.set_yticks(range(len(names)), names)
+        finals.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
+        finals.set_title("at the end: 95% interval, and each seed", size=10)
+        curves.set(xlabel="decisions learned from (millions)", ylabel="margin")
+        curves.set_title("in training: mean and range of the seeds", size=10)
+        finals.grid(alpha=0.25)
+        curves.grid(alpha=0.25)
+        figure.savefig(buffer, format="png", dpi=100)
+    return buffer.getvalue()
+
+
+def _draw_mean_curve(axes: Axes, variant: "Variant", colour: str) -> None:
+    """Runs are measured at slightly different decisions, so all are read at the first one's."""
+    if curves := [np.array(curve).T for curve in variant.curves if curve]:
+        decisions = curves[0][0]
+        margins = np.array([np.interp(decisions, *curve) for curve in curves])
+        axes.plot(decisions / 1e6, margins.mean(0), ".-", c=colour)
+        band = margins.min(0), margins.max(0)
+        axes.fill_between(decisions / 1e6, *band, color=colour, alpha=0.15, linewidth=0)
+
+
+def _interval(mean: float, half_width: float) -> str:
+    return "none" if math.isnan(mean) else f"{mean:+.2f} ± {half_width:.2f}"

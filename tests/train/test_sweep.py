@@ -1,0 +1,115 @@
+"""A sweep's variants, arithmetic and files. A stub trains; docs/sweeps.md runs the real thing."""
+
+import csv
+import json
+import math
+
+import pytest
+from PIL import Image
+
+from commanding import kachuful
+from kachuful_train import load_config, sweep, sweeping
+from kachuful_train.distributed import World
+from kachuful_train.run import describe_run
+from kachuful_train.trainer import DivergedError
+from playing import refused
+
+VARY = {"ppo.optimizer": ["soap", "adam"], "ppo.clip": [0.3, 0.1]}
+
+
+@pytest.fixture(autouse=True)
+def trained(monkeypatch):
+    """The configs trained. A margin is the seed, or under Adam twice that and 10."""
+    configs = []
+
+    def train(config, folder, **_):
+        folder.mkdir(parents=True, exist_ok=True)
+        describe_run(folder, config, World())
+        if config.ppo.clip == 9:
+            raise DivergedError("the loss turned NaN")
+        configs.append(config)
+        margin = 2 * config.seed + 10 if config.ppo.optimizer == "adam" else config.seed
+        point = {"decisions": 9, "margin": margin}
+        result = {"version": 1, "curve": [point], "evaluations": [point]}
+        (folder / "result.json").write_text(json.dumps(result))
+
+    monkeypatch.setattr(sweeping, "train", train)
+    return configs
+
+
+def test_a_grid_trains_every_combination_from_every_seed_against_one_reference(trained, tmp_path):
+    found = sweep("quick", tmp_path, VARY, overrides=["seed=5"], seeds=2, reference="easy")
+    assert [(c.seed, c.ppo.optimizer, c.ppo.clip) for c in trained] == [
+        (seed, name, clip) for seed in (5, 6) for name in ("soap", "adam") for clip in (0.3, 0.1)
+    ]
+    assert {config.evaluation.baselines for config in trained} == {("easy",)}
+    assert (found[3].name, found[3].margins) == ("ppo.optimizer=adam ppo.clip=0.1", (20, 22))
+    assert load_config(found[3].runs[1] / "config.yaml") == trained[-1]
+
+
+def test_alone_changes_one_thing_at_a_time_and_leaves_other_configs_as_they_are(trained, tmp_path):
+    found = sweep(["quick", "textbook"], tmp_path, VARY, alone=True)
+    names = ["quick", "ppo.optimizer=adam", "ppo.clip=0.1", "textbook"]
+    assert [each.name for each in found] == names
+    assert trained[3] == load_config("textbook")
+
+
+def test_a_sweep_goes_on_without_repeating_a_run_and_never_mixes_two_configs(trained, tmp_path):
+    first = sweep("quick", tmp_path, seeds=2)
+    (first[0].runs[1] / "result.json").unlink()
+    sweep("quick", tmp_path, seeds=3, overrides=["workers=1"])
+    assert [config.seed for config in trained] == [0, 1, 1, 2]
+    with refused("began with another `decisions`"):
+        sweep("quick", tmp_path, overrides=["decisions=5"])
+    (first[0].runs[1] / "result.json").write_text("{}")
+    with refused("remove it to measure again"):
+        sweep("quick", tmp_path)
+
+
+def test_any_value_gets_a_folder_of_its_own_inside_the_sweeps(tmp_path):
+    found = sweep("quick", tmp_path, {"init": ["../a", "../A", ".._a", "x" * 300]}, seeds=2)
+    assert {each.runs[0].parent.parent for each in found} == {tmp_path}
+    assert len({str(each.runs[0]).lower() for each in found}) == 4
+
+
+def test_the_command_writes_intervals_over_seeds_and_goes_past_a_run_that_diverges(tmp_path):
+    vary = "--alone", "--vary", "ppo.optimizer=adam", "--vary", "ppo.clip=9"
+    printed = kachuful("sweep", "--config", "quick", *vary, "--out", tmp_path)
+    assert printed == (tmp_path / "sweep.md").read_text()
+    # Student's t for three samples is 4.303, and their deviations are 1, 2 and 1.
+    assert "| +1.00 ± 2.48 " in printed
+    assert "| +12.00 ± 4.97 | +11.00 ± 2.48 " in printed
+    assert "diverged, diverged, diverged" in printed
+    _, adam, diverged = csv.DictReader((tmp_path / "sweep.csv").read_text().splitlines())
+    assert [float(adam[name]) for name in ("margin", "gain", "seed_2")] == [12, 11, 14]
+    assert math.isnan(float(diverged["margin"]))
+    with Image.open(tmp_path / "sweep.png") as picture:
+        assert picture.format == "PNG"
+
+
+def test_a_value_may_hold_commas_within_brackets(trained, tmp_path):
+    kachuful("sweep", "--config", "quick", "--vary", "rules.schedule=[1, 2],[3]", "--out", tmp_path)
+    assert [list(config.base_rules.hand_sizes) for config in trained[:2]] == [[1, 2], [3]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--vary ppo.optimizer", "is written section.key=A,B"),
+        ("--vary ppo.optimizer=", "needs a list of values"),
+        ("--vary ppo.optimizer=soap,adm", 'did you mean "adam"?'),
+        ("--vary ppo.clip=1 --vary ppo.clip=2", "is given twice"),
+        ("--vary seed=1,2", "can't be varied"),
+        ("--seeds 1", "seeds must be a whole number from 2"),
+        ("--seeds 600 --vary ppo.clip=1,2", "at most 1,000 runs"),
+        ("evaluation.baselines=[]", "name a reference"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_any_work(tmp_path, arguments, message):
+    assert message in kachuful("sweep", "--config", "quick", "--out", tmp_path, *arguments.split())
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_of_the_users_is_never_overwritten(tmp_path):
+    (tmp_path / "sweep.csv").write_text("mine")
+    assert "already exists" in kachuful("sweep", "--config", "quick", "--out", tmp_path)
