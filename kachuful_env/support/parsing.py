@@ -9,15 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import (
-    YAML,
-    BaseConstructor,
-    MappingNode,
-    Node,
-    SafeConstructor,
-    ScalarNode,
-    SequenceNode,
-)
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.constructor import BaseConstructor, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
 from ruamel.yaml.scanner import Scanner
 from ruamel.yaml.tokens import ScalarToken
