@@ -1,4 +1,4 @@
-"""Why the champion's move is not the one that a beginner would expect.
+"""The champion's move, and why it is not the one that a beginner would expect.
 
 Each sentence is worked out from the asker's own view, so a hint can't give away a card.
 """
@@ -6,7 +6,8 @@ Each sentence is worked out from the asker's own view, so a hint can't give away
 from collections.abc import Sequence
 from typing import Any
 
-from kachuful_agents import Move
+from kachuful_agents import Bot, Move
+from kachuful_agents.bots import PointsBot
 from kachuful_env import View, ViewBatch
 from kachuful_env.engine import beats, kernel
 from kachuful_env.support import counted
@@ -17,16 +18,17 @@ _NOTICEABLE_SHARE = 0.03
 """Of the range of a hand's payoffs."""
 
 
-def explained(view: View, advice: Move, names: Sequence[str]) -> dict[str, Any]:
-    """A move as a page shows it: with each legal move's values, if any, and a reason, if needed."""
+def advice_of(bot: Bot, view: View, names: Sequence[str]) -> dict[str, Any]:
+    """A bot's move as a page shows it, with any values of the legal moves, and any reason."""
+    advice = bot.move(view)
     values = advice.values and {
         move: {"makes": advice.values.makes[move], "points": points}
         for move, points in advice.values.points.items()
     }
-    return {"move": advice.value, "values": values, "why": _why(view, advice, names)}
+    return {"move": advice.value, "values": values, "why": _why(bot, view, advice, names)}
 
 
-def _why(view: View, advice: Move, names: Sequence[str]) -> str | None:
+def _why(bot: Bot, view: View, advice: Move, names: Sequence[str]) -> str | None:
     if len(view.legal_moves) == 1:
         return None
     if advice.bid is None:
@@ -43,7 +45,7 @@ def _why(view: View, advice: Move, names: Sequence[str]) -> str | None:
     risky = makes[safest] - makes[move] > _NOTICEABLE_CHANCE
     if plain and (view.bidding or costly or risky or not _can_make(view, view.seat)):
         return plain
-    if costly and view.hands_left is not None:
+    if costly and PointsBot(bot).move(view).value != advice.value:
         return f"It gives up about {counted(round(given_up), 'point')}, to play for the match."
     if risky and points[move] > points[safest]:
         other = f"A bid of {safest}" if view.bidding else "Another card"

@@ -11,7 +11,7 @@ from typing import Any
 
 from kachuful_app.table.actions import act
 from kachuful_app.table.bots import Bots
-from kachuful_app.table.hints import explained
+from kachuful_app.table.hints import advice_of
 from kachuful_app.table.limits import Limits, Pace
 from kachuful_app.table.reviews import review_of
 from kachuful_app.table.room import Room
@@ -136,7 +136,7 @@ class LiveRoom:
                 return
             hint = {"type": "hint", "step": sitting.step, "position": position(sitting)}
             view, names = sitting.match.view(person.seat), sitting.names
-        advice = await self._house.bots.consult(lambda bot: explained(view, bot.move(view), names))
+        advice = await self._house.bots.consult(lambda bot: advice_of(bot, view, names))
         client.send(hint | {"move": advice["move"], "advice": advice})
 
     async def _review(self, client: Client) -> None:

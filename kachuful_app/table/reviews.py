@@ -5,7 +5,7 @@ from typing import Any
 
 from kachuful_agents import Bot
 from kachuful_agents.arena import Objection, Review, review_match, win_chances
-from kachuful_app.table.hints import explained
+from kachuful_app.table.hints import advice_of
 from kachuful_app.table.sitting import Place, Sitting
 
 _MOVES_SHOWN = 4
@@ -26,7 +26,7 @@ def review_of(sitting: Sitting, name: str | None, bot: Bot) -> dict[str, Any]:
         "seat": own[-1] if own else None,
         "choices": review.choices,
         "agreed": review.choices - len(review.objections),
-        "lessons": [_lesson(each, sitting) for each in _ranked(review)[:_MOVES_SHOWN]],
+        "lessons": [_lesson(each, sitting, bot) for each in _ranked(review)[:_MOVES_SHOWN]],
         "chances": win_chances(match, bot),
         "decided": bool(match.winners),
         "totals": list(totals),
@@ -60,7 +60,7 @@ def _preference(objection: Objection) -> float:
     return chances.get(str(objection.advice.value), 0) - chances.get(str(objection.move), 0)
 
 
-def _lesson(objection: Objection, sitting: Sitting) -> dict[str, Any]:
+def _lesson(objection: Objection, sitting: Sitting, bot: Bot) -> dict[str, Any]:
     view = objection.view
     return {
         "number": objection.hand,
@@ -74,5 +74,5 @@ def _lesson(objection: Objection, sitting: Sitting) -> dict[str, Any]:
         "cards": view.hand,
         "made": objection.move,
         "cost": objection.cost,
-        "advice": explained(view, objection.advice, sitting.names),
+        "advice": advice_of(bot, view, sitting.names),
     }

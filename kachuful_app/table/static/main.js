@@ -11,7 +11,7 @@ import { lobby } from "./lobby.js";
 import { news } from "./news.js";
 import { play } from "./play.js";
 import { result } from "./result.js";
-import { ignoreSecondTaps, noteAnswer } from "./taps.js";
+import { ignoreSecondTaps, noteAnswer, noteQuestion } from "./taps.js";
 
 /** @import { Choices, Message, Page, Screen } from "./types.js" */
 /** @import { Greeting } from "./home.js" */
@@ -55,6 +55,7 @@ function draw() {
 /** @param {object} message */
 function send(message) {
   toast.textContent = "";
+  noteQuestion();
   connection?.send(message);
 }
 
@@ -90,14 +91,15 @@ function enter(greeting) {
   let token = greeting.token ?? "";
   /** @param {Message} message */
   const receive = (message) => {
-    noteAnswer();
     if (message.type === "welcome") token = message.token;
+    else noteAnswer();
     if (message.type === "screen") show(message, token);
     else if (message.type === "refused") turnAway(message, token);
     else take(message);
     draw();
   };
   toast.textContent = "";
+  noteQuestion();
   connection = new Connection(greeting, receive, (online) => {
     offline.hidden = online;
   });

@@ -2,17 +2,18 @@
 
 const DOUBLE_TAP_MS = 500;
 const SAME_SPOT_PX = 30;
-const SLOWEST_ANSWER_MS = 3000;
 
-/** @type {{control: Element, x: number, y: number, time: number, answered: boolean} | null} */
+/** @type {{control: Element, x: number, y: number, time: number, waiting: boolean} | null} */
 let last = null;
+
+/** The tap that is being handled has sent the server a message. */
+export function noteQuestion() {
+  if (last) last.waiting = true;
+}
 
 /** On a slow line people tap again just as the answer is drawn, so the wait starts over then. */
 export function noteAnswer() {
-  const now = performance.now();
-  if (last && !last.answered && now - last.time < SLOWEST_ANSWER_MS) {
-    last = { ...last, time: now, answered: true };
-  }
+  if (last?.waiting) last = { ...last, time: performance.now(), waiting: false };
 }
 
 export function ignoreSecondTaps() {
@@ -32,7 +33,7 @@ function onClick(event) {
   if (soon && near && !counting) {
     event.preventDefault();
     event.stopPropagation();
-  } else last = { control, x, y, time: performance.now(), answered: false };
+  } else last = { control, x, y, time: performance.now(), waiting: false };
 }
 
 /** @param {KeyboardEvent} event */

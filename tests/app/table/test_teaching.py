@@ -1,9 +1,10 @@
 """Hints and reviews."""
 
+import numpy as np
 import pytest
 
-from kachuful_agents import Move, Values, load_bot
-from kachuful_app.table.hints import explained
+from kachuful_agents import SimpleBot, ValueArrays, load_bot
+from kachuful_app.table.hints import advice_of
 from kachuful_env import View, load_records
 from tabling import play_out, record_of, the_end, to_move
 
@@ -30,12 +31,22 @@ LAST_CARD = LAST_BID | {
 }
 
 
-def why(view, move, points=None, makes=None):
-    view = View.from_dict(view)
-    moves = list(map(str, view.legal_moves))
-    values = points and Values(*(dict(zip(moves, row, strict=True)) for row in (points, makes)))
-    advice = Move(**{"bid" if view.bidding else "card": move}, values=values)
-    return explained(view, advice, NAMES)["why"]
+class Scripted(SimpleBot):
+    """Makes one move with these values, or its last legal one if it can't see the standings."""
+
+    def __init__(self, move, *values):
+        self.chosen, self.values = move, np.array(values, float)
+
+    def choose(self, view):
+        return view.legal_moves[-1] if view.hands_left is None else self.chosen
+
+    def act_with_values(self, views):
+        values = ValueArrays(*self.values[:, None], [-1]) if self.values.size else None
+        return self.act(views), None, values
+
+
+def why(view, move, *values):
+    return advice_of(Scripted(move, *values), View.from_dict(view), NAMES)["why"]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +71,7 @@ def test_a_last_bid_is_explained_only_if_the_others_cannot_win(scores, bid, sent
         ([30, 0, 40], "2C", [3, 9], "This spoils Asha's 0, and Asha is your nearest rival."),
         ([0, 30, 20], "2C", [3, 9], "It gives up about 6 points, to play for the match."),
         ([30, 0, 20], "AC", [3, 9], None),
+        ([30, 0, 20], "AC", [9, 3], None),
         ([30, 0, 20], "2C", [9, 3], None),
     ],
 )
