@@ -38,7 +38,7 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
             if person.seat is None
         ],
         "vacancies": room.vacancies,
-        "rules": rules.model_dump(mode="json"),
+        "rules": dict(rules) | rules.to_dict(),  # with the fields that files leave out
         "bounds": rules.bounds(),
         "deck": {"suits": rules.deck.suits, "ranks": rules.deck.ranks, "cards": len(rules.deck)},
         "hand_sizes": rules.hand_sizes,

@@ -33,6 +33,7 @@ export function play(page) {
  */
 function stage(page, board, status, mine) {
   const { screen } = page;
+  const crowded = screen.seats.length > 8;
   const hands = screen.seats.some(({ name }) => isLong(name)) ? 1 : 2;
   return h(
     "main.stage",
@@ -41,9 +42,9 @@ function stage(page, board, status, mine) {
     ring(page, board, status),
     h(
       "section.scores",
-      { "data-crowded": screen.seats.length > 8, "aria-label": "Scores", tabindex: 0 },
+      { "data-crowded": crowded, "aria-label": "Scores", tabindex: 0 },
       requests(page),
-      board.number === 0 && rulesReminder(screen),
+      board.number === 0 && (board.bidding || !crowded) && rulesReminder(screen),
       scoreTable(screen, board, board.sheet.slice(-hands)),
     ),
     mine,

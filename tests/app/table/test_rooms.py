@@ -239,6 +239,10 @@ def test_an_error_names_an_option_as_the_lobby_does(table, rules, reason):
     assert table.visit("host").ask("rules", rules=rules).startswith(reason)
 
 
+def test_a_page_is_sent_every_option_even_at_its_default(table):
+    assert set(table.visit("host").screen["rules"]) == set(Rules.model_fields)
+
+
 def test_every_option_has_a_name_for_errors():
     assert set(LABELS) == {*Rules.model_fields, *Scoring.model_fields, *Formulas.model_fields}
 
