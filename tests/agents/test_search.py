@@ -97,6 +97,13 @@ def test_a_deal_weighs_by_the_chance_of_each_move_that_the_others_made():
     assert likelihoods(Honest(), views, deals)[0] == pytest.approx(chances / chances.max())
 
 
+def test_a_deal_that_explains_far_less_than_the_best_is_dropped():
+    views = ViewBatch.of([scripted("5D 9D", "KD 3C", moves="0 0 5D", hook=False).view()])
+    # With 5D, seat 0 holds 9D, which explains both its moves, or 2S, which explains neither.
+    deals = np.array([[[[card, [-1, -1]], [[1, 11], [2, 1]]] for card in ([1, 7], [0, 0])]])
+    assert likelihoods(Honest(), views, deals).tolist() == [[1, 0]]
+
+
 def test_search_gains_over_the_bot_that_it_is_built_on():
     result = evaluate("search:random:16", "random", {"schedule": [3, 4]}, deals=30)
     assert result.margin > 2 * result.margin_ci95

@@ -10,12 +10,14 @@ from kachuful_env.engine import MOVES, NONE, Bools, Floats, Ints
 DEFAULT_DEALS = 64
 MAX_DEALS = 1000
 _OVERSAMPLING = 4
-"""Deals weighed for each that may be played out. Most fit the bids badly, and weighing is cheap."""
+"""Deals weighed for each that may be played out. Most fit the moves seen badly."""
 _SLIP = 0.1
 """The chance that a seat moves at random, so that no move rules a deal out."""
+_LEAST_WEIGHT = 0.005
+"""A deal is dropped once it weighs less than this beside the best. Weighing is most of the work."""
 _LEAST_TRIED = 0.01
 """A move that the bot gives less probability is not searched."""
-_CAUTION = 1.0
+_CAUTION = 1.5
 """The standard errors by which a move must beat the bot's own."""
 _DEALS_AT_ONCE = 2048
 
@@ -56,7 +58,7 @@ def likelihoods(bot: Bot, views: ViewBatch, deals: Ints) -> Floats:
     env, seen = BatchEnv.from_views(views, deals, from_start=True), views.arrays()
     made = (seen["bids"] != NONE).sum(axis=1) + (seen["plays"][:, :, 0] != NONE).sum(axis=1)
     owners, logs = np.arange(len(views)).repeat(deals.shape[1]), np.zeros(len(env))
-    rows = np.arange(len(env))
+    rows, by_view = np.arange(len(env)), logs.reshape(len(views), -1)
     for step in range(made.max()):
         if not len(rows := rows[made[owners[rows]] > step]):
             break
@@ -64,15 +66,16 @@ def likelihoods(bot: Bot, views: ViewBatch, deals: Ints) -> Floats:
         cards = seen["plays"][owner, (step - seen["players"][owner]).clip(0), 1:]
         slots = (then.arrays()["hand"] == cards[:, None]).all(axis=2).argmax(axis=1)
         moves, legal = np.where(then.bidding, seen["bids"][owner, turn], slots), then.legal()
-        # Every deal fails here if a front end let someone revoke, and they then weigh alike.
+        # Only after a revoke that a front end allowed. The deal keeps the weight that it has.
         possible = legal[np.arange(len(rows)), moves]
         asked = possible & (turn != seen["seat"][owner]) & (legal.sum(axis=1) > 1)
         if asked.any():
             logs[rows[asked]] += np.log(_chances(bot, then.take(asked), moves[asked]))
-        rows = rows[possible]
-        env.play(moves[possible], rows)
-    logs = logs.reshape(len(views), -1)
-    relative: Floats = np.exp(logs - logs.max(axis=1, keepdims=True))
+        dropped = logs[rows] < by_view.max(axis=1)[owner] + np.log(_LEAST_WEIGHT)
+        logs[rows[dropped]] = -np.inf
+        rows = rows[going_on := possible & ~dropped]
+        env.play(moves[going_on], rows)
+    relative: Floats = np.exp(by_view - by_view.max(axis=1, keepdims=True))
     return relative
 
 
