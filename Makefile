@@ -53,7 +53,7 @@ browser: node_modules/.installed
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,sb3,web]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[cuda,dev,sb3,web]"
 # Tianshou asks for a virtualenv that it never imports, and that would hold filelock back.
 	$(BIN)/python -m pip install --quiet -c constraints.txt --no-deps tianshou
 	touch $@

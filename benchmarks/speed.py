@@ -1,6 +1,7 @@
 """Measure each kind of speed beside its peer, in one run, and print the manual's table.
 
-All rows are for 4 players and 7 cards on one core, but for training's, which use `quick`.
+All rows are for 4 players and 7 cards on one core, but for training's, which use `quick`, and a
+GPU's, which are shown where there is one.
 Both sides deal inside the timing, and count only bids and cards as moves. OpenSpiel deals card by
 card, which in its Python loop means from Python, and returns its tensor as a list.
 """
@@ -38,7 +39,8 @@ from kachuful_env.engine import (
 )
 from kachuful_env.rules import new_tables
 from kachuful_train import load_config, train
-from kachuful_train.distributed import World
+from kachuful_train.distributed import World, uses_cuda
+from kachuful_train.features import as_tensor
 from kachuful_train.ppo import PpoLearner
 
 RULES = kachuful_env.load_rules(players=4, schedule=[7])
@@ -85,6 +87,19 @@ def batch(tables: int = 1024) -> Work:
         for _ in range(MOVES_A_HAND):
             env.step(_random_actions(env.observe()[1], next(keys)))
         return len(env) * MOVES_A_HAND
+
+    return work
+
+
+def batch_in_torch(device: str, tables: int) -> Work:
+    env = kachuful_env.BatchEnv(RULES, tables, seed=0, device=device)
+
+    def work() -> int:
+        env.reset()
+        for _ in range(MOVES_A_HAND):
+            masks = as_tensor(env.observe()[1])
+            step = env.step((torch.rand(masks.shape, device=device) * masks).argmax(1))
+        return int(np.asarray(step.done).sum()) * MOVES_A_HAND  # waits for the device
 
     return work
 
@@ -174,6 +189,19 @@ def training(workers: int, decisions: float) -> tuple[float, float]:
     return speed, playing
 
 
+def updates(*overrides: str) -> Work:
+    """Of `gpu`, by one worker."""
+    config = load_config("gpu", overrides)
+    learner = PpoLearner(config, World(device=torch.device(config.device)))
+
+    def work() -> int:
+        before = learner.progress.decisions
+        learner.update()
+        return learner.progress.decisions - before
+
+    return work
+
+
 def flops_per_decision() -> float:
     """Of the matrix products in one update of `quick`, after a few to leave random play behind."""
     # The hands of one worker in two, since the optimizer's products are shared among them.
@@ -194,7 +222,7 @@ def main() -> None:
     options = parser.parse_args()
 
     print("| per second | ours | peer | ratio |\n|---|--:|--:|--:|")
-    rows = {
+    rows: dict[str, tuple[Callable[[], Work], ...]] = {
         "engine moves in random playouts, against OpenSpiel in C++": (engine, peer_in_cpp),
         "batch moves with observations and masks, against OpenSpiel from Python": (
             batch,
@@ -202,6 +230,16 @@ def main() -> None:
         ),
         "AEC `last()` and `step()`, against OpenSpiel from Python": (aec, peer_from_python),
     }
+    if uses_cuda(load_config("quick")):
+        gpu = torch.cuda.get_device_name()
+        rows[f"batch moves from torch on {gpu}, against one core"] = (
+            lambda: batch_in_torch("cuda", 65_536),
+            lambda: batch_in_torch("cpu", 1024),
+        )
+        rows[f"decisions of `gpu` learned from on {gpu}, against one core"] = (
+            updates,
+            lambda: updates("device=cpu", "ppo.hands=2048", "ppo.minibatches=8"),
+        )
     for label, makers in rows.items():
         ours, peer = rates(options.seconds, *(make() for make in makers))
         print(f"| {label} | {ours:,.0f} | {peer:,.0f} | {ours / peer:.1f}x |", flush=True)

@@ -30,9 +30,12 @@ _GRID = (4096, 64)
 _DEFAULT_STREAM = 1
 """As the CUDA array interface numbers it."""
 
+_OUT_OF_MEMORY = 2
+"""The driver's error code."""
+
 
 class DeviceArray:
-    """An array on a GPU. Torch, CuPy and JAX read it in place; `np.asarray` copies it back."""
+    """An array on a GPU. Torch and CuPy read it in place; `np.asarray` copies it back."""
 
     def __init__(self, device: "Gpu", memory: Any) -> None:
         self.device, self._memory = device, memory
@@ -67,8 +70,13 @@ class Gpu:
         return find_gpu, (self._index,)
 
     def empty(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
-        with self.context:
-            return DeviceArray(self, cuda.device_array(shape, dtype))
+        try:
+            with self.context:
+                return DeviceArray(self, cuda.device_array(shape, dtype))
+        except cuda.driver.CudaAPIError as error:
+            if error.code == _OUT_OF_MEMORY:
+                raise MemoryError(f"{self.name} has no room for an array of {shape}") from None
+            raise
 
     def zeros(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
         array = self.empty(shape, dtype)
@@ -116,7 +124,10 @@ class Gpu:
 def find_gpu(index: int | None) -> Gpu:
     """The GPU of that number, or the current one."""
     if not (count := _count_gpus()):
-        raise KachufulError("device: cuda needs an NVIDIA GPU and its driver, and none was found")
+        raise KachufulError(
+            "device: cuda needs an NVIDIA GPU, its driver and the libraries of 'kachuful[cuda]'; "
+            "`numba -s` shows which is missing"
+        )
     if index is not None and index >= count:
         raise KachufulError(f"device: there is no cuda:{index}; the last GPU is cuda:{count - 1}")
     return _gpu(int(cuda.get_current_device().id) if index is None else index)

@@ -1,15 +1,19 @@
 """The kernel cache, and what the packages need of the folder that they are installed in."""
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import numba
 import pytest
 
 import kachuful_agents
 import kachuful_env
+from kachuful_env.engine import cache, kernel
 
 PROBE = """
 from kachuful_env.engine import suit_of
@@ -30,8 +34,8 @@ def site(tmp_path):
     return tmp_path / "site"
 
 
-def run(site, cache, code):
-    variables = os.environ | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(cache)}
+def run(site, folder, code, **variables):
+    variables = os.environ | variables | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(folder)}
     variables.pop("NUMBA_CACHE_DIR", None)
     command = [sys.executable, "-B", "-c", code]
     done = subprocess.run(command, cwd=site, env=variables, capture_output=True, text=True)
@@ -107,3 +111,70 @@ print(kachuful_agents.__file__)
     assert (bid, has_torch) == ("0", "False")
     assert Path(" ".join(where)).is_relative_to(site)
     assert set(site.rglob("*")) == before
+
+
+@pytest.fixture
+def kernels(tmp_path, monkeypatch):
+    """An empty cache, for this module's kernels."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    cache._folder.cache_clear()
+    yield tmp_path / "kachuful"
+    cache._folder.cache_clear()
+
+
+def double(number):
+    return 2 * number
+
+
+def comes_from_cache():
+    """Call a kernel as a new process would."""
+    compiled = kernel(double)
+    assert compiled(21) == 42
+    return bool(compiled.stats.cache_hits)
+
+
+@pytest.mark.parametrize("content", [b"", b"damaged"])
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_entry_is_compiled_and_kept_again(kernels, suffix, content):
+    comes_from_cache()
+    (file,) = kernels.rglob(f"*.{suffix}")
+    file.write_bytes(content)
+    assert [comes_from_cache(), comes_from_cache()] == [False, True]
+
+
+def test_a_full_disk_costs_only_the_time_to_compile(kernels):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        comes_from_cache()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [comes_from_cache(), comes_from_cache()] == [False, True]
+
+
+def test_compiling_removes_only_our_entries_unused_for_a_month(kernels):
+    ages = {f"kachuful_old-{'0' * 16}": 31, f"kachuful_recent-{'0' * 16}": 29, "notes": 31}
+    for name, days in ages.items():
+        (kernels / name).mkdir(parents=True)
+        os.utime(kernels / name, (time.time() - days * 24 * 3600,) * 2)
+    comes_from_cache()
+    assert [(kernels / name).exists() for name in ages] == [False, True, True]
+
+
+def test_loading_an_entry_counts_as_using_it(kernels):
+    comes_from_cache()
+    (folder,) = kernels.iterdir()
+    os.utime(folder, (0, 0))
+    assert comes_from_cache()
+    assert folder.stat().st_mtime > 0
+
+
+def test_kernels_run_as_plain_python_give_the_compiled_results(tmp_path, capsys):
+    code = """
+import kachuful_agents
+rules = {"players": 3, "schedule": [1, 3], "trumps": "turn_up"}
+print(kachuful_agents.evaluate("heuristic", "random", rules, deals=2).margin)
+"""
+    exec(code)
+    assert run(tmp_path, tmp_path, code, NUMBA_DISABLE_JIT="1") == capsys.readouterr().out.split()
+    assert not list(tmp_path.rglob("*.nbi"))

@@ -112,7 +112,7 @@ def test_a_preset_is_kept_however_the_config_names_it():
 
 
 @pytest.mark.parametrize(
-    "name", ["quick", "champion", "champion_stage2", "exploit", "textbook", "ablation"]
+    "name", ["quick", "champion", "champion_stage2", "exploit", "textbook", "ablation", "gpu"]
 )
 def test_shipped_configs_learn_from_the_margin_and_survive_being_stored(name):
     config = load_config(name)

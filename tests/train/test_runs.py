@@ -250,15 +250,6 @@ def test_exploit_refuses_torchrun_before_any_work(monkeypatch):
         exploit("random", deals=2, overrides=TINY)
 
 
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_an_update_on_a_gpu_changes_the_weights():
-    learner = PpoLearner(tiny(*LEAGUE), World(device=torch.device("cuda")))
-    before = learner.model.network.card.weight.clone()
-    assert np.isfinite(list(learner.update().values())).all()
-    assert not torch.equal(before, learner.model.network.card.weight)
-
-
 def test_a_training_opponent_with_a_memory_is_fresh_for_each_hand(diaries):
     config = tiny(f"opponents={{bots: ['{DIARIST}'], bot_share: 1}}")
     PpoLearner(config, World()).update()

@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import functools
+import logging
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -20,6 +22,7 @@ import torch
 import torch.distributed as dist
 
 from kachuful_env import KachufulError
+from kachuful_env.engine import find_device
 from kachuful_env.support import cores
 from kachuful_train.config import Config
 from kachuful_train.distributed.meeting import agreed_backend, fresh_part
@@ -37,7 +40,19 @@ def torchrun_rank() -> int | None:
 def uses_cuda(config: Config) -> bool:
     if config.device == "cuda" and not torch.cuda.is_available():
         raise KachufulError("device: cuda was asked for, but torch finds no GPU; use auto or cpu")
-    return config.device != "cpu" and torch.cuda.is_available()
+    if config.device == "cpu" or not torch.cuda.is_available():
+        return False
+    try:
+        find_device("cuda:0")
+    except KachufulError as error:
+        if config.device == "cuda":
+            raise
+        _warn_once(f"training on the CPU, since {error}")
+        return False
+    return True
+
+
+_warn_once = functools.cache(logging.getLogger(__name__).warning)
 
 
 def count_ranks(config: Config) -> tuple[int, int]:

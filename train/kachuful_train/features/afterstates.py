@@ -22,12 +22,14 @@ from kachuful_env.engine import (
     apply_through_forced,
     beats,
     copy_hand,
+    each,
     fill_view,
     is_bidding,
     is_played_out,
-    kernel,
     mix,
     next_seat,
+    parallel_kernel,
+    scratch,
     strength_of,
     subkernel,
     suit_of,
@@ -115,9 +117,9 @@ def final_results(env: BatchEnv, relative: bool) -> tuple[Tensor, Tensor]:
     return results[0], results[1]
 
 
-@kernel
+@parallel_kernel
 def _fill_final(tables: Records, relative: bool, first: Ints, results: Floats) -> None:
-    for row in range(len(tables)):
+    for row in each(len(tables)):
         table, scale = tables[row], point_scale(tables[row], relative)
         for seat in range(table.players):
             bid, taken = table.bids[seat], table.tricks[seat]
@@ -125,7 +127,7 @@ def _fill_final(tables: Records, relative: bool, first: Ints, results: Floats) -
             results[1, first[row] + seat] = taken - bid
 
 
-@kernel
+@parallel_kernel
 def _describe(
     tables: Records,
     playouts: int,
@@ -136,10 +138,10 @@ def _describe(
     firsts: Ints,
     ended: Bools,
 ) -> None:
-    views, counts, scratch = np.empty(1, VIEW), np.empty(1, COUNT), np.empty(2, TABLE)
-    held = np.empty((MAX_PLAYERS, MAX_SUITS), np.int32)
-    for index in range(len(rows)):
-        row, first, after, count = rows[index], firsts[index], scratch[0], counts[0]
+    views, counts, tried = scratch(1, VIEW), scratch(1, COUNT), scratch(2, TABLE)
+    held = scratch((MAX_PLAYERS, MAX_SUITS), np.int32)
+    for index in each(len(rows)):
+        row, first, after, count = rows[index], firsts[index], tried[0], counts[0]
         copy_hand(tables[row], after)
         apply_through_forced(after, moves[index])
         ended[index] = is_played_out(after)
@@ -148,10 +150,10 @@ def _describe(
         scale = point_scale(after, relative)
         times = 1 if ended[index] else playouts
         for playout in range(times):
-            copy_hand(after, scratch[1])
-            play_out(scratch[1], count, mix(tables[row].key, playout))
+            copy_hand(after, tried[1])
+            play_out(tried[1], count, mix(tables[row].key, playout))
             for seat in range(after.players):
-                _add_playout(after, scratch[1], seat, scale, 1 / times, features[first + seat])
+                _add_playout(after, tried[1], seat, scale, 1 / times, features[first + seat])
         _mark_held(after, held)
         for seat in range(after.players):
             _describe_cards(after, count, seat, held, features[first + seat])
@@ -205,8 +207,8 @@ def _describe_cards(
         out.lone_cards += is_side & (opposed == 0)
         playable = (table.trick_count > 0) & ((suit == table.led) | (not follows))
         wins = beats(hand[slot], table.best, table.trump)
-        out.can_win = max(out.can_win, playable & wins)
-        out.can_lose = max(out.can_lose, playable & (not wins))
+        out.can_win = max(out.can_win, 1.0 * (playable & wins))
+        out.can_lose = max(out.can_lose, 1.0 * (playable & (not wins)))
 
 
 @subkernel

@@ -16,9 +16,11 @@ from kachuful_env.engine import (
     PublicRecord,
     Records,
     ViewRecord,
+    each,
     is_bidding,
-    kernel,
     legal_bids,
+    parallel_kernel,
+    scratch,
     subkernel,
 )
 from kachuful_train.features.arrays import as_array, as_records
@@ -86,7 +88,7 @@ def match_noise(table: PublicRecord, scale: Scale) -> float:
     return math.sqrt(table.hands_left * hand_noise(table, scale) ** 2 + LEAST_NOISE**2)
 
 
-@kernel
+@parallel_kernel
 def _fill(
     views: Records,
     standings: bool,
@@ -97,8 +99,8 @@ def _fill(
     weights: Floats,
     outcomes: Floats,
 ) -> None:
-    seats = np.empty(MAX_PLAYERS, _PROSPECT)
-    for row in range(len(views)):
+    seats = scratch(MAX_PLAYERS, _PROSPECT)
+    for row in each(len(views)):
         view, first, known = (
             views[row],
             first_seat[row],

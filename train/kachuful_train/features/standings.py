@@ -6,7 +6,17 @@ import torch
 from torch import Tensor
 
 from kachuful_env import BatchEnv
-from kachuful_env.engine import NONE, Floats, Ints, Records, fraction, kernel, mix, points
+from kachuful_env.engine import (
+    NONE,
+    Floats,
+    Ints,
+    Records,
+    each,
+    fraction,
+    mix,
+    parallel_kernel,
+    points,
+)
 from kachuful_env.envs import table_records
 from kachuful_train.features.arrays import as_array, as_tensor
 from kachuful_train.features.stakes import match_noise
@@ -32,9 +42,9 @@ def final_chances(env: BatchEnv) -> Tensor:
     return chances
 
 
-@kernel
+@parallel_kernel
 def _draw_standings(tables: Records) -> None:
-    for row in range(len(tables)):
+    for row in each(len(tables)):
         table, key = tables[row], mix(tables[row].key, -3)
         if fraction(key) < HIDDEN_SHARE:
             table.hands_left = NONE
@@ -51,9 +61,9 @@ def _draw_standings(tables: Records) -> None:
                 table.scores[seat] += points(table, bid, bid + off * (fraction(key) > _MADE_SHARE))
 
 
-@kernel
+@parallel_kernel
 def _fill_chances(tables: Records, first: Ints, chances: Floats) -> None:
-    for row in range(len(tables)):
+    for row in each(len(tables)):
         table = tables[row]
         if table.hands_left != NONE:
             scale = point_scale(table, True)

@@ -17,14 +17,15 @@ from kachuful_env.engine import (
     Floats,
     Ints,
     Records,
+    each,
     is_bidding,
-    kernel,
     legal_moves,
+    parallel_kernel,
+    scratch,
     subkernel,
     suit_of,
 )
-from kachuful_env.views import view_records
-from kachuful_train.features.arrays import as_array, as_records
+from kachuful_train.features.arrays import as_array, as_records, as_view_records
 from kachuful_train.features.feature_list import BID, CARD, PLAY, SEAT, TABLE
 from kachuful_train.features.stakes import stakes_of
 from kachuful_train.features.tokens import Group, Tokens
@@ -39,7 +40,7 @@ from kachuful_train.features.values import (
 )
 
 _LISTS = (TABLE, CARD, SEAT, PLAY, BID)
-_RECORDS = [np.dtype([(name, "f4") for name in (*each.flags, *each.numbers)]) for each in _LISTS]
+_RECORDS = [np.dtype([(name, "f4") for name in (*kind.flags, *kind.numbers)]) for kind in _LISTS]
 _CARDS, _SEATS, _PLAYS, _BIDS = range(4)
 _STRENGTHS = MAX_RANKS + 1
 
@@ -58,7 +59,7 @@ def tokens_of(
     views: ViewBatch, device: torch.device, stakes: bool = False, standings: bool = False
 ) -> Tokens:
     """Describe views whose seats are to move; with `stakes`, on the relative scale of points."""
-    records, count = view_records(views), len(views)
+    records, count = as_view_records(views, device), len(views)
     legal = torch.zeros(count, MOVES, dtype=torch.bool, device=device)
     counts = torch.empty(4, count, dtype=torch.int64, device=device)
     _count_tokens(records, as_array(legal), as_array(counts))
@@ -71,8 +72,8 @@ def tokens_of(
     places = [counts.new_empty(3, total) for total in totals]
     _fill_values(records, stakes, as_array(first), *map(as_records, values, _RECORDS))
     _fill_places(records, as_array(first), *map(as_array, places))
-    table, *features = (_scaled(each, kind) for kind, each in enumerate(values))
-    groups = (Group(each, *place) for each, place in zip(features, places, strict=True))
+    table, *features = (_scaled(part, kind) for kind, part in enumerate(values))
+    groups = (Group(part, *place) for part, place in zip(features, places, strict=True))
     cards, seats, plays, bids = groups
     tokens = Tokens(table, legal, counts[_BIDS] > 0, counts[_SEATS], cards, seats, plays, bids)
     return tokens._replace(stakes=stakes_of(records, tokens, standings)) if stakes else tokens
@@ -91,7 +92,7 @@ def _columns(kind: int, device: torch.device) -> _Columns:
     return _Columns(source.int(), *rest)
 
 
-@kernel
+@parallel_kernel
 def _scale(
     values: Floats,
     inputs: Floats,
@@ -101,16 +102,16 @@ def _scale(
     low: Floats,
     high: Floats,
 ) -> None:
-    for row in range(len(values)):
+    for row in each(len(values)):
         for at in range(len(source)):
             inputs[row, at] = values[row, np.uint32(source[at])]
         for at in range(len(source)):  # apart, so that this loop is vectorised
             inputs[row, at] = min(max(inputs[row, at] * slope[at] + offset[at], low[at]), high[at])
 
 
-@kernel
+@parallel_kernel
 def _count_tokens(views: Records, legal: Bools, counts: Ints) -> None:
-    for row in range(len(views)):
+    for row in each(len(views)):
         view, bids = views[row], 0
         moves = legal_moves(view, view.hand)
         for move in range(view.hand_size + 1):
@@ -120,7 +121,7 @@ def _count_tokens(views: Records, legal: Bools, counts: Ints) -> None:
         counts[_PLAYS, row], counts[_BIDS, row] = view.play_count, bids
 
 
-@kernel
+@parallel_kernel
 def _fill_values(
     views: Records,
     relative: bool,
@@ -131,8 +132,8 @@ def _fill_values(
     plays: Records,
     bids: Records,
 ) -> None:
-    below, won = np.empty((MAX_SUITS, _STRENGTHS), np.int32), np.empty(MAX_PLAYERS, np.int32)
-    for row in range(len(views)):
+    below, won = scratch((MAX_SUITS, _STRENGTHS), np.int32), scratch(MAX_PLAYERS, np.int32)
+    for row in each(len(views)):
         view, table, seated = views[row], tables[row], seats[first[_SEATS, row] :]
         scale, moves, token = (
             point_scale(view, relative),
@@ -154,11 +155,11 @@ def _fill_values(
                 token += 1
 
 
-@kernel
+@parallel_kernel
 def _fill_places(
     views: Records, first: Ints, cards: Ints, seats: Ints, plays: Ints, bids: Ints
 ) -> None:
-    for row in range(len(views)):
+    for row in each(len(views)):
         view, token = views[row], first[_BIDS, row]
         for slot in range(view.held[view.seat]):
             _place(cards, first[_CARDS, row] + slot, row, slot, suit_of(view.hand[slot]))

@@ -101,7 +101,8 @@ class PpoLearner(Learner):
                 tables += [
                     load_rules(rules, scoring=random_scoring(rng)) if is_random else rules
                 ] * count
-        env = BatchEnv(tables, seed=int(rng.integers(2**62)), episode="hand", skip_forced=True)
+        seed, device = int(rng.integers(2**62)), str(self.world.device)
+        env = BatchEnv(tables, seed=seed, episode="hand", skip_forced=True, device=device)
         if self.model.to_win:
             draw_standings(env)
         return env

@@ -37,7 +37,7 @@ def _new_state(weight: Tensor) -> dict[str, Tensor]:
         if min(weight.shape) > 1:
             state[f"covariance{side}"] = weight.new_zeros(size, size)
             state[f"basis{side}"] = torch.eye(size, device=weight.device)
-    return state | {"step": torch.tensor(0)}
+    return state | {"step": torch.tensor(0, device="cpu")}
 
 
 def _step(weight: Tensor, raw: Tensor, state: dict[str, Tensor], lr: float, decay: float) -> None:
