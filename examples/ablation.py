@@ -4,7 +4,7 @@ import argparse
 
 from kachuful_train import sweep
 
-SWITCHES = {"ppo.playouts": [0], "network.critic": ["view"]}
+SWITCHES: dict[str, list[object]] = {"ppo.playouts": [0], "network.critic": ["view"]}
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from kachuful_train import load_config, train
 
 def made_bids(bids: np.ndarray, tricks: np.ndarray, *_: np.ndarray) -> np.ndarray:
     """One for a made bid, however small: a cautious player's reward."""
-    return bids == tricks
+    return np.where(bids == tricks, 1.0, 0.0)
 
 
 def report(metrics: dict[str, float]) -> None:
