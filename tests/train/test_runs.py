@@ -224,11 +224,16 @@ def test_a_damaged_checkpoint_is_refused_by_name(run, tmp_path):
         export(cut, tmp_path / "bot.onnx")
 
 
-def test_exploit_gains_against_a_barely_trained_bot(run):
+def test_exploit_gains_against_a_barely_trained_bot_and_resumes_only_against_it(run, tmp_path):
     settings = ["workers=1", "decisions=3e4", "ppo.hands=512", "ppo.learning_rate=1e-2"]
-    result = exploit(run, deals=100, overrides=[*settings, *TINY[-2:]], quiet=True)
-    assert (result.init, result.start_margin) == (str(run), 0)
+    bot = shutil.copytree(run, tmp_path / "bot")
+    options = {"deals": 100, "overrides": [*settings, *TINY[-2:]], "out": tmp_path / "learner"}
+    result = exploit(bot, quiet=True, **options)
+    assert (result.init, result.start_margin) == (str(bot), 0)
     assert result.gain - result.gain_ci95 > 2
+    shutil.copy(tmp_path / "learner/bot.onnx", bot)
+    with refused("its `bot` does not play as it did when the run began"):
+        exploit(bot, resume=True, **options)
 
 
 def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog, capfd):

@@ -7,6 +7,7 @@ from kachuful_train.run.checkpoint import (
     Progress,
     kept_name,
 )
+from kachuful_train.run.fingerprints import Fingerprints
 from kachuful_train.run.folder import (
     BOT_NAME,
     CONFIG_NAME,
@@ -33,6 +34,7 @@ __all__ = [
     "SB3_CHECKPOINT_NAME",
     "SHORT_RUN",
     "Checkpoint",
+    "Fingerprints",
     "Learner",
     "OnMetrics",
     "Progress",
