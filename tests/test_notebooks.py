@@ -90,5 +90,5 @@ def test_the_notebook_goes_from_install_to_a_trained_bot(tmp_path, monkeypatch):
         if "parameters" in cell["metadata"].get("tags", ()):
             names |= {"overrides": [*names["overrides"], *TINY, "decisions=1"], "deals": 2}
     assert all(tables(shown[kind]) for kind in ("Match", "View", "Evaluation", "Tournament"))
-    assert shown["Evaluation"].bot == str(names["result"].bot)
+    assert shown["Evaluation"].margin == evaluate(names["result"].bot, "heuristic", deals=2).margin
     assert shown["PngImageFile"].width
