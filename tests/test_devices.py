@@ -85,7 +85,7 @@ def experience(model, device, tensors="cpu"):
         draw_standings(env)
         league = League(["random"], 0.2, 0, 1)
         played = play_hands(env, copy.deepcopy(model).to(tensors), league, opponent_at, config)
-    tokens = played.tokens.select(torch.arange(len(played.players), device=tensors))
+    tokens = played.tokens.select(torch.arange(len(played.moves), device=tensors))
     return vars(played) | {"tokens": tokens}
 
 
