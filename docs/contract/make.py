@@ -1,6 +1,6 @@
 """Write the schemas and the test vectors beside this file: `python docs/contract/make.py`.
 
-Ports rely on the vectors, so add cases but change none, and never replace `sample.onnx`.
+Ports rely on the vectors, so add cases but change none, and never replace a sample bot.
 """
 
 import json
@@ -254,6 +254,17 @@ def draws(views: list[Json], temperature: float, seed: int) -> Json:
     return {"temperature": temperature, "seed": str(seed), "moves": moves}
 
 
+def with_values(views: dict[str, Json]) -> Json:
+    bot, standings = load_bot(HERE / "values.onnx"), {"scores": [21, 32, 10, 40], "hands_left": 1}
+    names = ("no optional field", "the hook bars a bid", "holding identical cards")
+    chosen = {name: views[name] for name in (*names, "only some bids allowed")} | {
+        "the standings, in play": EXAMPLE | standings,
+        "the standings, and a payoff": FIRST_BID | standings | {"payoff": PAYOFF},
+    }
+    cases = [{"name": n, "view": v, "reply": bot.move(v).to_dict()} for n, v in chosen.items()]
+    return {"bot": "values.onnx", "cases": cases}
+
+
 def vectors() -> Json:
     views = {name: find(*search) for name, search in PLAYED.items()} | WRITTEN | LOOSE
     views |= {name: find(*search) for name, search in HOUSE_PLAYED.items()} | HOUSE_WRITTEN
@@ -273,6 +284,7 @@ def vectors() -> Json:
             draws(list(views.values()), temperature, seed)
             for temperature, seed in ((1.0, 0), (0.3, 7), (5.0, 2**64 - 3))
         ],
+        "values": with_values(views),
         "refused": [
             {"name": "a missing field", "field": "trump", "view": missing},
             *(

@@ -5,7 +5,7 @@ import onnx
 import pytest
 
 from commanding import kachuful
-from contract import SAMPLE, VIEW
+from contract import DOCS, SAMPLE, VECTORS, VIEW, each
 from kachuful_agents import Bot, BotError, ValueArrays, evaluate, load_bot
 from kachuful_agents.arena import review_match, win_chances
 from kachuful_agents.bots import PointsBot
@@ -30,11 +30,11 @@ def sample_with_values(path, per_move=2.0, outputs=("points", "makes", "win")):
             makes = Div(moves, hundred)
         }}""")
     model = onnx.load(SAMPLE)
-    if "hands_left" not in [each.name for each in model.graph.input]:
+    if "hands_left" not in [one.name for one in model.graph.input]:
         model.graph.input.extend(added.input)
     model.graph.initializer.extend(added.initializer)
     model.graph.node.extend(added.node)
-    model.graph.output.extend(each for each in added.output if each.name in outputs)
+    model.graph.output.extend(one for one in added.output if one.name in outputs)
     onnx.save(model, path)
     return path
 
@@ -52,6 +52,13 @@ def test_a_reply_has_the_values_of_its_legal_moves_and_the_same_move(file):
         "points": {"AH": 4},
         "makes": {"AH": 0.02},
     }
+
+
+@each(VECTORS["values"]["cases"])
+def test_a_view_gets_the_vectors_values(case):
+    values = load_bot(DOCS / "contract/values.onnx").move(case["view"]).to_dict()["values"]
+    expected = case["reply"]["values"].items()
+    assert values == {name: pytest.approx(v, abs=VECTORS["tolerance"]) for name, v in expected}
 
 
 def test_a_batch_of_several_chunks_keeps_each_views_values(file):
@@ -79,13 +86,31 @@ def test_any_bot_can_be_named_with_the_standings_hidden(file):
         load_bot("champ:points")
 
 
+def test_a_bot_with_a_memory_keeps_it_with_the_standings_hidden(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from kachuful_agents import StatefulBot
+
+class Mine(StatefulBot):
+    hands = 0
+
+    def choose(self, view):
+        assert (view.hand_size, view.hands_left, any(view.scores)) == (self.hands + 1, None, False)
+        return view.legal_moves[0]
+
+    def on_hand_end(self, view, points):
+        self.hands += 1
+""")
+    bot = f"{tmp_path / 'mine.py'}:Mine:points"
+    assert evaluate(bot, "random", {"max_hand": 3}, deals=2).bids_made > 0
+
+
 class Gambler(Bot):
     """Expects 3 points less of each later move. It takes the first, or when behind the last."""
 
     def act(self, views):
         behind = [view.scores[view.seat] < max(view.scores) for view in views]
         numbers = [list(view.move_numbers.values()) for view in views]
-        return np.array([each[-late] for each, late in zip(numbers, behind, strict=True)])
+        return np.array([one[-late] for one, late in zip(numbers, behind, strict=True)])
 
     def act_with_values(self, views):
         points = np.tile(10.0 - 3 * np.arange(27), (len(views), 1))
@@ -110,9 +135,9 @@ def match():
 
 def test_mistakes_are_ranked_by_the_points_lost_against_the_reviewers_move(match):
     review = review_match(match, Gambler())
-    ranked = [(each.hand, each.view.seat, each.move, each.cost) for each in review.mistakes()]
+    ranked = [(one.hand, one.view.seat, one.move, one.cost) for one in review.mistakes()]
     assert ranked == [(1, 0, 2, 6), (0, 0, 1, 3), (0, 1, 1, 3)]
-    assert [(each.move, each.advice.value) for each in review.mistakes(1)] == [(1, 0)]
+    assert [(one.move, one.advice.value) for one in review.mistakes(1)] == [(1, 0)]
 
 
 def test_points_given_up_for_the_match_are_no_mistake(match):
@@ -120,7 +145,7 @@ def test_points_given_up_for_the_match_are_no_mistake(match):
     greedy = review.objections[1, 0]
     assert (greedy.advice.bid, greedy.cost, greedy.for_the_match) == (2, -6, True)
     assert (1, 2) not in review.objections  # the reviewer's own 3H, though 2H promises more
-    assert not any(each.for_the_match for each in review.mistakes())
+    assert not any(one.for_the_match for one in review.mistakes())
 
 
 def test_a_reviewer_without_values_ranks_nothing(match):

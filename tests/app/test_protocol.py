@@ -105,6 +105,7 @@ def test_real_views_and_replies_fit_the_schemas():
         ]
     shown_view, shown_replies = re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL)
     replies = [case["reply"] for case in CASES.values()] + served(LINE + b"\n{}")
+    replies += [case["reply"] for case in VECTORS["values"]["cases"]]
     for name, examples in {
         "view": [*views, json.loads(shown_view)],
         "reply": [*replies, *map(json.loads, shown_replies.splitlines())],

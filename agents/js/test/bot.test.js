@@ -1,12 +1,13 @@
 // The package under Node.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { INPUTS } from "../src/arrays.js";
 import { BotError, loadBot, ViewError } from "../src/index.js";
 import { readPosition } from "../src/position.js";
 import { readProperties } from "../src/properties.js";
-import { assertSameMove, SAMPLE, VECTORS } from "./contract.js";
+import { assertClose, assertSameMove, ROOT, SAMPLE, VECTORS } from "./contract.js";
 
 const bot = await loadBot(SAMPLE, { onWarning() {} });
 
@@ -34,6 +35,20 @@ for (const { name, view, arrays, reply } of VECTORS.cases) {
     assertSameMove(await bot.move(view), reply, name);
   });
 }
+
+test("a file with values gives the vectors' values", async () => {
+  const file = readFileSync(new URL(`docs/contract/${VECTORS.values.bot}`, ROOT));
+  const explaining = await loadBot(file, { onWarning() {} });
+  for (const { name, view, reply } of VECTORS.values.cases) {
+    const { values, ...move } = await explaining.move(view);
+    const { values: expected, ...expectedMove } = reply;
+    assertSameMove(move, expectedMove, name);
+    assert.ok(values && expected, name);
+    assertClose(values.points, expected.points, name);
+    assertClose(values.makes, expected.makes, name);
+    assertClose({ win: values.win ?? -1 }, { win: expected.win ?? -1 }, name);
+  }
+});
 
 for (const { name, view, field } of VECTORS.refused) {
   test(`an impossible view is refused by its field: ${name}`, async () => {

@@ -14,6 +14,7 @@ export const SAMPLE = readFileSync(new URL("docs/contract/sample.onnx", ROOT));
  *   metadata: Record<string, string>,
  *   cases: { name: string, view: View, arrays: Record<string, unknown[]>, reply: Move }[],
  *   draws: { temperature: number, seed: string, moves: (number | string)[] }[],
+ *   values: { bot: string, cases: { name: string, view: View, reply: Move }[] },
  *   refused: { name: string, view: View, field: string }[],
  * }}
  */
@@ -27,13 +28,19 @@ export const VECTORS = JSON.parse(
  * @param {string} name
  */
 export function assertSameMove(actual, expected, name) {
-  const shape = (/** @type {Move} */ move) => ({
-    ...move,
-    probabilities: Object.keys(move.probabilities),
-  });
-  assert.deepEqual(shape(actual), shape(expected), name);
-  for (const [move, chance] of Object.entries(expected.probabilities)) {
-    const found = actual.probabilities[move];
-    assert.ok(Math.abs(found - chance) <= VECTORS.tolerance, `${name}: ${move} got ${found}`);
+  assert.deepEqual({ ...actual, probabilities: {} }, { ...expected, probabilities: {} }, name);
+  assertClose(actual.probabilities, expected.probabilities, name);
+}
+
+/**
+ * @param {Record<string, number>} actual
+ * @param {Record<string, number>} expected
+ * @param {string} name
+ */
+export function assertClose(actual, expected, name) {
+  assert.deepEqual(Object.keys(actual), Object.keys(expected), name);
+  for (const [key, figure] of Object.entries(expected)) {
+    const found = actual[key];
+    assert.ok(Math.abs(found - figure) <= VECTORS.tolerance, `${name}: ${key} got ${found}`);
   }
 }

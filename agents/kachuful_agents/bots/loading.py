@@ -11,7 +11,7 @@ from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, CommandBot
 from kachuful_agents.bots.heuristic import HeuristicBot
 from kachuful_agents.bots.montecarlo import DEFAULT_SAMPLES, MAX_SAMPLES, MonteCarloBot
 from kachuful_agents.bots.onnx_bot import OnnxBot
-from kachuful_agents.bots.points_bot import PointsBot
+from kachuful_agents.bots.points_bot import PointsBot, StatefulPointsBot
 from kachuful_agents.bots.python_file import python_bot
 from kachuful_agents.bots.random_bot import RandomBot
 from kachuful_agents.bots.search_bot import DEFAULT_DEALS, MAX_DEALS, SearchBot
@@ -58,7 +58,8 @@ def load_bot(
     seed, text = read_seed(seed), str(bot).strip()
     inner, _, suffix = text.rpartition(":")
     if isinstance(bot, str) and inner and _plain_name(suffix) == "points":
-        return PointsBot(load_bot(inner, seed=seed, temperature=temperature, timeout=timeout))
+        whole = load_bot(inner, seed=seed, temperature=temperature, timeout=timeout)
+        return StatefulPointsBot(whole) if isinstance(whole, StatefulBot) else PointsBot(whole)
     head, colon, argument = text.partition(":")
     name = _plain_name(head) if isinstance(bot, str) else ""
 

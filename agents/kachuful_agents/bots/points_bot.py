@@ -1,9 +1,12 @@
 """Any bot with the standings hidden, so that it plays each hand for its points."""
 
+from typing import Self
+
 import numpy as np
 
 from kachuful_agents.bots.base import Bot, ValueArrays
-from kachuful_env import ViewBatch
+from kachuful_agents.bots.stateful import StatefulBot
+from kachuful_env import View, ViewBatch
 from kachuful_env.engine import NONE, Floats, Ints
 from kachuful_env.views import view_records
 
@@ -22,6 +25,28 @@ class PointsBot(Bot):
 
     def act_with_values(self, views: ViewBatch) -> tuple[Ints, Floats | None, ValueArrays | None]:
         return self.bot.act_with_values(_without_standings(views))
+
+    def close(self) -> None:
+        self.bot.close()
+
+
+class StatefulPointsBot(StatefulBot):
+    """The same for a bot with a memory, which is still told each hand's points."""
+
+    def __init__(self, bot: StatefulBot) -> None:
+        self.bot, self.name = bot, f"{bot.name}:points"
+
+    def fresh(self) -> Self:
+        return type(self)(self.bot.fresh())
+
+    def choose(self, view: View) -> int | str:
+        return self.bot.choose(_without_standings(ViewBatch.of([view]))[0])
+
+    def on_hand_end(self, view: View, points: list[int]) -> None:
+        self.bot.on_hand_end(_without_standings(ViewBatch.of([view]))[0], points)
+
+    def on_match_end(self, scores: list[int]) -> None:
+        self.bot.on_match_end(scores)
 
     def close(self) -> None:
         self.bot.close()
