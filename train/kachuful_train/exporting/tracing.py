@@ -17,12 +17,12 @@ def mended_exporter(opset: int) -> Iterator[None]:
         )
         torch.backends.mha.set_fastpath_enabled(False)
         for name, translate in (("aten::index_add", _index_add), ("aten::unflatten", _unflatten)):
-            torch.onnx.register_custom_op_symbolic(name, translate, opset)
-            stack.callback(torch.onnx.unregister_custom_op_symbolic, name, opset)
+            torch.onnx.register_custom_op_symbolic(name, translate, opset)  # type: ignore[attr-defined]
+            stack.callback(torch.onnx.unregister_custom_op_symbolic, name, opset)  # type: ignore[attr-defined]
         yield
 
 
-@symbolic_helper.parse_args("v", "i", "v", "v", "v")  # type: ignore[untyped-decorator]
+@symbolic_helper.parse_args("v", "i", "v", "v", "v")
 def _index_add(graph: Any, sums: Any, axis: int, index: Any, rows: Any, scale: Any) -> Any:
     """Torch's own translation keeps only one of the rows that share an index."""
     shape = [1] * rows.type().dim()
@@ -33,7 +33,7 @@ def _index_add(graph: Any, sums: Any, axis: int, index: Any, rows: Any, scale: A
     return graph.op("ScatterElements", sums, index, scaled, axis_i=axis, reduction_s="add")
 
 
-@symbolic_helper.parse_args("v", "i", "v")  # type: ignore[untyped-decorator]
+@symbolic_helper.parse_args("v", "i", "v")
 def _unflatten(graph: Any, values: Any, axis: int, sizes: Any) -> Any:
     """After torch's own translation, attention keeps the length that it was traced on."""
     rank, shape = values.type().dim(), graph.op("Shape", values)
