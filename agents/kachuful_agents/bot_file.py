@@ -2,15 +2,19 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import numpy as np
+
 from kachuful_env import KachufulError, Rules, View
+from kachuful_env.engine import NONE, Floats, Ints
 from kachuful_env.rules import Formulas
 from kachuful_env.support import check_version, parse_json
 
 FORMAT_VERSION = 1
+PORTABLE_KEY, PORTABLE_VERSION = "kachuful.portable", 1
 MAX_FILE_BYTES = 256 * 1024 * 1024
 OUTPUTS = ("bid_probabilities", "card_probabilities")
 VALUE_OUTPUTS = ("points", "makes", "win")
@@ -37,6 +41,13 @@ def check_checksum(content: bytes, properties: Mapping[str, str]) -> None:
             "is damaged: its graph does not match its checksum; "
             f"if you changed it on purpose, remove {CHECKSUM_KEY} from its metadata"
         )
+
+
+def portable_input(array: Ints, shape: Sequence[int]) -> Floats:
+    """One of a view's arrays as a portable file takes it: float32, and padded to a fixed shape."""
+    padded = np.full(shape, NONE, np.float32)
+    padded[*map(slice, array.shape)] = array
+    return padded
 
 
 def _facts(rules: Rules, hand_size: int, has_payoff: bool) -> dict[str, Any]:

@@ -11,15 +11,22 @@ from typing import Any
 
 import onnxruntime
 
-from kachuful_agents import load_bot
-from kachuful_agents.bot_file import FORMAT_VERSION, OUTPUTS
+from kachuful_agents import Bot, load_bot
+from kachuful_agents.bot_file import (
+    FORMAT_VERSION,
+    OUTPUTS,
+    PORTABLE_VERSION,
+    Metadata,
+    outside,
+    portable_input,
+)
 from kachuful_app import schemas
 from kachuful_env import Match, View, ViewBatch
 
 Json = dict[str, Any]
 
 HERE = Path(__file__).parent
-SAMPLE = HERE / "sample.onnx"
+SAMPLE, PORTABLE = HERE / "sample.onnx", HERE / "portable.onnx"
 BOT, SESSION = load_bot(SAMPLE), onnxruntime.InferenceSession(SAMPLE)
 EXAMPLE: Json = schemas.VIEW["examples"][0]
 TEN_HIGH = ["2", "3", "4", "5", "6", "7", "8", "9", "J", "Q", "K", "10", "A"]
@@ -215,10 +222,10 @@ REFUSED: dict[str, tuple[str, Json]] = {
 }
 
 
-def is_clear(view: View) -> bool:
+def is_clear(view: View, bot: Bot = BOT, gap: float = 1e-3) -> bool:
     """Whether there is a choice, and no rounding could change the move."""
-    chances = sorted((BOT.move(view).probabilities or {}).values())
-    return len(chances) > 1 and chances[-1] - chances[-2] > 1e-3
+    chances = sorted((bot.move(view).probabilities or {}).values())
+    return len(chances) > 1 and chances[-1] - chances[-2] > gap
 
 
 def find(rules: Json, wanted: Callable[[View], bool]) -> Json:
@@ -237,13 +244,16 @@ def find(rules: Json, wanted: Callable[[View], bool]) -> Json:
     raise LookupError(f"no such position under {rules}")
 
 
+def rounded(output: Any) -> Any:
+    return output.astype(float).round(6).tolist()
+
+
 def run(views: list[Json]) -> Json:
     arrays = ViewBatch.of([View.from_dict(view) for view in views]).arrays()
     outputs = SESSION.run(OUTPUTS, {each.name: arrays[each.name] for each in SESSION.get_inputs()})
-    rounded = [output.astype(float).round(6).tolist() for output in outputs]
     return {
         "arrays": {name: array.tolist() for name, array in arrays.items()},
-        "outputs": dict(zip(OUTPUTS, rounded, strict=True)),
+        "outputs": dict(zip(OUTPUTS, map(rounded, outputs), strict=True)),
     }
 
 
@@ -295,6 +305,41 @@ def vectors() -> Json:
     }
 
 
+def portable_vectors(ordinary: Json) -> Json:
+    """The ordinary cases that fit, half with new standings so that every input counts."""
+    bot, session = load_bot(PORTABLE), onnxruntime.InferenceSession(PORTABLE)
+    properties = dict(sorted(session.get_modelmeta().custom_metadata_map.items()))
+    names, cases = [each.name for each in session.get_outputs()], []
+    for number, case in enumerate(ordinary["cases"]):
+        view = View.from_dict(data := case["view"])
+        if outside(Metadata.from_properties(properties).requires, view):
+            continue
+        if number % 2:
+            totals = [7 * (number + seat) % 30 for seat in range(view.rules.players)]
+            view = View.from_dict(data := data | {"scores": totals, "hands_left": number % 3})
+        if len(view.legal_moves) > 1 and not is_clear(view, bot, 2e-3):
+            continue
+        arrays = ViewBatch.of([view]).arrays()
+        inputs = {i.name: portable_input(arrays[i.name], i.shape) for i in session.get_inputs()}
+        outputs = map(rounded, session.run(names, inputs))
+        cases.append(
+            {
+                "name": case["name"],
+                "view": data,
+                "arrays": {name: array.astype(int).tolist() for name, array in inputs.items()},
+                "outputs": dict(zip(names, outputs, strict=True)),
+                "reply": bot.move(view).to_dict(),
+            }
+        )
+    return {
+        "version": PORTABLE_VERSION,
+        "bot": PORTABLE.name,
+        "tolerance": 1e-3,
+        "metadata": properties,
+        "cases": cases,
+    }
+
+
 def layout(data: Any, indent: str = "") -> str:
     """JSON with each short object, and each array of numbers or cards, on one line."""
     flat, inner = json.dumps(data, ensure_ascii=False), indent + "  "
@@ -311,6 +356,7 @@ if __name__ == "__main__":
     for file, content in {
         "view.schema.json": dialect | schemas.VIEW,
         "reply.schema.json": dialect | schemas.REPLY,
-        "vectors.json": vectors(),
+        "vectors.json": (ordinary := vectors()),
+        "portable.json": portable_vectors(ordinary),
     }.items():
         (HERE / file).write_text(layout(content) + "\n", encoding="utf-8")

@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
-from kachuful_env import KachufulError
+from kachuful_app.commands.options import with_rule_options
+from kachuful_env import KachufulError, Rules
 
 
+@with_rule_options
 def export(
     checkpoint: Annotated[str, typer.Argument(help="A run's folder, a checkpoint, or champion.")],
+    rules: Rules,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -20,6 +23,10 @@ def export(
         str | None,
         typer.Option(metavar="medium|easy", help="Make it forget cards and misjudge bids."),
     ] = None,
+    portable: Annotated[
+        bool,
+        typer.Option("--portable", help="Give it float inputs of fixed shapes, to fit the rules."),
+    ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
 ) -> None:
     """Write a checkpoint's policy as an ONNX bot file."""
@@ -28,5 +35,7 @@ def export(
         raise KachufulError(f"{out}: exists; pass --force to replace it, or another --out")
     import kachuful_train
 
-    kachuful_train.export(checkpoint, out, overwrite=force, level=level)
+    kachuful_train.export(
+        checkpoint, out, overwrite=force, level=level, portable=portable, rules=rules
+    )
     print(f"wrote {out}")

@@ -61,6 +61,7 @@ def test_rule_flags_override_the_preset(kachuful):
         ("train --config quick --resume", "holds no run to resume"),
         ("train --config quick --resume --out ~nobody-here/run", "holds no run to resume"),
         ("export easy.onnx", "is a bot file, which holds no checkpoint"),
+        ("export champion --players 5", "only a portable file takes rules"),
         ("export nowhere", "nowhere: can't be read"),
         ("export champion --out no/such/bot.onnx", "can't be written"),
         ("export champion --out my.safetensors --force", "is named as a checkpoint"),

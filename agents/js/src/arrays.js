@@ -1,4 +1,4 @@
-// The integer arrays that a bot file takes.
+// The arrays that a bot file takes.
 
 import { NONE } from "./position.js";
 
@@ -41,6 +41,26 @@ export const INPUTS = {
 export function inputArray(name, position) {
   const batch = [INPUTS[name](position)];
   return { data: Int32Array.from(batch.flat(2)), shape: shapeOf(batch) };
+}
+
+/**
+ * One input as a portable file takes it: floats, padded to a fixed shape.
+ * @param {string} name
+ * @param {Position} position
+ * @param {number[]} shape
+ */
+export function portableArray(name, position, shape) {
+  return Float32Array.from(padded([INPUTS[name](position)], shape));
+}
+
+/**
+ * @param {any} value
+ * @param {number[]} shape
+ * @returns {number[]}
+ */
+function padded(value, [length, ...inner]) {
+  if (length === undefined) return [value ?? NONE];
+  return Array.from({ length }, (_, at) => padded(value?.[at], inner)).flat();
 }
 
 /**

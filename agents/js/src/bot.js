@@ -1,10 +1,10 @@
 // A trained bot: one ONNX file, run by onnxruntime-web.
 
 import { InferenceSession, Tensor } from "#runtime";
-import { INPUTS, inputArray } from "./arrays.js";
+import { INPUTS, inputArray, portableArray } from "./arrays.js";
 import { checkChance, draw, tempered } from "./chance.js";
 import { BotError } from "./errors.js";
-import { outside, readMetadata } from "./metadata.js";
+import { outside, PORTABLE_KEY, readMetadata } from "./metadata.js";
 import { legalMoves, NONE, readPosition } from "./position.js";
 import { checksum, readProperties } from "./properties.js";
 
@@ -15,6 +15,8 @@ import { checksum, readProperties } from "./properties.js";
 /** @typedef {Record<string, Float32Array>} Outputs */
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
+/** Of any axis of an input: every card of the largest hand at the largest table. */
+const MAX_LENGTH = 16 * 26;
 const [BIDS, CARDS] = ["bid_probabilities", "card_probabilities"];
 const VALUES = ["points", "makes", "win"];
 const CHECKSUM_KEY = "kachuful.crc32";
@@ -29,7 +31,7 @@ const UNREADABLE = "is damaged, or is not an ONNX file";
 export async function loadBot(source, options = {}) {
   const { name = nameOf(source), onWarning = console.warn, temperature = 0, seed = 0 } = options;
   checkChance(temperature, seed);
-  const { metadata, session } = await naming(name, async () => open(await read(source)));
+  const { metadata, session, shapes } = await naming(name, async () => open(await read(source)));
   let warned = false;
   let closed = false;
   return {
@@ -45,7 +47,7 @@ export async function loadBot(source, options = {}) {
           warned = true;
           onWarning(`${name} was not trained with ${untried.join("; ")}`);
         }
-        return choose(position, await run(session, position), temperature, seed);
+        return choose(position, await run(session, position, shapes), temperature, seed);
       }),
     async close() {
       if (closed) return;
@@ -119,19 +121,31 @@ async function open(bytes) {
   });
   const input = session.inputNames.find((name) => !Object.hasOwn(INPUTS, name));
   const output = [BIDS, CARDS].find((name) => !session.outputNames.includes(name));
-  if (input === undefined && output === undefined) return { metadata, session };
+  const shapes = properties.has(PORTABLE_KEY) ? inputShapes(session) : undefined;
+  const sound = (shapes ?? []).every(
+    (shape) => shape.length <= 3 && shape.every((length) => length >= 1 && length <= MAX_LENGTH),
+  );
+  if (input === undefined && output === undefined && sound) return { metadata, session, shapes };
   await session.release();
+  if (!sound) throw new BotError("is damaged: its inputs' shapes are not a portable file's");
   if (output) throw new BotError(`is damaged: it has no output "${output}"`);
   throw new BotError(`needs an input "${input}" that this release lacks`);
+}
+
+/** @param {InferenceSession} session */
+function inputShapes(session) {
+  return session.inputMetadata.map((input) => (input.isTensor ? input.shape.map(Number) : [0]));
 }
 
 /**
  * @param {InferenceSession} session
  * @param {Position} position
+ * @param {number[][]} [shapes] Of a portable file's inputs.
  * @returns {Promise<Outputs>}
  */
-async function run(session, position) {
-  const inputs = session.inputNames.map((name) => {
+async function run(session, position, shapes) {
+  const inputs = session.inputNames.map((name, at) => {
+    if (shapes) return [name, new Tensor(portableArray(name, position, shapes[at]), shapes[at])];
     const { data, shape } = inputArray(name, position);
     return [name, new Tensor("int32", data, shape)];
   });

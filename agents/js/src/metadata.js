@@ -8,6 +8,8 @@ import { isObject, quoted } from "./values.js";
 /** @import { Metadata } from "./types.js" */
 
 const FORMAT_VERSION = 1;
+const PORTABLE_VERSION = 1;
+export const PORTABLE_KEY = "kachuful.portable";
 
 /**
  * @param {Map<string, string>} properties
@@ -16,20 +18,29 @@ const FORMAT_VERSION = 1;
 export function readMetadata(properties) {
   const version = properties.get("kachuful.format");
   if (version === undefined) throw new BotError("is an ONNX model, but not a Kachuful bot");
-  if (!/^[1-9]\d*$/.test(version)) {
-    throw new BotError(`is damaged: its format version is ${quoted(version)}`);
-  }
-  if (Number(version) > FORMAT_VERSION) {
-    throw new BotError(
-      `format version ${version} is newer than this release reads (${FORMAT_VERSION}); ` +
-        "upgrade kachuful-bot",
-    );
-  }
+  checkVersion(version, FORMAT_VERSION);
+  checkVersion(properties.get(PORTABLE_KEY) ?? "1", PORTABLE_VERSION);
   return {
     trained_on: readPart(properties, "kachuful.trained_on", Array.isArray),
     requires: readPart(properties, "kachuful.requires", Array.isArray),
     origin: readPart(properties, "kachuful.origin", () => true),
   };
+}
+
+/**
+ * @param {string} version
+ * @param {number} newest
+ */
+function checkVersion(version, newest) {
+  if (!/^[1-9]\d*$/.test(version)) {
+    throw new BotError(`is damaged: its format version is ${quoted(version)}`);
+  }
+  if (Number(version) > newest) {
+    throw new BotError(
+      `format version ${version} is newer than this release reads (${newest}); ` +
+        "upgrade kachuful-bot",
+    );
+  }
 }
 
 /**

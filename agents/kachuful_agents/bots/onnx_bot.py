@@ -11,18 +11,25 @@ import numpy as np
 from kachuful_agents.bot_file import (
     MAX_FILE_BYTES,
     OUTPUTS,
+    PORTABLE_KEY,
+    PORTABLE_VERSION,
     VALUE_OUTPUTS,
     Metadata,
     check_checksum,
     outside,
+    portable_input,
 )
 from kachuful_agents.bots.base import Bot, BotError, ValueArrays, sample_moves, within_legal
 from kachuful_env import KachufulError, ViewBatch, ViewError
-from kachuful_env.engine import MOVES, Floats, Ints
+from kachuful_env.engine import MAX_HAND, MAX_PLAYERS, MOVES, Floats, Ints
+from kachuful_env.support import check_version
 from kachuful_env.views import ARRAY_AXES, rule_hashes
 
 _CHUNK = 512
 """Views per run of the graph: enough to spread its overhead, few enough to stay in cache."""
+
+_LENGTHS = range(1, MAX_HAND * MAX_PLAYERS + 1)
+"""Of any axis of an input."""
 
 _log = logging.getLogger("kachuful")
 
@@ -49,7 +56,12 @@ class OnnxBot(Bot):
             properties = self._session.get_modelmeta().custom_metadata_map
             self.metadata = Metadata.from_properties(properties)
             check_checksum(self._content, properties)
-            self._inputs = [each.name for each in self._session.get_inputs()]
+            self._inputs = {each.name: each.shape for each in self._session.get_inputs()}
+            self._portable = PORTABLE_KEY in properties
+            if self._portable:
+                check_version(properties[PORTABLE_KEY], PORTABLE_VERSION)
+                if not all(n in _LENGTHS for shape in self._inputs.values() for n in shape):
+                    raise KachufulError("is damaged: its inputs' shapes are not a portable file's")
             for name in self._inputs:
                 if name not in ARRAY_AXES:
                     raise KachufulError(f'needs an input "{name}" that this release lacks')
@@ -111,17 +123,21 @@ class OnnxBot(Bot):
     def _run(self, views: ViewBatch, names: tuple[str, ...]) -> dict[str, Floats]:
         """The named outputs, those by move padded with zeros to `[views, MOVES]`."""
         self._check_rules(views)
-        count = len(views)
+        count, chunk = len(views), 1 if self._portable else _CHUNK
         outputs: dict[str, Floats] = {
             name: np.zeros(count if name == "win" else (count, MOVES), np.float32) for name in names
         }
-        for start in range(0, count, _CHUNK):
-            rows = np.arange(start, min(start + _CHUNK, count))
-            arrays = (views if len(rows) == count else views.take(rows)).arrays()
+        for start in range(0, count, chunk):
+            rows = slice(start, start + chunk)
+            arrays = (views if count <= chunk else views.take(np.arange(count)[rows])).arrays()
             try:
-                parts = self._session.run(names, {name: arrays[name] for name in self._inputs})
+                inputs = {
+                    name: portable_input(arrays[name], shape) if self._portable else arrays[name]
+                    for name, shape in self._inputs.items()
+                }
+                parts = self._session.run(names, inputs)
                 for whole, part in zip(outputs.values(), parts, strict=True):
-                    whole[start : start + _CHUNK, *map(slice, part.shape[1:])] = part
+                    whole[rows, *map(slice, part.shape[1:])] = part
             except Exception as error:  # onnxruntime's errors share no narrower base
                 raise BotError(f"{self.name}: is damaged: {str(error)[:200]}") from None
         return outputs

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,25 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_agents import load_bot
-from kachuful_agents.bot_file import CHECKSUM_KEY, OUTPUTS, Metadata, checksum, describe_training
-from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
+from kachuful_agents.bot_file import (
+    CHECKSUM_KEY,
+    OUTPUTS,
+    PORTABLE_KEY,
+    PORTABLE_VERSION,
+    Metadata,
+    checksum,
+    describe_training,
+)
+from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch, load_rules
+from kachuful_env.rules import RulesLike
 from kachuful_env.support import locate, new_path
 from kachuful_env.views import ARRAY_AXES
 from kachuful_train.exporting.checking import check_file
 from kachuful_train.exporting.levels import LEVELS, Handicapped, read_level
 from kachuful_train.exporting.policy import ModelPolicy
+from kachuful_train.exporting.portable import FromFloats, fixed_arrays, limits, simplified
 from kachuful_train.exporting.tracing import mended_exporter
+from kachuful_train.features import Arrays
 from kachuful_train.models import Model, NetworkFactory
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 
@@ -46,23 +58,29 @@ def write_bot_file(
     about: Metadata,
     path: Path,
     overwrite: bool = True,
+    portable: bool = False,
 ) -> None:
     """Save `policy`, which maps `Arrays` to outputs by name, if the file then plays as it does."""
     try:
-        graph = _trace(policy, rule_sets[0])
+        graph = _trace(policy, rule_sets[0], portable)
     except RuntimeError as error:
         reason = str(error).partition("\n")[0][:300]  # the rest is torch's whole graph
         raise KachufulError(f"the module can't be traced to ONNX: {reason}") from error
-    sealed = {CHECKSUM_KEY: checksum(graph.SerializeToString())}
-    onnx.helper.set_model_props(graph, about.to_properties() | sealed)
+    marks = {}
+    if portable:
+        graph, about = simplified(graph), replace(about, requires=limits(rule_sets[0]))
+        marks[PORTABLE_KEY] = str(PORTABLE_VERSION)
+    marks[CHECKSUM_KEY] = checksum(graph.SerializeToString())
+    onnx.helper.set_model_props(graph, about.to_properties() | marks)
     with new_path(path, overwrite) as partial:
         partial.write_bytes(graph.SerializeToString())
         check_file(partial, policy, rule_sets)
 
 
 @torch.no_grad()
-def _trace(policy: nn.Module, rules: Rules) -> onnx.ModelProto:
-    arrays = {name: torch.from_numpy(each) for name, each in _sample_views(rules).arrays().items()}
+def _trace(policy: nn.Module, rules: Rules, portable: bool) -> onnx.ModelProto:
+    policy = FromFloats(policy) if portable else policy
+    arrays = fixed_arrays(rules) if portable else _sample_arrays(rules)
     outputs = {name: _OUTPUT_AXES.get(name, ("batch",)) for name in policy.eval()(arrays)}
     axes = {
         name: {index: axis for index, axis in enumerate(named) if isinstance(axis, str)}
@@ -77,7 +95,7 @@ def _trace(policy: nn.Module, rules: Rules) -> onnx.ModelProto:
             buffer,  # type: ignore[arg-type]
             input_names=list(ARRAY_AXES),
             output_names=list(outputs),
-            dynamic_axes=axes,
+            dynamic_axes=None if portable else axes,
             opset_version=OPSET,
             dynamo=False,
         )
@@ -96,11 +114,24 @@ def export(
     network: NetworkFactory | None = None,
     overwrite: bool = True,
     level: str | None = None,
+    portable: bool = False,
+    rules: RulesLike = None,
 ) -> None:
-    """Write the bot file of a checkpoint, or of a run's folder; `level` gives it faults."""
+    """Write the bot file of a checkpoint, or of a run's folder; `level` gives it faults.
+
+    A `portable` file has fixed shapes, with room for the players and the largest hand of `rules`.
+    """
+    room = load_rules(rules)
+    if not portable and room != Rules():
+        raise KachufulError("only a portable file takes rules; an ordinary one plays any")
+    if portable and network:
+        raise KachufulError("a network of your own can't be made portable")
     if Path(path).suffix.lower() == Path(CHECKPOINT_NAME).suffix:
         raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
-    write_bot_file(*load_policy(checkpoint, network, level), Path(path), overwrite)
+    policy, rule_sets, about = load_policy(checkpoint, network, level)
+    write_bot_file(
+        policy, [room] if portable else rule_sets, about, Path(path), overwrite, portable
+    )
 
 
 def load_policy(
@@ -130,11 +161,11 @@ def load_policy(
     return policy, rule_sets, Metadata(trained_on, origin=made_by)
 
 
-def _sample_views(rules: Rules) -> ViewBatch:
+def _sample_arrays(rules: Rules) -> Arrays:
     """Views from every stage of a match, so that the trace takes every path."""
     env, bot = BatchEnv(rules, 2, seed=0), load_bot("random")
     views: list[View] = []
     while not env.done.any() and len(views) < 256:
         views.append(env.views()[0])
         env.play(bot.act(env.views()))
-    return ViewBatch.of(views)
+    return {name: torch.from_numpy(each) for name, each in ViewBatch.of(views).arrays().items()}

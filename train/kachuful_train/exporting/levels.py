@@ -71,9 +71,10 @@ def remembered(arrays: Arrays, tricks: int) -> Tensor:
 
 def off_by_one(bids: Tensor, allowed: Tensor, upwards: Tensor) -> Tensor:
     """Swap the likeliest bid's probability with an allowed neighbour's; `upwards` settles which."""
-    tops = (bids >= bids.amax(1, keepdim=True)).float()
+    tops = (bids == bids.amax(1, keepdim=True)).float()
     best = tops * (tops.cumsum(1) < 2).float()
-    above, below = (functional.pad(best, ends) * allowed for ends in ((1, -1), (-1, 1)))
+    padded = functional.pad(best, (1, 1))
+    above, below = padded[:, :-2] * allowed, padded[:, 2:] * allowed
     has_above, has_below = above.sum(1, keepdim=True), below.sum(1, keepdim=True)
     other = above * (1 - has_below * (1 - upwards)) + below * (1 - has_above * upwards)
     best = best * other.sum(1, keepdim=True)
@@ -110,5 +111,9 @@ def _hand_hash(arrays: Arrays) -> Tensor:
     suit, strength = (arrays["hand"].float() - NONE).unbind(2)
     cards = suit * MAX_RANKS + strength
     place = 97 * (arrays["trump"].float() - NONE) + 389 * arrays["seat"].float()
-    mixed = ((cards * cards).sum(1) + place).fmod(_PRIME)
-    return (mixed * 623).fmod(_PRIME)[:, None]
+    return _residue(_residue((cards * cards).sum(1) + place) * 623)[:, None]
+
+
+def _residue(numbers: Tensor) -> Tensor:
+    """Modulo `_PRIME`, in the operations of a portable file."""
+    return numbers - ((numbers + 0.5) / _PRIME).floor() * _PRIME

@@ -63,8 +63,8 @@ class Column:
     def __pow__(self, other: "Column") -> "Column":
         return self.sheet.defer(torch.pow, self, other)
 
-    def exp(self) -> "Column":
-        return self.sheet.defer(torch.exp, self)
+    def __rpow__(self, other: float) -> "Column":
+        return self.sheet.defer(torch.pow, other, self)
 
     def floor(self) -> "Column":
         return self.sheet.defer(torch.floor, self)
@@ -113,7 +113,7 @@ class Sheet:
 
     def __init__(self, like: Tensor) -> None:
         """As many rows as `like`, which is `[views, rows, 1]`."""
-        self._ones = like.float().clamp(1, 1)
+        self._ones = torch.ones_like(like, dtype=torch.float32)
         self._blocks = [self._ones]
         self._places = {_ONE: 0}
         """Of each source that has been worked out, in the joined blocks."""

@@ -4,6 +4,8 @@ Nothing here knows the deck, the table size or the scoring: each is described re
 position, so one network plays them all. `feature_list` names and explains the features.
 """
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -161,7 +163,7 @@ def _card_values(cards: Cards, table: _Values, voids: list[Column]) -> _Values:
         "none_below": from_all**below,
         "none_above_after": absent(waiting) ** above,
         "void": void,
-        "unruffed": (0 - ruffs * (waiting / held)).exp(),
+        "unruffed": (1 / math.e) ** (ruffs * (waiting / held)),
         **{f"void_{group}": value for group, value in zip(VOID_GROUPS, by_group, strict=True)},
     }
 

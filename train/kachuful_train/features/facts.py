@@ -7,6 +7,7 @@ Plays, cards, bids and seats each have a sheet, padded as the arrays are.
 from itertools import islice
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from kachuful_env.engine import MAX_HAND, MAX_PLAYERS, MAX_RANKS, MAX_SUITS, NONE, SUIT_SHIFT
@@ -34,6 +35,11 @@ _SUIT_AROUND = _AROUND.cumsum(0) - _AROUND
 def trick_power(strength: Column, follows: Column, is_trump: Column) -> Column:
     """Higher for the card that wins a trick."""
     return strength + 1 + TIER * (follows + 2 * is_trump)
+
+
+def largest(values: Tensor) -> Tensor:
+    """`[views, 1, 1]`, of each view's rows and columns."""
+    return values.amax((1, 2), keepdim=True)
 
 
 class Table:
@@ -69,17 +75,19 @@ class Plays:
         self.seats, suits, _ = arrays["plays"].long().split(1, 2)
         sheet = self.sheet = Sheet(self.seats)
         order = sheet.numbers()
-        position = order.fmod(table.players)
-        lead = order - position
+        # The half keeps a division that is a little off from crossing a whole number.
+        tricks = ((order + 0.5) / table.players).floor()
+        lead = tricks * table.players
         self.leds = suits.gather(1, lead.long())
         made = self.seats > NONE
         self.made = made.float()
 
         _, suit, self.strength = sheet.add(arrays["plays"])
-        self.below, _, self.above = sheet.add(look_up(count.unseen, count.played))
-        self.position, first, self.trick, led, is_made = (
-            sheet.add(block)[0] for block in (position, lead, lead / table.players, self.leds, made)
+        self.below, _, self.above = sheet.add(look_up(count.unseen, count.played.float().relu()))
+        number, first, self.trick, led, is_made = (
+            sheet.add(block)[0] for block in (order, lead, tricks, self.leds, made)
         )
+        self.position = number - first
         self.played = self.made.sum(1, keepdim=True)
         self.players, self.size, trump, self.ranks, self.copies, played = sheet.share(
             table.players, table.size, table.trump, table.ranks, table.copies, self.played
@@ -108,13 +116,10 @@ class Plays:
         # The offsets put the cards of the neighbouring tricks below all of its own.
         rising, falling = _TRICK_STEP * self.trick, _TRICK_STEP * (MAX_HAND - self.trick)
         both = self.sheet.tensor(power + rising, power + falling).transpose(1, 2)
-        back, ahead = both.split(1, 1)
-        windows = [
-            functional.pad(back, (MAX_PLAYERS, -1)),
-            functional.pad(ahead, (0, MAX_PLAYERS - 1)),
-        ]
-        best = functional.max_pool1d(torch.cat(windows, 1), MAX_PLAYERS, 1)
-        before, after = self.sheet.add(best.transpose(1, 2))
+        padded = functional.pad(both, (MAX_PLAYERS, MAX_PLAYERS - 1))
+        best = functional.max_pool1d(padded, MAX_PLAYERS, 1).transpose(1, 2)
+        before, _ = self.sheet.add(best[:, :-MAX_PLAYERS])
+        _, after = self.sheet.add(best[:, MAX_PLAYERS:])
         return before - rising, after - falling
 
 
@@ -126,9 +131,9 @@ class Cards:
         sheet = self.sheet = Sheet(hand[:, :, :1])
         self.suit, self.strength = suit, _ = sheet.add(hand)
         # The hand is sorted, so a card's twins and the rest of its suit are its neighbours.
-        last_suit, last_strength = sheet.add(functional.pad(hand, (0, 0, 1, -1), value=NONE))
-        self.own_below, _, self.own_above = sheet.add(look_up(count.held, arrays["hand"]))
-        self.below, self.equal, self.above = sheet.add(look_up(count.unseen, arrays["hand"]))
+        last_suit, last_strength = sheet.add(functional.pad(hand, (0, 0, 1, 0), value=NONE)[:, :-1])
+        self.own_below, _, self.own_above = sheet.add(look_up(count.held, hand.relu()))
+        self.below, self.equal, self.above = sheet.add(look_up(count.unseen, hand.relu()))
         trump, led, self.best = sheet.share(table.trump, plays.led, plays.best)
         self.held, self.was_led = suit > NONE, led > NONE
         self.is_first = (suit - last_suit) * (1 << SUIT_SHIFT) + self.strength > last_strength
@@ -148,13 +153,13 @@ class Bids:
         numbers = self.sheet.numbers()
         self.origin = payoff[:, 1:2, :1] * float(relative)
         if relative:
-            real = (numbers <= table.size).float()
+            real = (numbers < table.size + 1).float()
             payoff = (payoff - self.origin) * (real @ real.transpose(1, 2))
-        unit = payoff[:, :2, :2].abs().amax((1, 2), keepdim=True)
+        unit = largest(payoff[:, :2, :2].abs())
         if relative:
-            spread = payoff.amax((1, 2), keepdim=True) - payoff.amin((1, 2), keepdim=True)
+            spread = largest(payoff) + largest(payoff * -1)
             unit = unit.maximum(spread / table.size)
-        self.unit = torch.where(unit > 0, unit, 1.0)
+        self.unit = unit + (unit == 0)
         self.payoff = payoff / self.unit
         # A miss that can't happen, below 0 or above the hand size, is reflected into the other.
         tricks = (numbers + torch.tensor([0.0, 1.0, -1.0])).abs()
@@ -200,7 +205,7 @@ class Seats:
         self.to_play += ahead + self.in_trick < 0
         self.spare = self.held - self.need
         self.can_make = every(self.has_bid, bid >= taken, self.held >= bid - taken)
-        made, _, missed = sheet.add(look_up(bids.points, bid_of))
+        made, _, missed = sheet.add(look_up(bids.points, bid_of.relu()))
         self.stake = (made - missed) * self.can_make
 
         self.of_plays = (plays.seats.float() == numbers.transpose(1, 2)).float()
@@ -215,7 +220,7 @@ class Seats:
     def _read_table(
         self, table: Table, count: Count, plays: Plays, cards: Cards, bids: Bids
     ) -> None:
-        trumps = look_up(count.unseen, functional.pad(table.trump, (0, 1)))
+        trumps = look_up(count.unseen, functional.pad(table.trump.relu(), (0, 1)))
         telling = torch.tensor([[0.0], [1.0], [2.0], [MAX_HAND]]).minimum(table.size)
         points = look_up(bids.points, telling).reshape(-1, 1, 12)
         trick = (plays.played, plays.led, plays.best, plays.in_trick)

@@ -21,7 +21,8 @@ class _LookUp(torch.autograd.Function):
 def look_up(values: Tensor, index: Tensor) -> Tensor:
     """`[views, rows, width]`: each view's own `values` at `[views, rows, n]` indices.
 
-    `values` has `n` axes between its views and its width. An index of -1 is the last.
+    `values` has `n` axes between its views and its width. No index may be negative: tract
+    refuses one.
     """
     found: Tensor = _LookUp.apply(values, index.long())  # type: ignore[no-untyped-call]
     return found

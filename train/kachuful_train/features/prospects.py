@@ -11,7 +11,7 @@ from torch import Tensor
 from kachuful_env.engine import NONE
 from kachuful_train.features import stakes
 from kachuful_train.features.columns import Column, every
-from kachuful_train.features.facts import Bids, Seats, Table
+from kachuful_train.features.facts import Bids, Seats, Table, largest
 from kachuful_train.features.indexing import look_up
 from kachuful_train.features.legality import Arrays
 from kachuful_train.features.tokens import OUTCOMES, REACH, Stakes
@@ -68,13 +68,13 @@ class Prospects:
 
         # Subtracted as integers, since float32 would round large totals.
         scores = arrays["scores"][:, :, None]
-        lead = (look_up(scores, table.seat) - scores).float() * seat["real"]
-        noise = (seat["hand_noise"] ** 2 * seat["hands"] + stakes.LEAST_NOISE**2).sqrt()
+        trail = (scores - look_up(scores, table.seat)).float() * seat["real"]
+        noise = (seat["hand_noise"] ** 2 * seat["hands"] + stakes.LEAST_NOISE**2) ** 0.5
         tried = torch.cat([mine, gains.flatten(1)[:, None]], 2)
         stake = results @ torch.tensor([[1.0], [-1.0]])
-        if_missed, change = _ahead(lead / bids.unit - results, noise, stake, tried)
+        if_missed, change = _ahead(trail / bids.unit + results, noise, stake, tried)
         ahead = (if_missed + seat["chance"] * change).clamp(min=stakes.LEAST_CHANCE)
-        wins = (seat["rival"].transpose(1, 2) @ (ahead.reciprocal() - 1) + 1).reciprocal()
+        wins = torch.div(torch.ones(1), seat["rival"].transpose(1, 2) @ ((1 - ahead) / ahead) + 1)
 
         # The first two that were tried are the mover's own likely results.
         my_wins, ahead, change = wins[:, :, :2], ahead[:, :, :2], change[:, :, :2]
@@ -82,12 +82,12 @@ class Prospects:
         by_point = worth.abs() / (gains - mine[:, :, 1:]).abs().clamp(min=1)
         cost = ((my_wins / ahead) ** 2 * change) @ my_chances.transpose(1, 2) * seat["rival"]
         threats = cost / stake.abs().clamp(min=stakes.LEAST_STAKE)
-        at_stake = by_point.amax((1, 2), keepdim=True).maximum(threats.abs().sum(1, keepdim=True))
+        at_stake = largest(by_point).maximum(threats.abs().sum(1, keepdim=True))
         total = at_stake + stakes.MARGIN_WEIGHT
         contested = at_stake / total
 
         extra, stake = threats / total + contested * seat["in_margin"], (stake / 2).tanh()
-        behind = (lead - lead.amin(1, keepdim=True)) / bids.unit / (2 + noise[:, :, 1:])
+        behind = (largest(trail) - trail) / bids.unit / (2 + noise[:, :, 1:])
         rivals = {
             "extra_weight": extra,
             "extra_stake": 2 * extra * stake,
@@ -122,11 +122,11 @@ def _outcomes(bid: Column, told: Mapping[str, Column], legal: Column) -> dict[st
     }
 
 
-def _ahead(leads: Tensor, noise: Tensor, stake: Tensor, gains: Tensor) -> tuple[Tensor, Tensor]:
+def _ahead(ends: Tensor, noise: Tensor, stake: Tensor, gains: Tensor) -> tuple[Tensor, Tensor]:
     """`[views, seats, gains]`: the chance of passing a seat that misses; its change if not."""
     if_made, if_missed = (
-        ((lead + gains) / scale).sigmoid()
-        for lead, scale in zip(leads.split(1, 2), noise.split(1, 2), strict=True)
+        ((gains - end) / scale).sigmoid()
+        for end, scale in zip(ends.split(1, 2), noise.split(1, 2), strict=True)
     )
     # A seat's making its bid can help only if missing would pay it more.
     return if_missed, (if_made - if_missed).minimum((stake * -1e9).relu())
