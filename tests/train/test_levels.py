@@ -74,7 +74,8 @@ def test_a_level_never_throws_away_a_plain_trick(moves, trumps, expected):
 def test_a_level_misjudges_its_share_of_hands_as_often_up_as_down(level, size):
     def always_one(arrays):
         bids = torch.eye(size + 1)[[1] * 3000]
-        return {"bid_probabilities": bids, "card_probabilities": bids * 0, "makes": bids * 0 + 1}
+        cards, makes = torch.zeros(3000, size), torch.ones(3000, 27)
+        return {"bid_probabilities": bids, "card_probabilities": cards, "makes": makes}
 
     arrays = as_arrays(BatchEnv({"schedule": [size]}, 3000, seed=0).views())
     bids = Handicapped(always_one, level)(arrays)["bid_probabilities"].mean(0)[:3]
@@ -94,3 +95,9 @@ def test_a_levels_file_plays_any_rules_and_ignores_the_standings(views, tmp_path
     np.testing.assert_allclose(alone, chances, atol=1e-5)
     with refused('level: "hard" is unknown'):
         export(tmp_path, tmp_path / "hard.onnx", level="hard")
+
+
+def test_a_level_needs_a_network_with_values(tmp_path):
+    untrained(Config.parse({}), tmp_path)
+    with refused("has no values, which a level needs"):
+        export(tmp_path, tmp_path / "easy.onnx", level="easy")

@@ -236,6 +236,14 @@ def test_exploit_gains_against_a_barely_trained_bot_and_resumes_only_against_it(
         exploit(bot, resume=True, **options)
 
 
+def test_exploit_by_win_trains_to_win_and_reports_the_shares(run, tmp_path):
+    overrides = [*TINY, "decisions=1"]
+    result = exploit(f"{run}:points", deals=8, by="win", out=tmp_path, overrides=overrides)
+    assert (result.by, result.init) == ("win", str(run))
+    assert Checkpoint.load(tmp_path).config.plays_to_win
+    assert result.win_gain == pytest.approx(result.final_win_share - result.start_win_share)
+
+
 def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog, capfd):
     overrides = [*TINY, "decisions=1", "workers=2"]
     exploit(run, {"players": 3}, deals=2, overrides=overrides, quiet=True)
