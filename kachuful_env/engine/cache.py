@@ -30,7 +30,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 def cache_for(function: Callable[..., Any]) -> Any:
     """Where a dispatcher keeps `function` compiled."""
     try:
-        return _Cache(function)
+        return _Cache(function)  # type: ignore[no-untyped-call]
     except RuntimeError:  # the user has no home
         return caching.NullCache()
 
@@ -68,7 +68,7 @@ class _Cache(caching.FunctionCache):
         with contextlib.suppress(OSError):
             os.utime(self.cache_path)  # marks the folder as in use
         try:
-            return super().load_overload(signature, context)
+            return super().load_overload(signature, context)  # type: ignore[no-untyped-call]
         except Exception:  # a damaged file can raise anything
             # The code goes with its index, or a new index could name another signature's.
             with contextlib.suppress(OSError):
@@ -79,7 +79,7 @@ class _Cache(caching.FunctionCache):
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(Exception):
             _remove_unused(Path(self.cache_path).parent)
-            super().save_overload(signature, compiled)
+            super().save_overload(signature, compiled)  # type: ignore[no-untyped-call]
 
 
 @functools.cache

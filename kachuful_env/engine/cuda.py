@@ -88,7 +88,7 @@ class Gpu:
     def put(self, array: Any, /) -> DeviceArray:
         if isinstance(array, DeviceArray) and array.device is self:
             return array
-        host = np.require(array, requirements="CW")
+        host = np.require(array, requirements=("C", "W"))
         placed = self.empty(host.shape, host.dtype)
         with self.context:
             placed._memory.copy_to_device(host)

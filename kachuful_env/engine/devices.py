@@ -2,7 +2,7 @@
 
 import functools
 import re
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -43,7 +43,7 @@ class _Cpu:
         return "CPU"  # a copied environment is on the same device
 
 
-CPU: Device = _Cpu()
+CPU = cast(Device, _Cpu())  # mypy reads only the first of a NumPy function's overloads
 
 
 def find_device(name: object) -> Device:

@@ -314,7 +314,8 @@ class BatchEnv:
             tricks=zeros(by_seat, np.int8),
         )
         options = self._reward, self._one_hand, self._skip_forced
-        kernels.advance(self._tables, self._payoffs, rows, moves, *options, *step)
+        results: Sequence[Any] = step
+        kernels.advance(self._tables, self._payoffs, rows, moves, *options, *results)
         if self._log:
             self._log.add(rows, moves)
         if self._function and len(ended := np.flatnonzero(step.hand_size)):
