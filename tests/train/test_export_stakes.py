@@ -12,6 +12,7 @@ from kachuful_train import export
 from kachuful_train.config import Config, random_scoring
 from kachuful_train.exporting.policy import ModelPolicy
 from kachuful_train.features import REACH, Features, as_arrays, tokens_of
+from kachuful_train.models import Network
 from playing import LARGEST, random_play, random_rules
 from training import untrained
 
@@ -127,6 +128,20 @@ def test_only_a_model_trained_to_win_sees_the_standings(model_and_file, position
     assert not torch.allclose(
         heeding(given)["bid_probabilities"], heeding(hidden)["bid_probabilities"]
     )
+
+
+def test_a_network_of_the_users_own_is_exported_with_its_stakes(
+    model_and_file, positions, tmp_path
+):
+    class Own(Network):
+        """Any class but ours is traced on ragged tokens."""
+
+    export(model_and_file[1].parent, tmp_path / "own.onnx", network=Own)
+    own, ours = (
+        load_bot(path).act_with_probabilities(batch(positions))[1]
+        for path in (tmp_path / "own.onnx", model_and_file[1])
+    )
+    assert own == pytest.approx(ours, abs=1e-3)
 
 
 def test_a_bot_trained_on_random_scorings_warns_of_none(model_and_file, caplog):

@@ -25,7 +25,7 @@ from kachuful_env.engine import MAX_HAND, MAX_PLAYERS, MOVES, Floats, Ints
 from kachuful_env.support import check_version
 from kachuful_env.views import ARRAY_AXES, rule_hashes
 
-_CHUNK = 512
+_CHUNK = 128
 """Views per run of the graph: enough to spread its overhead, few enough to stay in cache."""
 
 _LENGTHS = range(1, MAX_HAND * MAX_PLAYERS + 1)

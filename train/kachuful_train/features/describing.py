@@ -243,14 +243,15 @@ class Features(nn.Module):
         voids = count.suits @ (seats.voids.transpose(1, 2) @ seats.sheet.tensor(*groups))
         of_cards = _card_values(cards, told_cards, cards.sheet.add(voids))
         of_bids, of_plays = _bid_values(bids, told_bids), _play_values(plays, seats)
-        stakes = prospects and prospects.stakes(arrays, table, bids, told_bids, of_bids["legal"])
+        legal = of_bids["legal"]
+        stakes = prospects.stakes(arrays, table, bids, told_bids, legal) if prospects else None
         played = _bounded(PLAY, _scaled(PLAY, of_plays))
         return Padded(
             table=_bounded(TABLE, look_up(_scaled(TABLE, of_table), table.seat)[:, 0]),
             cards=_rows(CARD, of_cards, cards.held, cards.suit),
             seats=_rows(SEAT, of_seats, seats.real),
             plays=Rows(played, plays.made, plays.seats, plays.leds),
-            bids=_rows(BID, of_bids, of_bids["legal"]),
+            bids=_rows(BID, of_bids, legal),
             playable=cards.sheet.tensor(of_cards["legal"]),
             seat_plays=seats.of_plays.transpose(1, 2),
             suit_plays=count.suits @ plays.led_suits.transpose(1, 2),
