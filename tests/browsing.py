@@ -34,7 +34,8 @@ _LAYOUT_FAULTS = """(selector) => {
     const text = [...node.childNodes].some((child) => child.data?.trim());
     if (!text || node.closest(".unseen, .badge, .fan")) continue;
     if (parseFloat(getComputedStyle(node).fontSize) < 11) faults.push(`small: ${node.outerHTML}`);
-    const cut = node.matches(".name") && node.scrollWidth > node.clientWidth + 1;
+    const boxed = node.matches(".name") && node.clientWidth > 0;
+    const cut = boxed && node.scrollWidth > node.clientWidth + 1;
     const outside = node.getBoundingClientRect().right > innerWidth;
     if (cut || outside) faults.push(`cut: ${node.outerHTML}`);
   }

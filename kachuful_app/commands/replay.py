@@ -35,5 +35,6 @@ def replay(
         for number, record in enumerate(records, first):
             if seat is not None:
                 whole_between("--seat", seat, 0, record.match.rules.players - 1)
-            opinion = bot and review_match(record.match, bot, seat, record.stand_ins)
+            skip = record.stand_ins
+            opinion = None if bot is None else review_match(record.match, bot, seat, skip)
             show_record(console(), record, number, opinion)

@@ -54,16 +54,22 @@ def table(open_table):
 
 
 @pytest.fixture(scope="module")
-def browser(pytestconfig):
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(pytestconfig, downloads):
     """Chromium, or the Firefox that $FIREFOX names, driven over WebDriver BiDi."""
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         if path := os.environ.get("FIREFOX"):
-            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+            launch = functools.partial(playwright.firefox.launch, channel="moz-firefox")
         else:
             tools = pytestconfig.rootpath / "scripts" / "tools"
             path = subprocess.check_output([tools, "which-browser"], text=True).strip()
-            launched = playwright.chromium.launch(executable_path=path)
+            launch = playwright.chromium.launch
+        launched = launch(executable_path=path, downloads_path=downloads)
         yield launched
         launched.close()
 
@@ -79,5 +85,6 @@ def device(browser):
     yield opened
     for screen in screens:
         screen.page.context.close()
-        assert screen.errors == []
+        # Firefox reports a socket that fails as an error of the page, and some tests break one.
+        assert [error for error in screen.errors if "ws://" not in str(error)] == []
         assert all(url.startswith("http://127.0.0.1:") for url in screen.requests)

@@ -1,16 +1,18 @@
 """What a thumb, a keyboard and a small screen do to the table, in a browser."""
 
 import contextlib
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from browsing import MOVES, PHONE, SIDEWAYS, TURN, TV
 from kachuful_app.table import Pace
-from kachuful_env import load_records
-from tabling import Relay, dealers_bid, the_end
+from playing import LARGEST
+from tabling import PATIENCE, Relay, dealers_bid, the_end
 
 FAMILY = ["Grandma Jo", "Krishnakumar", "Krishnaben", "Sam"]
+WHOLE = ("", ".jsonl")  # how Chromium and Firefox end a finished download's name
 ACES_LOW = "A 2 3 4 5 6 7 8 9 10 J Q K"
 
 
@@ -176,6 +178,20 @@ def test_the_hand_and_every_name_are_in_sight_upright_and_sideways(store, start)
             assert phone.layout_faults(".mine button, .plate, .trick .card, .sheet .name") == []
 
 
+def test_the_largest_hand_is_in_sight_on_every_screen(store, start):
+    names = [f"Player {number}" for number in range(16)]
+    rooms = [
+        store("BBBB", *names, until=dealers_bid, pick=0, **LARGEST),
+        store("CCCC", *names, until=lambda s: s.place == (0, 31), **LARGEST),
+    ]
+    _, phone = start()
+    for room in rooms:
+        phone.enter(room.code, mover(room))
+        for size in (*SIDEWAYS, TV, PHONE):
+            phone.resize(size)
+            assert phone.layout_faults(".mine button, .status") == [], size
+
+
 def test_a_result_shows_every_hand_its_buttons_and_the_way_in(store, start):
     store("BBBB", *FAMILY, until=the_end, pick=0, preset="traditional")
     store("CCCC", *FAMILY, *"EFGH", until=the_end, scoring={"made": 0}, schedule=[1])
@@ -212,7 +228,7 @@ def test_a_latecomer_takes_over_and_leaves_and_an_early_end_shows_the_scores(sto
     expect(tv(".result .total")).to_have_text(list(map(str, totals)))
 
 
-def test_a_review_shows_the_costliest_moves_and_gives_the_record(store, start, tmp_path):
+def test_a_review_shows_the_costliest_moves_and_gives_the_record(store, start, downloads):
     room = store("BBBB", *FAMILY, until=the_end, schedule=[2, 5, 3], hook=False)
     table, phone = start()
     phone.enter("BBBB", "Sam")
@@ -227,10 +243,12 @@ def test_a_review_shows_the_costliest_moves_and_gives_the_record(store, start, t
 
     table.visit("resume", code="BBBB", token="host").ask("start")
     expect(phone(".mine")).to_be_attached()
-    with phone.page.expect_download() as downloading:
-        phone.tap("Download the record")
-    assert downloading.value.suggested_filename == "BBBB-1.jsonl"
-    assert next(load_records(downloading.value.path())).match.sheet == room.sitting.match.sheet
+    phone.tap("Download the record")
+    # Firefox doesn't report the download, so the folder is watched.
+    record, deadline = room.sitting.record.to_text(), time.monotonic() + PATIENCE
+    while record not in [path.read_text() for path in downloads.iterdir() if path.suffix in WHOLE]:
+        assert time.monotonic() < deadline, "the record was not downloaded"
+        phone.page.wait_for_timeout(50)
 
 
 def test_a_line_that_goes_silent_is_noticed_at_both_ends_and_mended(store, open_table, device):
