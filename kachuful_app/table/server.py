@@ -15,7 +15,7 @@ from kachuful_app.table.network import lan_addresses
 from kachuful_app.table.storage import Storage
 from kachuful_app.table.web import make_app
 from kachuful_app.terminal import console
-from kachuful_env import Match
+from kachuful_env import Match, View
 
 
 def make_server(house: House) -> uvicorn.Server:
@@ -56,7 +56,7 @@ def run_table(port: int, lan: bool, folder: Path, named_bots: Sequence[str], pac
 def _compile_engine() -> None:
     """Play a hand now, or else the first use of each kernel would freeze every room."""
     match = Match(players=2, schedule=[1, 1], hook=False, seed=0)
-    _ = match.view().payoff
+    _ = View.from_dict(match.view().to_dict()).payoff
     match.move(0)
     match.change_bid(match.view().dealer ^ 1, 1)
     while not match.over:

@@ -32,12 +32,13 @@ def mover(room):
 
 
 def sent(phone):
-    """Have the page count the messages that it sends, and return a way to ask for their types."""
+    """Have the page note what it asks of its room, and return a way to get the types."""
     phone.page.evaluate("""() => {
       const send = WebSocket.prototype.send;
       window.sent = [];
       WebSocket.prototype.send = function (text) {
-        sent.push(JSON.parse(text).type);
+        const { type, heartbeat: greeting } = JSON.parse(text);
+        if (!greeting) sent.push(type);
         send.call(this, text);
       };
     }""")
@@ -52,7 +53,7 @@ def test_a_second_tap_does_nothing_to_whatever_is_drawn_next(store, start):
     messages = sent(phone)
 
     phone.double_tap(phone.button("Play alone"), phone(".settings"))
-    assert messages() == ["solo"]
+    assert messages() == []
     phone.double_tap(phone.option("Seats").get_by_label("More"), phone("output >> text=5"))
     expect(phone.option("Seats")).to_contain_text("6")  # The one button that is meant to repeat.
 
@@ -71,7 +72,7 @@ def test_a_second_tap_does_nothing_to_whatever_is_drawn_next(store, start):
     # Moved to where a card will be.
     phone(".tickets").evaluate("nav => { nav.style.cssText = 'position: fixed; bottom: 130px' }")
     phone.double_tap(phone(".tickets button").first, phone(TURN))
-    assert messages() == ["resume"]
+    assert messages() == []
     assert phone(".card:hover:enabled").count() == 1
 
 
