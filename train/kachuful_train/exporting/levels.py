@@ -102,7 +102,7 @@ def blunders(arrays: Arrays) -> Tensor:
 
 def without(cards: Tensor, unwanted: Tensor) -> Tensor:
     """Unwanted cards keep a trace of their probability, for when no other is legal."""
-    weights = cards * (1 - unwanted + 1e-20)
+    weights = cards * (1 - unwanted).clamp(min=1e-20)
     return weights / weights.sum(1, keepdim=True).clamp(min=1e-30)
 
 
