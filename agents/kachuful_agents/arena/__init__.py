@@ -1,4 +1,4 @@
-"""Measuring bots on duplicate deals, in pairs and in tournaments, with intervals."""
+"""Measuring bots on duplicate deals, in pairs and in tournaments, and reviewing a match."""
 
 from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate
 from kachuful_agents.arena.intervals import half_width

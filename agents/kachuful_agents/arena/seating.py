@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kachuful_agents.bots import Bot, BotError, StatefulBot, ask, tell
+from kachuful_agents.bots import Bot, BotError, StatefulBot, ask, notify_hand_end
 from kachuful_env import BatchEnv, KachufulError, Step
 from kachuful_env.engine import Ints
 
@@ -65,5 +65,5 @@ class Seating:
             tables, done = np.asarray(rows), np.asarray(step.done)
             for index in ended:
                 for seat, bot in self._fresh.get(tables[index], {}).items():
-                    tell(bot, stopping.views([index], seat)[0], done[index])
+                    notify_hand_end(bot, stopping.views([index], seat)[0], done[index])
         return step

@@ -13,7 +13,13 @@ from kachuful_agents.bots.loading import (
 )
 from kachuful_agents.bots.onnx_bot import UnplayableError
 from kachuful_agents.bots.points_bot import PointsBot
-from kachuful_agents.bots.stateful import MatchSeating, StatefulBot, ask, lone_views_refused, tell
+from kachuful_agents.bots.stateful import (
+    MatchSeating,
+    StatefulBot,
+    ask,
+    lone_views_refused,
+    notify_hand_end,
+)
 
 __all__ = [
     "BUILT_IN_BOTS",
@@ -39,6 +45,6 @@ __all__ = [
     "load_bot",
     "lone_views_refused",
     "moves_of",
+    "notify_hand_end",
     "shipped_file",
-    "tell",
 ]

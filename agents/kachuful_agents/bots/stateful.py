@@ -42,7 +42,7 @@ def ask(bot: StatefulBot, view: View) -> int:
     return numbers[0] if len(numbers) == 1 else view.move_number(bot.choose(view))
 
 
-def tell(bot: StatefulBot, view: View, is_last: bool) -> None:
+def notify_hand_end(bot: StatefulBot, view: View, is_last: bool) -> None:
     """Show a seated bot the end of a hand."""
     payoff = view.payoff
     results = zip(view.bids, view.tricks, strict=True)
@@ -66,7 +66,7 @@ class MatchSeating:
         for seat, bot in self._fresh.items():
             for view, is_last in closing_views(match, seat, self._hands_told[seat]):
                 self._hands_told[seat] += 1
-                tell(bot, view, is_last)
+                notify_hand_end(bot, view, is_last)
 
     def move(self, view: View) -> Move:
         """The answer of the bot in the view's seat."""

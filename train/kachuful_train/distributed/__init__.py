@@ -1,12 +1,7 @@
 """The ranks of a run: starting them, and what they share."""
 
-from kachuful_train.distributed.launch import (
-    count_ranks,
-    torchrun_rank,
-    tuned_process,
-    uses_cuda,
-    world_for,
-)
+from kachuful_train.distributed.launch import count_ranks, torchrun_rank, uses_cuda, world_for
+from kachuful_train.distributed.tuning import tuned_process
 from kachuful_train.distributed.world import RankLostError, World
 
 __all__ = [

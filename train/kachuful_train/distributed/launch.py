@@ -1,7 +1,6 @@
 """Starting the ranks of a run here, or joining those that `torchrun` started."""
 
 import contextlib
-import ctypes
 import functools
 import logging
 import multiprocessing
@@ -25,11 +24,11 @@ from kachuful_env import KachufulError
 from kachuful_env.engine import find_device
 from kachuful_env.support import cores
 from kachuful_train.config import Config
-from kachuful_train.distributed.meeting import agreed_backend, fresh_part
+from kachuful_train.distributed.rendezvous import agreed_backend, fresh_part
+from kachuful_train.distributed.tuning import tuned_process
 from kachuful_train.distributed.world import RankLostError, World, cause
 
 _PATIENCE = timedelta(minutes=30)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def torchrun_rank() -> int | None:
@@ -74,16 +73,18 @@ def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[Wor
         return
 
     with tempfile.TemporaryDirectory() as scratch:
-        meeting = Path(scratch, "meeting")
+        rendezvous = Path(scratch, "rendezvous")
         context = multiprocessing.get_context("spawn")
         followers = [
-            context.Process(target=_follow, args=(follow, meeting, rank, size, cuda), daemon=True)
+            context.Process(
+                target=_follow, args=(follow, rendezvous, rank, size, cuda), daemon=True
+            )
             for rank in range(1, size)
         ]
         try:
-            _start(followers, meeting)
+            _start(followers, rendezvous)
             with (
-                _joined(meeting, 0, size, _device(cuda, 0)) as world,
+                _joined(rendezvous, 0, size, _device(cuda, 0)) as world,
                 _naming_the_killed(followers),
             ):
                 yield world
@@ -94,7 +95,7 @@ def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[Wor
                     process.join()
 
 
-def _start(followers: list[SpawnProcess], meeting: Path) -> None:
+def _start(followers: list[SpawnProcess], rendezvous: Path) -> None:
     """Start the workers and see each come up, since joining would wait long for a dead one."""
     for process in followers:
         try:
@@ -106,7 +107,7 @@ def _start(followers: list[SpawnProcess], meeting: Path) -> None:
                 "define it by name at the top of a module, or set workers=1"
             ) from None
     for rank, process in enumerate(followers, 1):
-        while not meeting.with_suffix(f".{rank}").exists():
+        while not rendezvous.with_suffix(f".{rank}").exists():
             process.join(0.05)
             if not process.is_alive():
                 raise RankLostError(
@@ -143,12 +144,12 @@ def _ignoring_ctrl_c() -> Iterator[None]:
 
 
 def _follow(
-    follow: Callable[[World], object], meeting: Path, rank: int, size: int, cuda: bool
+    follow: Callable[[World], object], rendezvous: Path, rank: int, size: int, cuda: bool
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 answers Ctrl-C for everyone
-    meeting.with_suffix(f".{rank}").touch()
+    rendezvous.with_suffix(f".{rank}").touch()
     try:
-        with _joined(meeting, rank, size, _device(cuda, rank)) as world:
+        with _joined(rendezvous, rank, size, _device(cuda, rank)) as world:
             follow(world)
     except RankLostError:
         pass
@@ -161,13 +162,13 @@ def _device(cuda: bool, index: int) -> torch.device:
 
 
 @contextlib.contextmanager
-def _joined(meeting: Path | None, rank: int, size: int, device: torch.device) -> Iterator[World]:
+def _joined(rendezvous: Path | None, rank: int, size: int, device: torch.device) -> Iterator[World]:
     """The ranks meet in a file, or without one where the launcher's variables say."""
     if device.type == "cuda":
         torch.cuda.set_device(device)
     try:
         if size > 1:
-            _connect(meeting, rank, size, device)
+            _connect(rendezvous, rank, size, device)
         with tuned_process():
             yield World(rank, size, device)
     finally:
@@ -175,12 +176,12 @@ def _joined(meeting: Path | None, rank: int, size: int, device: torch.device) ->
             dist.destroy_process_group()
 
 
-def _connect(meeting: Path | None, rank: int, size: int, device: torch.device) -> None:
+def _connect(rendezvous: Path | None, rank: int, size: int, device: torch.device) -> None:
     store: dist.Store
     try:
-        if meeting:
+        if rendezvous:
             _stay_on_loopback()
-            store = dist.FileStore(str(meeting), size)
+            store = dist.FileStore(str(rendezvous), size)
             store.set_timeout(_PATIENCE)
         else:
             store, _, _ = next(dist.rendezvous("env://", timeout=_PATIENCE))
@@ -196,20 +197,3 @@ def _stay_on_loopback() -> None:
         if name in ("lo", "lo0"):
             os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
             os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
-
-
-@contextlib.contextmanager
-def tuned_process() -> Iterator[None]:
-    """One thread for each worker, no slow subnormal numbers, and memory that is reused."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        # Otherwise glibc hands each large tensor back to the system, and faults it in again.
-        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-        mallopt(_M_MMAP_THRESHOLD, 1 << 25)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-        torch.set_flush_denormal(False)

@@ -1,4 +1,7 @@
-"""What the networks are told: of a view for the policy, of an afterstate for the critic."""
+"""What the networks are told: of a view for the policy, of an afterstate for the critic.
+
+Training works them out with kernels. `Features` is the twin in torch that a bot file carries.
+"""
 
 from kachuful_train.features.afterstates import (
     AFTERSTATE_FEATURES,

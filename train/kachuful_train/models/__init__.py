@@ -1,7 +1,7 @@
-"""The policy network and the critic."""
+"""The policy network and the critics."""
 
 from kachuful_train.models.critic import ViewCritic
-from kachuful_train.models.foresight import Prediction, Scored
+from kachuful_train.models.heads import Prediction, Scored
 from kachuful_train.models.layers import CentredLinear, freeze_centres
 from kachuful_train.models.layout import Layout
 from kachuful_train.models.model import Model, ModelBot, NetworkFactory

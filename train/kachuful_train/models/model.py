@@ -11,7 +11,7 @@ from kachuful_env.engine import MOVES, Ints
 from kachuful_train.config import NetworkConfig
 from kachuful_train.features import Tokens, tokens_of
 from kachuful_train.models.critic import Critic, ViewCritic
-from kachuful_train.models.foresight import Prediction
+from kachuful_train.models.heads import Prediction
 from kachuful_train.models.network import Network, masked_log_softmax
 
 NetworkFactory = Callable[[NetworkConfig], nn.Module]

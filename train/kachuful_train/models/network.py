@@ -17,7 +17,7 @@ from kachuful_train.features import (
     Tokens,
     pool,
 )
-from kachuful_train.models.foresight import OutcomeHead, Prediction, Scored, WinHead
+from kachuful_train.models.heads import OutcomeHead, Prediction, Scored, WinHead
 from kachuful_train.models.layers import CentredLinear
 from kachuful_train.models.layout import Layout
 

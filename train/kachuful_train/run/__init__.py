@@ -1,4 +1,4 @@
-"""What a run leaves behind: its folder, checkpoints, logs and learning curve."""
+"""What any trainer's run is made of: its loop, folder, checkpoints, logs and memory limit."""
 
 from kachuful_train.run.checkpoint import (
     CHECKPOINT_NAME,

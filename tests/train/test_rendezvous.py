@@ -9,7 +9,7 @@ import torch
 import torch.distributed as dist
 
 from kachuful_train.distributed import World, world_for
-from kachuful_train.distributed.meeting import agreed_backend, fresh_part
+from kachuful_train.distributed.rendezvous import agreed_backend, fresh_part
 from playing import refused
 from training import tiny
 
