@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from numba import cuda
+from numba.cuda.cudadrv.driver import CudaAPIError
 from numba.cuda.typing.typeof import typeof
 
 import kachuful_env.engine
@@ -134,6 +135,19 @@ def test_a_bad_call_on_a_gpu_changes_no_table(gpu, call, message):
         with refused(message):
             call(env, functools.partial(torch.tensor, device=gpu.tensors))
         assert list(env.views()) == list(BatchEnv(None, 2, seed=0).views())
+
+
+@pytest.mark.parametrize(
+    ("owner", "step", "what"), [(cuda, "device_array", "array"), (target, "_compiled", "scratch")]
+)
+def test_a_full_gpu_is_a_memory_error_whichever_step_finds_it(owner, step, what):
+    def full(*_):
+        raise CudaAPIError(2, "Call to the driver results in CUDA_ERROR_OUT_OF_MEMORY")
+
+    with simulated_gpu(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(owner, step, full)
+        with pytest.raises(MemoryError, match=f"cuda:0 has no room for .*{what}"):
+            BatchEnv(device="cuda")
 
 
 def parallel_kernels():

@@ -5,9 +5,10 @@ and `each`, `scratch` and `count_up` have their GPU meanings. All work goes on t
 which is torch's too, so kernels and tensor operations run in the order they were called.
 """
 
+import contextlib
 import functools
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba_cuda  # noqa: F401 - without it, `numba.cuda` is Numba's own retired compiler
@@ -30,8 +31,8 @@ _GRID = (4096, 64)
 _DEFAULT_STREAM = 1
 """As the CUDA array interface numbers it."""
 
-_OUT_OF_MEMORY = 2
-"""The driver's error code."""
+_OUT_OF_MEMORY = "CUDA_ERROR_OUT_OF_MEMORY"
+"""In the driver's message. Allocating and launching raise it as unrelated classes."""
 
 
 class DeviceArray:
@@ -70,13 +71,8 @@ class Gpu:
         return find_gpu, (self._index,)
 
     def empty(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
-        try:
-            with self.context:
-                return DeviceArray(self, cuda.device_array(shape, dtype))
-        except cuda.driver.CudaAPIError as error:
-            if error.code == _OUT_OF_MEMORY:
-                raise MemoryError(f"{self.name} has no room for an array of {shape}") from None
-            raise
+        with self._allocating(f"an array of {shape}"):
+            return DeviceArray(self, cuda.device_array(shape, dtype))
 
     def zeros(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
         array = self.empty(shape, dtype)
@@ -117,8 +113,18 @@ class Gpu:
             # Numba would copy a host array there and back, in silence.
             if not isinstance(argument, int | float) and getattr(argument, "device", 0) is not self:
                 raise TypeError(f"{function.__name__} on {self.name} was given {argument!r}")
-        with self.context:
+        with self._allocating(f"the scratch of {function.__name__}"):
             _compiled(function)[_GRID](*(getattr(one, "_memory", one) for one in arguments))
+
+    @contextlib.contextmanager
+    def _allocating(self, what: str) -> Iterator[None]:
+        try:
+            with self.context:
+                yield
+        except Exception as error:
+            if _OUT_OF_MEMORY in str(error):
+                raise MemoryError(f"{self.name} has no room for {what}") from None
+            raise
 
 
 def find_gpu(index: int | None) -> Gpu:
