@@ -65,7 +65,7 @@ def test_a_rank_makes_its_gpu_the_current_one(monkeypatch):
     as_rank(monkeypatch, 0, 1)
     monkeypatch.setenv("LOCAL_RANK", "3")
     current = []
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("kachuful_train.distributed.launch.uses_cuda", lambda _: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", current.append)
     with world_for(tiny("device=cuda"), print) as world:
