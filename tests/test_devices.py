@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+import re
 import sys
 from types import SimpleNamespace
 
@@ -182,6 +183,8 @@ def test_every_parallel_kernel_compiles_to_ptx_as_it_is_called(model, monkeypatc
         ptx, _ = cuda.compile_ptx(target._retargeted(function), signature, cc=(9, 0))
         assert ".entry" in ptx
         assert ".extern .func" not in ptx, f"{function.__name__} allocates, or calls the host"
+        if function.__name__ == "_fill_values":
+            assert not re.search(r"st\.global\.[bu]8", ptx), "features are written byte by byte"
 
 
 def test_an_update_makes_no_tensor_off_the_learners_device():

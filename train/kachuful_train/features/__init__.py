@@ -18,7 +18,6 @@ from kachuful_train.features.feature_list import (
     TABLE,
     FeatureList,
     Number,
-    Scaler,
 )
 from kachuful_train.features.flat_observation import FlatObservation
 from kachuful_train.features.legality import (
@@ -63,7 +62,6 @@ __all__ = [
     "FlatObservation",
     "Number",
     "Padded",
-    "Scaler",
     "Stakes",
     "TokenStore",
     "Tokens",

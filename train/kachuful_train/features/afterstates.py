@@ -35,7 +35,7 @@ from kachuful_env.engine import (
     suit_of,
 )
 from kachuful_env.envs import table_records
-from kachuful_train.features.arrays import as_array, as_records, as_tensor
+from kachuful_train.features.arrays import as_array, as_records, as_tensor, float_record
 from kachuful_train.features.tokens import starts
 from kachuful_train.features.units import Scale, payoff, point_scale
 
@@ -82,7 +82,7 @@ AFTERSTATE_FEATURES = (
     "has_trump",
     "per_trick",
 )
-_SEAT_ROW = np.dtype([(name, "f4") for name in AFTERSTATE_FEATURES])
+_SEAT_ROW = float_record(AFTERSTATE_FEATURES)
 _SeatRow = Any
 
 

@@ -1,5 +1,6 @@
 """Passing memory between torch and the kernels, on the CPU or a GPU, with no copy."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,11 @@ from kachuful_env.views import view_records
 
 def as_array(tensor: Tensor) -> Any:
     return find_device(tensor.device).borrow(tensor)
+
+
+def float_record(names: Iterable[str], kind: str = "f4") -> np.dtype[np.void]:
+    """Declared aligned, or a GPU would read and write each field a byte at a time."""
+    return np.dtype([(name, kind) for name in names], align=True)
 
 
 def as_records(tensor: Tensor, dtype: np.dtype[np.void]) -> Any:

@@ -7,9 +7,6 @@ out" far sooner from steps than from a magnitude. Counts of unseen cards are per
 
 from typing import NamedTuple
 
-import torch
-from torch import Tensor, nn
-
 _LIMIT = 6.0
 """No scaled number goes past this, however odd the rules."""
 
@@ -138,27 +135,3 @@ BID = FeatureList(
         "one_under": Number(),
     },
 )
-
-
-class Scaler(nn.Module):
-    """Turns named `[tokens]` values into the `[tokens, width]` input of a network."""
-
-    weight: Tensor
-    bias: Tensor
-    low: Tensor
-    high: Tensor
-
-    def __init__(self, features: FeatureList) -> None:
-        super().__init__()
-        self.features = features
-        sources, slopes, bias, low, high = torch.tensor(features.columns).T.contiguous()
-        weight = nn.functional.one_hot(sources.long()).T * slopes
-        for name, value in {"weight": weight, "bias": bias, "low": low, "high": high}.items():
-            self.register_buffer(name, value, persistent=False)
-
-    def forward(self, **values: Tensor) -> Tensor:
-        # Joining end to end and then one product is far fewer operations than one per column.
-        flags = torch.cat([values[name] for name in self.features.flags]).float()
-        joined = torch.cat([flags, *(values[name] for name in self.features.numbers)])
-        scaled = torch.addmm(self.bias, joined.view(len(self.weight), -1).T, self.weight)
-        return torch.minimum(torch.maximum(scaled, self.low), self.high)

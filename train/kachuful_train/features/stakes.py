@@ -6,8 +6,6 @@ docs/method.md, "Playing to win", has the model. All points here are on the rela
 import math
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from kachuful_env.engine import (
     MAX_PLAYERS,
     NONE,
@@ -23,7 +21,7 @@ from kachuful_env.engine import (
     scratch,
     subkernel,
 )
-from kachuful_train.features.arrays import as_array, as_records
+from kachuful_train.features.arrays import as_array, as_records, float_record
 from kachuful_train.features.tokens import OUTCOMES, REACH, Stakes, Tokens, starts
 from kachuful_train.features.units import Scale, payoff, point_scale
 
@@ -52,9 +50,9 @@ MAKES, MAKES_NONE = 0.5, 0.8
 NOISE_BY_STAKE, NOISE_BY_SLOPE, UNSEEN_SLOPE = 0.5, 2.3, 0.5
 """Fitted to matches between champions under the standard rules."""
 
-_MATCH = np.dtype([(name, "f4") for name in MATCH_FEATURES])
-_RIVAL = np.dtype([(name, "f4") for name in RIVAL_FEATURES])
-_PROSPECT = np.dtype([(name, "f8") for name in ("made", "missed", "chance", "lead", "blur")])
+_MATCH = float_record(MATCH_FEATURES)
+_RIVAL = float_record(RIVAL_FEATURES)
+_PROSPECT = float_record(("made", "missed", "chance", "lead", "blur"), "f8")
 """A seat's likely results, the mover's lead over it, and the noise in `made` if it has no bid."""
 _Row: TypeAlias = Any
 

@@ -25,7 +25,7 @@ from kachuful_env.engine import (
     subkernel,
     suit_of,
 )
-from kachuful_train.features.arrays import as_array, as_records, as_view_records
+from kachuful_train.features.arrays import as_array, as_records, as_view_records, float_record
 from kachuful_train.features.feature_list import BID, CARD, PLAY, SEAT, TABLE
 from kachuful_train.features.stakes import stakes_of
 from kachuful_train.features.tokens import Group, Tokens
@@ -40,7 +40,7 @@ from kachuful_train.features.values import (
 )
 
 _LISTS = (TABLE, CARD, SEAT, PLAY, BID)
-_RECORDS = [np.dtype([(name, "f4") for name in (*kind.flags, *kind.numbers)]) for kind in _LISTS]
+_RECORDS = [float_record((*kind.flags, *kind.numbers)) for kind in _LISTS]
 _CARDS, _SEATS, _PLAYS, _BIDS = range(4)
 _STRENGTHS = MAX_RANKS + 1
 

@@ -111,10 +111,11 @@ def play_hands(
 def _seat_opponents(
     env: BatchEnv, opponents: list[Bot], opponent_at: Tensor, learner_seat: Tensor
 ) -> Seating:
-    is_learners = torch.arange(env.max_players, device=opponent_at.device) == learner_seat[:, None]
-    places = torch.where(is_learners, SELF_PLAY, opponent_at[:, None])
     seating = Seating(env)
-    seating.seat(opponents, places.cpu().numpy(), np.arange(len(env)))
+    if opponents:  # so that self-play copies nothing to the host
+        seats = torch.arange(env.max_players, device=opponent_at.device)
+        places = torch.where(seats == learner_seat[:, None], SELF_PLAY, opponent_at[:, None])
+        seating.seat(opponents, places.cpu().numpy(), np.arange(len(env)))
     return seating
 
 

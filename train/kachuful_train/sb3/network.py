@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from kachuful_env import Rules
 from kachuful_env.views import encoding_of
-from kachuful_train.features import FeatureList, Number, Scaler, pool
+from kachuful_train.features import FeatureList, Number, pool
 from kachuful_train.models import CentredLinear
 
 _COPIED = ("voids", "led", "bids", "needed", "dealer", "leader", "winner")
@@ -41,6 +41,30 @@ _CARD = FeatureList(
 )
 
 
+class _Scaler(nn.Module):
+    """Turns named `[tokens]` values into the `[tokens, width]` input of a network."""
+
+    weight: Tensor
+    bias: Tensor
+    low: Tensor
+    high: Tensor
+
+    def __init__(self, features: FeatureList) -> None:
+        super().__init__()
+        self.features = features
+        sources, slopes, bias, low, high = torch.tensor(features.columns).T.contiguous()
+        weight = nn.functional.one_hot(sources.long()).T * slopes
+        for name, value in {"weight": weight, "bias": bias, "low": low, "high": high}.items():
+            self.register_buffer(name, value, persistent=False)
+
+    def forward(self, **values: Tensor) -> Tensor:
+        # Joining end to end and then one product is far fewer operations than one per column.
+        flags = torch.cat([values[name] for name in self.features.flags]).float()
+        joined = torch.cat([flags, *(values[name] for name in self.features.numbers)])
+        scaled = torch.addmm(self.bias, joined.view(len(self.weight), -1).T, self.weight)
+        return torch.minimum(torch.maximum(scaled, self.low), self.high)
+
+
 class _Features(nn.Module):
     """Restates an observation relative to the position, as a flat network is slow to learn to."""
 
@@ -52,7 +76,7 @@ class _Features(nn.Module):
         self.segments, self.counts = encoding.segments, encoding.counts
         self.players, self.copies = rules.players, rules.decks
         self.suits, self.ranks = len(rules.deck.suits), len(rules.deck.ranks)
-        self.table, self.card = Scaler(_TABLE), Scaler(_CARD)
+        self.table, self.card = _Scaler(_TABLE), _Scaler(_CARD)
         copied = sum(self.segments[name].stop - self.segments[name].start for name in _COPIED)
         self.table_width = _TABLE.width + copied
         self.register_buffer("higher", torch.ones(self.ranks, self.ranks).triu(1), False)
