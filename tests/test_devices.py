@@ -5,6 +5,7 @@ import copy
 import functools
 import re
 import sys
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -149,6 +150,15 @@ def test_a_full_gpu_is_a_memory_error_whichever_step_finds_it(owner, step, what)
         patch.setattr(owner, step, full)
         with pytest.raises(MemoryError, match=f"cuda:0 has no room for .*{what}"):
             BatchEnv(device="cuda")
+
+
+def test_dropped_memory_is_freed_in_the_next_call_when_its_gpu_is_current():
+    with simulated_gpu():
+        gpu = devices.find_device("cuda:0")
+        memory = weakref.ref(gpu.empty(1, np.int64)._memory)
+        assert memory() is not None
+        gpu.empty(1, np.int64)
+        assert memory() is None
 
 
 def parallel_kernels():

@@ -8,6 +8,7 @@ which is torch's too, so kernels and tensor operations run in the order they wer
 import contextlib
 import functools
 import types
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -66,13 +67,17 @@ class Gpu:
 
     def __init__(self, index: int) -> None:
         self.name, self._index, self.context = f"cuda:{index}", index, cuda.gpus[index]
+        # Numba frees memory wherever it is let go, and the driver then wants a current GPU.
+        self._dropped: list[Any] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return find_gpu, (self._index,)
 
     def empty(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
         with self._allocating(f"an array of {shape}"):
-            return DeviceArray(self, cuda.device_array(shape, dtype))
+            array = DeviceArray(self, cuda.device_array(shape, dtype))
+        weakref.finalize(array, self._dropped.append, array._memory)
+        return array
 
     def zeros(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
         array = self.empty(shape, dtype)
@@ -120,6 +125,7 @@ class Gpu:
     def _allocating(self, what: str) -> Iterator[None]:
         try:
             with self.context:
+                self._dropped.clear()
                 yield
         except Exception as error:
             if _OUT_OF_MEMORY in str(error):
