@@ -21,7 +21,7 @@ def fresh_part(store: dist.Store, rank: int, size: int) -> dist.Store:
         part.add("heard", 1)
         return part
     part = dist.PrefixStore(name, store)
-    deadline = time.monotonic() + store.timeout.total_seconds()
+    deadline = time.monotonic() + store.timeout.total_seconds()  # type: ignore[attr-defined]
     while (heard := part.add("heard", 0)) < size - 1:
         if time.monotonic() > deadline:
             raise dist.DistStoreError(f"only {heard + 1} of {size} ranks came")
