@@ -13,7 +13,7 @@ from gymnasium.vector import AutoresetMode
 
 from kachuful_agents import SimpleBot, load_bot
 from kachuful_agents.gym.forfeit import warn_of_unmasked_play
-from kachuful_env import IllegalMoveError, Match
+from kachuful_env import IllegalMoveError, KachufulError, Match
 from playing import random_rules, refused
 
 ID = "kachuful_agents:Kachuful-v0"
@@ -365,3 +365,12 @@ def test_a_reward_function_pays_the_learner_and_its_forfeit_is_one():
         assert reward == many.step([action])[1][0] == paid
         mask = info["action_mask"]
     assert one.step(one.reset()[1]["action_mask"].argmin())[1] == -1
+
+
+def test_a_bad_reward_function_is_not_blamed_on_an_opponent():
+    envs = gymnasium.make_vec("Kachuful-v0", 1, reward=lambda *_: 0, schedule=[1], record=True)
+    masks = envs.reset(seed=0)[1]["action_mask"]
+    masks = envs.step(masks.argmax(axis=1))[-1]["action_mask"]
+    assert len(envs.match(0).hand.plays) < 3  # so an opponent ends the hand
+    with pytest.raises(KachufulError, match=r"^reward: the function must return"):
+        envs.step(masks.argmax(axis=1))

@@ -1,11 +1,13 @@
 """Bots with a memory, wherever bots play."""
 
+import threading
+
 import gymnasium
 import numpy as np
 import pytest
 
 from commanding import kachuful
-from kachuful_agents import BotError, StatefulBot, evaluate, load_bot, tournament
+from kachuful_agents import BotError, SimpleBot, StatefulBot, evaluate, load_bot, tournament
 from kachuful_agents.gym import SeatBatch
 from kachuful_app.commands.serve import serve
 from kachuful_env import Match, load_records
@@ -88,6 +90,43 @@ def test_an_illegal_move_names_the_bot():
         evaluate(Greedy(), "random", deals=2)
     with refused("Greedy: played illegally", BotError):
         gymnasium.make("Kachuful-v0", opponents=Greedy()).reset(seed=0)
+
+
+@pytest.mark.parametrize("fresh", [lambda self: self, lambda self: None])
+def test_a_fresh_that_makes_no_new_bot_is_refused(fresh):
+    bot = type("Shared", (Diarist,), {"fresh": fresh})()
+    with refused("Shared: fresh() must return a new StatefulBot", BotError):
+        evaluate(bot, "random", deals=2)
+    with refused("Shared: fresh() must return a new StatefulBot", BotError):
+        gymnasium.make("Kachuful-v0", opponents=bot).reset(seed=0)
+
+
+def test_a_bot_that_cannot_be_copied_is_told_to_override_fresh():
+    bot = Diarist()
+    bot.lock = threading.Lock()
+    with refused("Diarist: can't be copied, so override fresh()", BotError):
+        evaluate(bot, "random", deals=2)
+
+
+@pytest.mark.parametrize(
+    ("keep", "warnings"),
+    [
+        (lambda bot, view: setattr(bot, "last", view), 1),
+        (lambda bot, view: bot.seen.append(view), 1),
+        (lambda bot, view: vars(bot).setdefault("loaded_once", view), 0),
+    ],
+)
+def test_a_simple_bot_that_keeps_state_is_warned_once(caplog, keep, warnings):
+    class Forgetful(SimpleBot):
+        def __init__(self):
+            self.seen = []
+
+        def choose(self, view):
+            keep(self, view)
+            return view.legal_moves[0]
+
+    evaluate(Forgetful(), "random", RULES, deals=2)
+    assert caplog.text.count("subclass StatefulBot") == warnings
 
 
 @pytest.mark.parametrize("name", [DIARIST, f"{DIARIST}:points", f"search:{DIARIST}"])

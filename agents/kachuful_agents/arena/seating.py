@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kachuful_agents.bots import Bot, BotError, StatefulBot, ask, notify_hand_end
-from kachuful_env import BatchEnv, KachufulError, Step
+from kachuful_agents.bots import Bot, BotError, StatefulBot, ask, fresh_for_seat, notify_hand_end
+from kachuful_env import BatchEnv, IllegalMoveError, Step
 from kachuful_env.engine import Ints
 
 
@@ -28,20 +28,13 @@ class Seating:
             if isinstance(bot, StatefulBot):
                 exists = np.arange(places.shape[1]) < np.asarray(self._env.players)[rows, None]
                 for index, seat in np.argwhere((places == place) & exists).tolist():
-                    self._fresh.setdefault(int(rows[index]), {})[seat] = bot.fresh()
+                    self._fresh.setdefault(int(rows[index]), {})[seat] = fresh_for_seat(bot)
 
     def take_turns(self, bot: Bot, rows: Ints) -> Step:
         """Have a bot move where it is to, and blame it by name for an illegal move."""
         try:
-            views = self._env.views(rows)
-            if not isinstance(bot, StatefulBot):
-                return self.play(bot.act(views), rows)
-            asked = zip(np.asarray(rows).tolist(), views, strict=True)
-            moves = [ask(self._fresh[row][view.seat], view) for row, view in asked]
-            return self.play(np.array(moves), rows)
-        except BotError:
-            raise
-        except KachufulError as error:
+            return self.play(self._moves(bot, rows), rows)
+        except IllegalMoveError as error:
             raise BotError(f"{bot.name}: played illegally: {error}") from None
 
     def play(self, moves: Ints, rows: Ints) -> Step:
@@ -51,6 +44,19 @@ class Seating:
     def step(self, actions: Ints, rows: Ints) -> Step:
         """As `BatchEnv.step`."""
         return self._advance(BatchEnv.step, actions, rows)
+
+    def _moves(self, bot: Bot, rows: Ints) -> Ints:
+        views = self._env.views(rows)
+        if isinstance(bot, StatefulBot):
+            asked = zip(np.asarray(rows).tolist(), views, strict=True)
+            return np.array([ask(self._fresh[row][view.seat], view) for row, view in asked])
+        moves = np.asarray(bot.act(views))
+        if moves.shape != (len(views),) or moves.dtype.kind not in "iu":
+            raise IllegalMoveError(
+                f"act must return a whole number for each of {len(views)} views, "
+                f"not {moves.dtype} of shape {moves.shape}"
+            )
+        return moves
 
     def _advance(
         self, advance: Callable[[BatchEnv, Ints, Ints], Step], moves: Ints, rows: Ints

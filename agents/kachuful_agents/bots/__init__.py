@@ -17,6 +17,7 @@ from kachuful_agents.bots.stateful import (
     MatchSeating,
     StatefulBot,
     ask,
+    fresh_for_seat,
     lone_views_refused,
     notify_hand_end,
 )
@@ -41,6 +42,7 @@ __all__ = [
     "ValueArrays",
     "Values",
     "ask",
+    "fresh_for_seat",
     "is_built_in",
     "load_bot",
     "lone_views_refused",

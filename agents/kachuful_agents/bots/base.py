@@ -1,5 +1,7 @@
 """What every bot is: a pure function from a view to a move."""
 
+import functools
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -118,7 +120,28 @@ class SimpleBot(Bot):
         """One of `view.legal_moves`."""
 
     def act(self, views: ViewBatch) -> Ints:
-        return np.array([view.move_number(self.choose(view)) for view in views], np.int64)
+        before = [(name, value, _length(value)) for name, value in vars(self).copy().items()]
+        moves = np.array([view.move_number(self.choose(view)) for view in views], np.int64)
+        for name, value, length in before:
+            if vars(self).get(name) is not value or _length(value) != length:
+                _warn_of_state(type(self), name)
+                break
+        return moves
+
+
+def _length(value: object) -> int:
+    return len(value) if isinstance(value, list | dict | set) else 0
+
+
+@functools.cache
+def _warn_of_state(kind: type, attribute: str) -> None:
+    """Only a warning, and only once, since a counter or a cache does no harm."""
+    logging.getLogger("kachuful").warning(
+        "%s changes self.%s as it plays, but one SimpleBot answers for all tables and seats; "
+        "if its moves depend on that, subclass StatefulBot",
+        kind.__name__,
+        attribute,
+    )
 
 
 def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from kachuful_agents.bots.base import Bot, ValueArrays
-from kachuful_agents.bots.stateful import StatefulBot
+from kachuful_agents.bots.stateful import StatefulBot, fresh_for_seat
 from kachuful_env import View, ViewBatch
 from kachuful_env.engine import NONE, Floats, Ints
 from kachuful_env.views import view_records
@@ -37,7 +37,7 @@ class StatefulPointsBot(StatefulBot):
         self.bot, self.name = bot, f"{bot.name}:points"
 
     def fresh(self) -> Self:
-        return type(self)(self.bot.fresh())
+        return type(self)(fresh_for_seat(self.bot))
 
     def choose(self, view: View) -> int | str:
         return self.bot.choose(_without_standings(ViewBatch.of([view]))[0])

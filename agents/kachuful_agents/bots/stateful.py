@@ -20,7 +20,10 @@ class StatefulBot(Bot):
 
     def fresh(self) -> Self:
         """A bot for one seat of a new match. Override it to share a network, and not copy it."""
-        return copy.deepcopy(self)
+        try:
+            return copy.deepcopy(self)
+        except (TypeError, RuntimeError) as error:  # as for a lock, or a tensor with a history
+            raise BotError(f"{self.name}: can't be copied, so override fresh(): {error}") from error
 
     def on_hand_end(self, view: View, points: list[int]) -> None:
         """Is told of a finished hand: `view` has all its plays, and `points` are by seat."""
@@ -34,6 +37,14 @@ class StatefulBot(Bot):
 
 def lone_views_refused(bot: StatefulBot) -> BotError:
     return BotError(f"{bot.name}: keeps state, so it can play whole matches but not lone views")
+
+
+def fresh_for_seat(bot: StatefulBot) -> StatefulBot:
+    """`bot.fresh()`. One that only cleared itself would be shared by all seats, unnoticed."""
+    made = bot.fresh()
+    if made is bot or not isinstance(made, StatefulBot):
+        raise BotError(f"{bot.name}: fresh() must return a new StatefulBot, as each seat needs one")
+    return made
 
 
 def ask(bot: StatefulBot, view: View) -> int:
@@ -57,7 +68,7 @@ class MatchSeating:
     def __init__(self, bots: Mapping[int, Bot]) -> None:
         self._bots = dict(bots)
         self._fresh = {
-            seat: bot.fresh() for seat, bot in bots.items() if isinstance(bot, StatefulBot)
+            seat: fresh_for_seat(bot) for seat, bot in bots.items() if isinstance(bot, StatefulBot)
         }
         self._hands_told = dict.fromkeys(self._fresh, 0)
 
