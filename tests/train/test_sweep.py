@@ -66,7 +66,8 @@ def test_a_sweep_goes_on_without_repeating_a_run_and_never_mixes_two_configs(tra
         sweep("quick", tmp_path)
 
 
-def test_any_value_gets_a_folder_of_its_own_inside_the_sweeps(tmp_path):
+def test_any_value_gets_a_folder_of_its_own_inside_the_sweeps(tmp_path, monkeypatch):
+    monkeypatch.setattr(sweeping, "tried", lambda config, _: config)  # no such files exist
     found = sweep("quick", tmp_path, {"init": ["../a", "../A", ".._a", "x" * 300]}, seeds=2)
     assert {each.runs[0].parent.parent for each in found} == {tmp_path}
     assert len({str(each.runs[0]).lower() for each in found}) == 4
@@ -100,6 +101,10 @@ def test_a_value_may_hold_commas_within_brackets(trained, tmp_path):
         ("--vary ppo.optimizer=soap,adm", 'did you mean "adam"?'),
         ("--vary ppo.clip=1 --vary ppo.clip=2", "is given twice"),
         ("--vary seed=1,2", "can't be varied"),
+        ("--vary reward=margin,function", "needs that function"),
+        ("--vary opponents.bots=random,nobody opponents.bot_share=1", '"nobody" is unknown'),
+        ("--vary init=champion,nowhere", "nowhere: can't be read"),
+        ("--vary network.centred=true,false init=champion", "since `init` sets `network`"),
         ("--seeds 1", "seeds must be a whole number from 2"),
         ("--seeds 600 --vary ppo.clip=1,2", "at most 1,000 runs"),
         ("evaluation.baselines=[]", "name a reference"),

@@ -18,7 +18,7 @@ from kachuful_env.support import as_name, expand, whole_between
 from kachuful_train.config import Config, load_config
 from kachuful_train.distributed import torchrun_rank
 from kachuful_train.run import CONFIG_NAME, holds_run, progress_console, read_result
-from kachuful_train.trainer import DivergedError, train
+from kachuful_train.trainer import DivergedError, train, tried
 
 MAX_RUNS = 1000
 _FREE_TO_CHANGE = {"workers", "device", "checkpoint_every", "keep_every"}
@@ -84,7 +84,8 @@ def sweep(
     plans = list(itertools.islice(_plans(sources, vary or {}, alone), MAX_RUNS + 1))
     if not sources or len(plans) * count > MAX_RUNS:
         raise KachufulError(f"a sweep needs a config, and holds at most {MAX_RUNS:,} runs")
-    first = load_config(sources[0], overrides)
+    # With its own values, as the overrides may be sound only beside those.
+    first = load_config(sources[0], [*overrides, *plans[0][2]])
     if not (reference := reference or next(iter(first.evaluation.baselines), None)):
         raise KachufulError("the config has no evaluation.baselines, so name a reference")
     evaluation = first.evaluation.model_copy(update={"baselines": (reference,)})
@@ -102,6 +103,7 @@ def sweep(
         for seed in numbers
         for name, config in variants.items()
     }
+    _try_all(variants, out, numbers[-1])
     _train_all(runs, quiet)
     return [_measured(name, reference, numbers, out) for name in variants]
 
@@ -136,6 +138,15 @@ def _folder(out: str | Path, name: str, seed: int) -> Path:
     if plain != name.replace(" ", ",") or "," in name:
         plain += "-" + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
     return expand(out) / plain / f"seed-{seed}"
+
+
+def _try_all(variants: dict[str, Config], out: str | Path, last_seed: int) -> None:
+    seen: list[tuple[str, Config]] = []
+    for name, config in variants.items():
+        used = tried(config, _folder(out, name, last_seed))
+        if twin := next((other for other, same in seen if same == used), None):
+            raise KachufulError(f"{name}: would only repeat {twin}, since `init` sets `network`")
+        seen.append((name, used))
 
 
 def _train_all(runs: dict[Path, Config], quiet: bool) -> None:

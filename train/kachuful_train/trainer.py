@@ -107,6 +107,13 @@ def train(
         return write_result(folder, config, progress)
 
 
+def tried(config: Config, folder: Path) -> Config:
+    """Refuse what `train` would refuse before any work. Returns the config that it would use."""
+    config = _start_of(_with_reward(config, None), folder, holds_run(folder)).config
+    require_memory(config)
+    return config
+
+
 def _with_reward(config: Config, reward: RewardFunction | None) -> Config:
     """The config says that there is a function, so that the run is never resumed without it."""
     if callable(reward):
