@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from kachuful_app.reports.plots import STYLE
 from kachuful_app.reports.spreadsheets import as_csv
@@ -61,7 +62,8 @@ def sweep_png(variants: Sequence["Variant"]) -> bytes:
         finals.set_yticks(range(len(names)), names)
         finals.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
         finals.set_title("at the end: 95% interval, and each seed", size=10)
-        curves.set(xlabel="decisions learned from (millions)", ylabel="margin")
+        curves.set(xlabel="decisions learned from", ylabel="margin", xlim=(0, None))
+        curves.xaxis.set_major_formatter(EngFormatter(sep=""))
         curves.set_title("in training: mean and range of the seeds", size=10)
         finals.grid(alpha=0.25)
         curves.grid(alpha=0.25)
@@ -74,9 +76,9 @@ def _draw_mean_curve(axes: Axes, variant: "Variant", colour: str) -> None:
     if curves := [np.array(curve).T for curve in variant.curves if curve]:
         decisions = curves[0][0]
         margins = np.array([np.interp(decisions, *curve) for curve in curves])
-        axes.plot(decisions / 1e6, margins.mean(0), ".-", c=colour)
+        axes.plot(decisions, margins.mean(0), ".-", c=colour)
         band = margins.min(0), margins.max(0)
-        axes.fill_between(decisions / 1e6, *band, color=colour, alpha=0.15, linewidth=0)
+        axes.fill_between(decisions, *band, color=colour, alpha=0.15, linewidth=0)
 
 
 def _interval(mean: float, half_width: float) -> str:
