@@ -17,7 +17,7 @@ import psutil
 import pytest
 from jsonschema import validate
 
-from contract import CASES, SAMPLE, VECTORS, VIEW, each, reply_of, sample_with
+from contract import CASES, DOCS, SAMPLE, VECTORS, VIEW, each, reply_of, sample_with
 from kachuful_agents import BotError, SimpleBot, load_bot
 from kachuful_app.cli import main
 from kachuful_app.http import api as http_api
@@ -72,6 +72,18 @@ def test_a_list_of_views_gets_its_moves_in_order(client):
     moves = client.post("/move", json=[case["view"] for case in CASES.values()]).json()
     assert moves == [reply_of(case) for case in CASES.values()]
     assert client.post("/move", json=[]).json() == []
+
+
+def test_a_bot_with_values_gives_them_alone_and_in_a_list():
+    served, cases = InProcess(DOCS / "contract/values.onnx"), VECTORS["values"]["cases"]
+    views = [case["view"] for case in cases]
+    alone = [served.request("POST", "/move", json=view).json() for view in views]
+    for replies in (alone, served.request("POST", "/move", json=views).json()):
+        for reply, case in zip(replies, cases, strict=True):
+            assert reply["values"] == {
+                name: pytest.approx(figures, abs=VECTORS["tolerance"])
+                for name, figures in case["reply"]["values"].items()
+            }
 
 
 def test_fifty_clients_at_once_each_get_their_own_moves(server):
