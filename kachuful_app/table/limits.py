@@ -19,8 +19,10 @@ class Limits:
     """On one connection."""
     tabs: int = 8
     """Connections with one token."""
+    request_seconds: int = 10
+    """How long a connection may go without a request."""
     greeting_seconds: float = 10
-    """How long a new connection may stay silent."""
+    """How long a page's new socket may stay silent."""
     ping_seconds: float = 10
     """How often a connection is pinged, and how long it has to answer before it is dropped."""
     idle_seconds: float = 12 * 3600

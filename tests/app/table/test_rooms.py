@@ -1,6 +1,7 @@
 """The table as its pages see it, over real sockets."""
 
 import json
+import socket
 import threading
 import time
 
@@ -353,6 +354,16 @@ def test_messages_past_the_rate_limit_are_ignored(open_table):
     host = open_table(messages_a_second=0).visit("host")
     host.send("hints", allowed=False)
     assert "are ignored" in host.receive()["message"]
+
+
+def test_connections_that_never_finish_a_request_are_dropped_and_pages_are_not(open_table):
+    table = open_table(request_seconds=1)
+    host = table.visit("host")
+    links = [socket.create_connection(("127.0.0.1", table.port), PATIENCE) for _ in range(2)]
+    with links[0] as silent, links[1] as halting:
+        halting.sendall(b"GET / HTTP/1.1\r\n")
+        assert silent.recv(1) == halting.recv(1) == b""
+    assert host.ask("hints", allowed=False) == ""
 
 
 def test_a_silent_connection_is_dropped(open_table):
