@@ -43,13 +43,16 @@ def _why(bot: Bot, view: View, advice: Move, names: Sequence[str]) -> str | None
     costly = given_up > max(0.5, _NOTICEABLE_SHARE * (max(payoffs) - min(payoffs)))
     safest = max(makes, key=lambda each: makes[each])
     risky = makes[safest] - makes[move] > _NOTICEABLE_CHANCE
-    if plain and (view.bidding or costly or risky or not _can_make(view, view.seat)):
+    lost = not _can_make(view, view.seat)
+    if plain and (view.bidding or costly or risky or lost):
         return plain
     if costly and PointsBot(bot).move(view).value != advice.value:
         return f"It gives up about {counted(round(given_up), 'point')}, to play for the match."
+    if lost:
+        return "No card can make your bid now."
     if risky and points[move] > points[safest]:
-        other = f"A bid of {safest}" if view.bidding else "Another card"
-        return f"{other} is safer, but this is worth more on average."
+        other, own = (f"A bid of {safest}", move) if view.bidding else ("Another card", "this one")
+        return f"{other} is safer, but {own} is worth more on average."
     return None
 
 

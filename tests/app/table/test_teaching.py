@@ -82,7 +82,13 @@ def test_a_card_that_gives_up_points_is_explained(scores, card, points, sentence
 
 def test_a_bid_that_is_not_the_safest_is_explained():
     sentence = why(LAST_BID | {"hands_left": 3}, 2, [5, 4, 9], [0.5, 0.36, 0.41])
-    assert sentence == "A bid of 0 is safer, but this is worth more on average."
+    assert sentence == "A bid of 0 is safer, but 2 is worth more on average."
+
+
+def test_a_hint_says_when_a_bid_is_out_of_reach():
+    second_trick = {"hand_size": 3, "bids": [1, 1, 0], "plays": ["3H", "4H", "5H"]}
+    sentence = why(LAST_CARD | second_trick, "2C", [0, 0], [0, 0])
+    assert sentence == "No card can make your bid now."
 
 
 def test_a_hint_gives_the_values_of_every_legal_move(table, tutor):
