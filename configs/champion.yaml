@@ -1,7 +1,7 @@
 # One network for every table, from nothing. checkpoints/README.md is the model card.
 version: 1
 seed: 0
-decisions: 1.35e8
+decisions: 1.99e8
 checkpoint_every: 1e6
 
 rules:
@@ -107,6 +107,88 @@ stages:
       - *other_decks
       - *large_decks
   - weight: 75
+  # Any scoring, while the predictions of outcomes catch up with the policy.
+  - weight: 3
+    ppo:
+      <<: &late {hands: 6144, minibatches: 12}
+      learning_rate: 1.2e-3
+      entropy: 0.05
+    mix: &any_match
+      - weight: 24
+      - weight: 19
+        vary:
+          players: [3, 4, 5, 6, 7]
+          scoring: [eleven_times_bid, eleven_times_bid, ten_plus_bid, tricks_plus_ten]
+      - &traditional
+        weight: 6
+        rules: {preset: traditional}
+        vary:
+          players: [3, 4, 4, 4, 5, 7]
+      - {<<: *blob, weight: 4}
+      - &other_schedules
+        weight: 6
+        vary:
+          players: [3, 4, 5, 6, 7]
+          schedule: [down, up_down]
+          scoring: *scorings
+          hook: [true, false]
+          trumps: *trumps
+      - {<<: *long_hands, weight: 3}
+      - {<<: *two_players, weight: 4}
+      - {<<: *large_tables, weight: 6}
+      - {<<: *other_decks, weight: 2}
+      - {<<: *large_decks, weight: 0.5}
+      - &any_scoring
+        weight: 20
+        random_scoring: true
+        vary:
+          players: [3, 4, 4, 4, 5, 6, 7]
+          schedule: [up, down_up]
+          hook: [true, true, false]
+      - &any_scoring_anywhere
+        weight: 5.5
+        random_scoring: true
+        rules: {max_hand: 12}
+        vary:
+          players: [2, 3, 4, 5, 8, 12]
+          trumps: [[spades, hearts, none], turn_up_or_none]
+  # And now to win.
+  - weight: 48
+    reward: win
+    ppo:
+      <<: *late
+      learning_rate: {start: 1.2e-3, end: 0}
+      entropy: {start: 0.05, end: 0.008}
+    mix: *any_match
+  # A gentle finish, with more practice at the smallest tables.
+  - weight: 13
+    reward: win
+    ppo:
+      hands: 8192
+      minibatches: 10
+      learning_rate: {start: 4.5e-4, end: 0}
+      entropy: {start: 0.02, end: 0.006}
+    mix:
+      - weight: 20
+      - weight: 16
+        rules: {players: 2}
+      - weight: 12
+        rules: {players: 3}
+      - weight: 9
+        vary:
+          players: [2, 2, 3]
+          scoring: *scorings
+      - weight: 15
+        vary:
+          players: [4, 5, 6, 7]
+          scoring: *scorings
+      - {<<: *traditional, weight: 3}
+      - {<<: *other_schedules, weight: 3}
+      - {<<: *long_hands, weight: 1}
+      - {<<: *large_tables, weight: 4}
+      - {<<: *other_decks, weight: 1}
+      - {<<: *any_scoring, weight: 13}
+      - {<<: *any_scoring_anywhere, weight: 3}
 
 evaluation:
   baselines: [heuristic]

@@ -11,7 +11,7 @@ CONFIG = {
     "rules": {"hook": False, "scoring": {"made": 5, "per_miss": 3}},
     # Gentler than a run from nothing, so as not to undo what the champion knows.
     "ppo": {"learning_rate": {"start": 5e-4, "end": 0}, "entropy": 0.02},
-    "evaluation": {"baselines": ["champion"], "every": 500_000},
+    "evaluation": {"baselines": ["champion:points"], "every": 500_000},
 }
 
 

@@ -28,7 +28,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def margins(printed):
-    return {name: float(margin) for name, margin in re.findall(r"against (\w+): (\S+) ±", printed)}
+    return {name: float(margin) for name, margin in re.findall(r"against (\S+): (\S+) ±", printed)}
 
 
 def stored_margins(folder):
@@ -109,7 +109,7 @@ def test_the_ablation_prints_each_switchs_gain_over_the_whole_method(run, monkey
 
 def test_the_house_rule_run_starts_from_the_champion(run, tmp_path):
     found = margins(run("examples/house_rule.py", *TINY, "decisions=1", "ppo.learning_rate=0"))
-    assert found == stored_margins(tmp_path / "runs/house_rule") == {"champion": 0}
+    assert found == stored_margins(tmp_path / "runs/house_rule") == {"champion:points": 0}
     config = Checkpoint.load("runs/house_rule").config
     assert config.network == Checkpoint.load("champion").config.network
     assert (config.base_rules.scoring.made, config.base_rules.scoring.per_miss) == (5, 3)

@@ -100,9 +100,11 @@ def test_runs_get_folders_of_their_own_and_resume_with_their_own_config(kachuful
 
 
 def test_an_export_spares_a_file_that_another_wrote_since_it_began(kachuful, monkeypatch):
-    def load_slowly(*_):
+    from kachuful_train.exporting.graph import load_policy
+
+    def load_slowly(*arguments):
         Path("bot.onnx").write_text("the winner")
-        return None, None, None
+        return load_policy(*arguments)
 
     monkeypatch.setattr("kachuful_train.exporting.graph.load_policy", load_slowly)
     assert "bot.onnx: already exists" in kachuful("export", "champion")

@@ -27,7 +27,7 @@ def views():
 @pytest.fixture(scope="module")
 def expected(views):
     checkpoint = Checkpoint.load("champion")
-    model = Model(checkpoint.config.network)
+    model = Model(checkpoint.config.network, to_win=True)
     checkpoint.load_into(model)
     with torch.no_grad():
         return model(model.describe(ViewBatch.of(views))).exp().numpy()
@@ -75,18 +75,24 @@ def test_a_bot_outside_its_rules_says_so_once(caplog):
 
 
 def test_the_champion_is_small_and_came_from_its_configs():
-    assert shipped_file("champion.onnx").stat().st_size <= 5_000_000
-    assert Checkpoint.load("champion").config == load_config("champion_stage2")
+    assert shipped_file("champion.onnx").stat().st_size <= 3_000_000
+    assert Checkpoint.load("champion").config == load_config("champion")
+    assert load_bot("champion").metadata.origin["decisions"] >= load_config("champion").decisions
 
 
 def test_the_second_stage_practises_every_table_of_the_first():
-    first, second = (stage.rule_sets()[0] for stage in load_config("champion").staged())
+    first, second = (stage.rule_sets()[0] for stage in load_config("champion").staged()[:2])
     assert set(first) <= set(second)
 
 
 @pytest.mark.parametrize(
     ("stronger", "weaker"),
-    [("champion", "medium"), ("medium", "easy"), ("easy", "random"), ("champion", "heuristic")],
+    [
+        ("champion:points", "medium"),
+        ("medium", "easy"),
+        ("easy", "random"),
+        ("champion", "heuristic"),
+    ],
 )
 def test_the_levels_are_in_order(stronger, weaker):
     result = evaluate(stronger, weaker, deals=200, seed=1)

@@ -49,6 +49,7 @@ def test_a_shipped_config_fits_a_laptop(laptop, name):
 def test_on_a_gpu_the_rollout_must_fit_the_gpu_and_not_the_host(laptop, monkeypatch):
     gpu = SimpleNamespace(total_memory=80e9)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("kachuful_train.distributed.launch.find_device", lambda _: None)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: gpu)
     config = load_config("quick", [HUGE_TABLE, "workers=2"])

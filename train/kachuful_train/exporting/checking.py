@@ -10,6 +10,7 @@ from torch import nn
 from kachuful_agents import BotError, load_bot
 from kachuful_agents.bot_file import OUTPUTS
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
+from kachuful_train.features import draw_standings
 
 _TOLERANCE = 1e-3
 """Of a probability, between torch and the exported file."""
@@ -44,6 +45,7 @@ def _batches(rule_sets: Sequence[Rules]) -> list[ViewBatch]:
     """Hands played at random: all together, then a few and one at a time, in narrower arrays."""
     spread = [rule_sets[table * len(rule_sets) // _TABLES] for table in range(_TABLES)]
     env, bot = BatchEnv(spread, seed=1, episode="hand"), load_bot("random")
+    draw_standings(env)
     views: list[View] = []
     while not env.done.all():
         turn = env.views(~env.done)

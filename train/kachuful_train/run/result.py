@@ -37,7 +37,8 @@ def write_result(folder: Path, config: RunConfig, progress: Progress) -> Result:
         for opponent in config.evaluation.baselines
     )
     listed = [each.to_dict() for each in evaluations]
-    write_json(folder / _RESULT_NAME, asdict(progress) | {"evaluations": listed})
+    own = {name: value for name, value in asdict(progress).items() if name != "inherited"}
+    write_json(folder / _RESULT_NAME, own | {"evaluations": listed})
     return Result(bot, progress.decisions, progress.seconds, evaluations)
 
 

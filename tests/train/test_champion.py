@@ -1,0 +1,148 @@
+"""The shipped bots' habits: playing to win, reading any scoring, and erring as beginners do."""
+
+import numpy as np
+import pytest
+
+from kachuful_agents import evaluate, load_bot
+from kachuful_env import BatchEnv, View, ViewBatch
+
+PENALTY = {"made": 10, "per_bid": 1, "per_miss": 5}
+SQUARES = {"if_made": "10 + bid^2", "if_missed": "-5 * off * (off + 1) / 2"}
+FIRST_BID = {"rules": {}, "seat": 1, "dealer": 0, "trump": "spades"} | {
+    "bids": [None] * 4,
+    "plays": [],
+}
+LEVELS = ["medium", "easy"]
+
+
+@pytest.fixture(scope="module")
+def bots():
+    return {name: load_bot(name) for name in ("champion", "champion:points", *LEVELS)}
+
+
+def self_play(bot, rules, matches):
+    """Each view that offered a choice, with the move made."""
+    env, decisions = BatchEnv(rules, matches, seed=0, skip_forced=True), []
+    while len(rows := np.flatnonzero(~env.done)):
+        views = env.views(rows)
+        numbers = bot.act(views)
+        for view, number in zip(views, numbers, strict=True):
+            decisions.append((view, number if view.bidding else view.hand[number]))
+        env.play(numbers, rows)
+    return decisions
+
+
+@pytest.fixture(scope="module")
+def played(bots):
+    return {name: self_play(bots[name], None, 60) for name in ("champion", *LEVELS)}
+
+
+@pytest.mark.parametrize("card", ["2D", "9H", "3S"])
+def test_the_champion_makes_the_only_bid_that_can_still_win(bots, card):
+    view = FIRST_BID | {"hand_size": 1, "hand": [card], "scores": [61, 50, 20, 20], "hands_left": 0}
+    assert bots["champion"].move(view).bid == 1
+    assert card == "3S" or bots["champion:points"].move(view).bid == 0
+
+
+def test_the_champions_last_bid_can_win_whenever_any_can(bots):
+    env, rng, lost = BatchEnv({"schedule": [7]}, 1000, seed=0), np.random.default_rng(0), []
+    views = [
+        View.from_dict(view.to_dict() | {"scores": rng.integers(20, 90, 4).tolist()})
+        for view in env.views()
+    ]
+    for view, bid in zip(views, bots["champion"].act(ViewBatch.of(views)), strict=True):
+        gap, made = max(view.scores) - view.scores[view.seat], np.diagonal(view.payoff)
+        if made[0] < gap <= made[4]:
+            lost.append(made[bid] < gap)
+    assert len(lost) > 300
+    assert np.mean(lost) < 0.05  # hands that could never take the tricks that it would need
+
+
+@pytest.mark.parametrize("name", ["champion", *LEVELS])
+def test_a_penalty_for_missing_does_not_make_a_weak_hand_bid_high(bots, name):
+    view = FIRST_BID | {"rules": {"scoring": PENALTY}, "hand_size": 3, "hand": ["10D", "KD", "QH"]}
+    assert bots[name].move(view).bid <= 1 + (name in LEVELS)
+
+
+@pytest.mark.parametrize("scoring", [PENALTY, SQUARES])
+def test_the_ladder_holds_under_penalties(bots, scoring):
+    champion, medium, easy = (
+        evaluate(bots[name], "heuristic", {"scoring": scoring}, deals=80, seed=1)
+        for name in ("champion:points", *LEVELS)
+    )
+    assert champion.margin > champion.margin_ci95
+    assert champion.margin > medium.margin > easy.margin
+    assert medium.margin > -medium.margin_ci95
+
+
+@pytest.mark.parametrize("scoring", [PENALTY, SQUARES])
+def test_the_champion_gains_nothing_by_being_lied_to_about_the_payoffs(bots, scoring):
+    env = BatchEnv({"scoring": "ten_plus_bid", "schedule": [3, 7]}, 400, seed=1)
+    real = BatchEnv({"scoring": scoring, "schedule": [3, 7]}, 400, seed=1)
+    while len(rows := np.flatnonzero(~real.done)):
+        lied_to = real.turn[rows] == 0
+        told, true = (bots["champion:points"].act(each.views(rows)) for each in (env, real))
+        for each in env, real:
+            each.play(np.where(lied_to, told, true), rows)
+    margins = real.scores[:, 1:].mean(axis=1) - real.scores[:, 0]
+    assert margins.mean() > -2 * margins.std() / np.sqrt(len(margins))
+
+
+def test_shifting_or_scaling_the_payoffs_changes_no_move(bots, played):
+    views = [view for view, _ in played["champion"][::11]]
+
+    def moves(times, plus):
+        changed = (
+            view.to_dict()
+            | {"payoff": (np.array(view.payoff) * times + plus).tolist()}
+            | {"scores": [total * times for total in view.scores]}
+            for view in views
+        )
+        return bots["champion"].act(ViewBatch.of([*map(View.from_dict, changed)])).tolist()
+
+    assert moves(1, 0) == moves(1, -37) == moves(8, 0)
+
+
+def takes_the_trick(view, card):
+    """For the last seat to play."""
+    deck = view.rules.deck
+    led = deck.split(view.trick[0][1])[1]
+
+    def power(name):
+        rank, suit = deck.split(name)
+        return suit == view.trump, suit == led, deck.ranks.index(rank)
+
+    return all(power(card) > power(other) for _, other in view.trick)
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_a_level_never_throws_away_a_plain_trick(played, name):
+    """Playing last, it wins a trick that it must have, and ducks one that it can't afford."""
+    plain = []
+    for view, card in played[name]:
+        if len(view.trick) == 3 and len({takes_the_trick(view, c) for c in view.legal_moves}) == 2:
+            need = view.bids[view.seat] - view.tricks[view.seat]
+            if need in (0, len(view.hand)):
+                plain.append(takes_the_trick(view, card) == (need > 0))
+    assert len(plain) > 30
+    assert all(plain)
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_a_level_does_not_lead_a_low_trump_at_every_chance(played, name):
+    led = []
+    for view, card in played[name]:
+        split = {each: view.rules.deck.split(each) for each in view.hand}
+        trumps = [each for each, (_, suit) in split.items() if suit == view.trump]
+        low = [each for each in trumps if split[each][0] in "2345678"]
+        if not view.bidding and not view.trick and low and len(trumps) < len(view.hand):
+            led.append(card in low)
+    assert len(led) > 100
+    assert np.mean(led) < 0.5
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_a_level_misjudges_some_bids_by_one_and_none_by_more(bots, played, name):
+    views, bids = zip(*(each for each in played[name] if each[0].bidding), strict=True)
+    errors = np.array(bids) - bots["champion:points"].act(ViewBatch.of(views))
+    assert set(errors) == {-1, 0, 1}
