@@ -123,6 +123,13 @@ def test_start_waits_for_a_refused_option_and_no_page_is_a_dead_end(start):
         assert phone.layout_faults(".home button") == []
 
 
+def test_start_fits_on_a_hosts_phone_while_nobody_has_joined(start):
+    _, phone = start()
+    phone.tap("Host")
+    expect(phone(".tabs")).to_contain_text("Waiting for someone to join")
+    assert phone(".tabs").evaluate("row => row.scrollWidth - row.clientWidth") == 0
+
+
 def test_unusual_rules_are_said_in_the_lobby_and_at_the_first_deal(store, start):
     rules = {"rank_order": ACES_LOW, "extra_suits": "moons", "decks": 2, "hook": False}
     store("BBBB", "Ana", "Bo", until=None, scoring="ten_plus_bid", **rules)
