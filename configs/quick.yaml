@@ -1,8 +1,8 @@
-# A good bot for the standard four-player game, in about four minutes on two cores.
+# A good bot for the standard four-player game, within four minutes on two cores.
 # Every field is described in docs/training.md.
 version: 1
 seed: 0
-decisions: 3.5e6
+decisions: 5e6
 
 rules:
   players: 4
