@@ -7,6 +7,11 @@ decisions: 5e6
 rules:
   players: 4
 
+# Small batches keep the run's memory down.
+ppo:
+  hands: 2048
+  minibatches: 8
+
 evaluation:
   baselines: [heuristic]
   every: 5e5
