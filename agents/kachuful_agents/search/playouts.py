@@ -10,6 +10,7 @@ from kachuful_env.engine import (
     is_played_out,
     legal_bids,
     legal_slots,
+    lowest_bit,
     mix,
     strength_of,
     subkernel,
@@ -50,10 +51,12 @@ def _card(table: TableRecord, count: CountRecord, key: int) -> int:
     seat = table.turn
     hand = table.hands[seat]
     legal = legal_slots(table, hand)
-    if legal == 1:
-        return 0
+    if not legal & (legal - 1):
+        return lowest_bit(legal)
     needed = table.bids[seat] - table.tricks[seat]
-    spare = expected_tricks(table, count, seat) - needed + 0.8 * (fraction(key) - 0.5)
+    spare = 0.0
+    if needed > 0:
+        spare = expected_tricks(table, count, seat) - needed + 0.8 * (fraction(key) - 0.5)
     is_last = table.trick_count == table.players - 1
     choice, best = 0, -1e9
     for slot in range(table.held[seat]):
