@@ -23,6 +23,7 @@ EXTRA_SUITS = tuple(SUIT_LETTERS)[4:]
 _SYMBOLS = str.maketrans("♠♦♣♥♤♢♧♡", "SDCHSDCH", " \t\ufe0e\ufe0f")
 
 
+@functools.lru_cache(maxsize=256)
 def natural_ranks(lowest_number: int, highest_number: int) -> tuple[str, ...]:
     """The ranks of a deck in their usual order, low to high."""
     return (*map(str, range(lowest_number, highest_number + 1)), "J", "Q", "K", "A")
@@ -52,6 +53,8 @@ class Deck:
     def card(self, text: object) -> int:
         """The engine's card for a text in any letter case, with `T` for 10 or a suit symbol."""
         if isinstance(text, str):
+            if text in self._cards:
+                return self._cards[text]
             tidy = text.strip().translate(_SYMBOLS).upper()
             card = self._cards.get("10" + tidy[1:] if tidy.startswith("T") else tidy)
             if card is not None:

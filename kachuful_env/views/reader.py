@@ -39,6 +39,7 @@ from kachuful_env.support import (
 
 REQUIRED = ("rules", "seat", "dealer", "hand_size", "trump", "hand", "bids", "plays")
 OPTIONAL = ("turned_up", "scores", "hands_left", "payoff", "legal")
+_FIELDS = REQUIRED + OPTIONAL
 _MATCH_FIELDS = ("schedule", "max_hand", "trumps")
 _MAX_SCORE = 10**9
 
@@ -58,8 +59,8 @@ def _read_fields(data: object) -> Mapping[str, Any]:
     if not isinstance(data, Mapping):
         raise KachufulError(f"a view must be a JSON object, not {quoted(data)}")
     for name in data:
-        if name not in REQUIRED + OPTIONAL:
-            raise KachufulError(f"field {unknown(name, REQUIRED + OPTIONAL)}")
+        if name not in _FIELDS:
+            raise KachufulError(f"field {unknown(name, _FIELDS)}")
     for name in REQUIRED:
         if name not in data:
             raise KachufulError(f"{name}: is missing")
@@ -127,7 +128,7 @@ def _read_position(data: Mapping[str, Any], rules: Rules, size: int) -> Records:
     record["hand"][0, : len(hand)] = hand
     _read_standing(data, record, players)
     _check_replay(record, bids, plays, deck)
-    _check_seat(record, hand, deck)
+    _check_seat(record, seat, hand, deck)
     if data.get("payoff") is not None:
         set_payoff(record, _payoff(data["payoff"], size))
     if data.get("legal") is not None:
@@ -188,14 +189,13 @@ def _check_replay(record: Records, bids: list[int], plays: list[int], deck: Deck
         )
 
 
-def _check_seat(record: Records, hand: list[int], deck: Deck) -> None:
-    view = record[0]
-    seat, voids = view["seat"], int(view["voids"][view["seat"]])
-    if not view["held"].any():
+def _check_seat(record: Records, seat: int, hand: list[int], deck: Deck) -> None:
+    turn, voids = record["turn"].item(), record["voids"].item(seat)
+    if not (held := record["held"].item(turn)):
         raise KachufulError("plays: the hand is over, so it is nobody's turn")
-    if view["turn"] != seat:
-        raise KachufulError(f"seat: it is not seat {seat}'s turn, but seat {view['turn']}'s")
-    if len(hand) != (held := int(view["held"][seat])):
+    if turn != seat:
+        raise KachufulError(f"seat: it is not seat {seat}'s turn, but seat {turn}'s")
+    if len(hand) != held:
         raise KachufulError(f"hand: should hold {counted(held, 'card')} by now, not {len(hand)}")
     for card in hand:
         if voids >> (card >> SUIT_SHIFT) & 1:
@@ -226,6 +226,8 @@ def _cards(field: str, names: list[Any], deck: Deck) -> list[int]:
 
 
 def _trump(value: object, deck: Deck) -> int:
+    if isinstance(value, str) and value in deck.suits:
+        return deck.suits.index(value)
     try:
         name = "none" if value is None else choice(value, [*deck.suits, "none"])
     except KachufulError as error:

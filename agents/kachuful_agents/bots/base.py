@@ -153,7 +153,7 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
     batch = ViewBatch.of(views)
     numbers, chances, expected = bot.act_with_values(batch)
     barred = view_records(batch)["barred"]
-    if chances is not None and barred.any():
+    if chances is not None and np.count_nonzero(barred):
         # For a bot that works out legal moves itself, and so knows nothing of `legal`.
         chances = within_legal(chances, batch)
         numbers = np.where(barred >> numbers & 1, chances.argmax(axis=1), numbers)
@@ -169,13 +169,13 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
 
 
 def _by_move(row: Floats, moves: Mapping[int, int | str]) -> dict[str, float]:
-    return {str(move): round(float(row[number]), 6) for number, move in moves.items()}
+    return {str(move): round(row.item(number), 6) for number, move in moves.items()}
 
 
 def within_legal(probabilities: Floats, views: ViewBatch) -> Floats:
     """Share each view's probability among the moves that its `legal` allows, if it has one."""
-    narrowed = view_records(views)["barred"] != 0
-    if not narrowed.any():
+    narrowed = view_records(views)["barred"].nonzero()[0]
+    if not len(narrowed):
         return probabilities
     legal = views.legal()[narrowed]
     kept = probabilities[narrowed] * legal

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 import os
 from pathlib import Path
 from typing import Any, Self
@@ -100,8 +101,8 @@ class OnnxBot(Bot):
             return *self.act_with_probabilities(views), None
         outputs = self._run(views, OUTPUTS + VALUE_OUTPUTS)
         values = ValueArrays(*(outputs[name] for name in VALUE_OUTPUTS))
-        legal = views.legal()
-        if not np.isfinite([*values.points[legal], *values.makes[legal], *values.win]).all():
+        total = values.points + values.makes + values.win[:, None]
+        if not math.isfinite(total.sum()) and not np.isfinite(total[views.legal()]).all():
             raise BotError(f"{self.name}: is damaged: its values are not numbers")
         return *self._choose(views, outputs), values
 
