@@ -10,6 +10,8 @@ import argparse
 import itertools
 import os
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -219,6 +221,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=2, help="for each measurement")
     parser.add_argument("--decisions", type=float, default=3e5, help="for each training worker")
+    parser.add_argument("--baseline", metavar="COMMIT", help="end with baseline.py against it")
     options = parser.parse_args()
 
     print("| per second | ours | peer | ratio |\n|---|--:|--:|--:|")
@@ -257,6 +260,10 @@ def main() -> None:
     print(
         f"It does {used / 1e9:.0f} GFLOP/s a core: {used / peak:.0%} of sgemm's {peak / 1e9:.0f}."
     )
+    if options.baseline:
+        print(flush=True)
+        script = Path(__file__).with_name("baseline.py")
+        sys.exit(subprocess.call([sys.executable, script, "--", options.baseline]))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
-"""The benchmarks of strength and calibration measure what they say."""
+"""The benchmarks of strength, calibration and speed measure what they say."""
 
 import runpy
 import sys
 
 import numpy as np
 
-from kachuful_agents import Bot, ValueArrays, load_bot
+from kachuful_agents import Bot, ValueArrays, evaluate, load_bot
 from kachuful_env import BatchEnv
 from training import ROOT
 
@@ -42,3 +42,15 @@ def test_a_bot_that_is_told_a_scoring_plays_as_under_it():
     )
     assert (script["Told"](bot, "ten_plus_bid").act(real) == bot.act(named)).all()
     assert (bot.act(real) != bot.act(named)).any()
+
+
+def test_the_baseline_pools_its_runs():
+    script = runpy.run_path(str(ROOT / "benchmarks/baseline.py"))
+    ours, theirs = (
+        [script["Run"](bot, 600, 2), script["Run"](bot, 600, 10)] for bot in ("heuristic", "random")
+    )
+    assert script["rate"](ours) == 100
+    first, second = (evaluate("heuristic", "random", deals=20, seed=seed) for seed in (7, 8))
+    interval = (first.margin_ci95**2 + second.margin_ci95**2) ** 0.5 / 2
+    pooled = f"{(first.margin + second.margin) / 2:+.2f} ± {interval:.2f}"
+    assert pooled in script["head_to_head"](ours, theirs, 20)
