@@ -47,9 +47,14 @@ def show_record(out: Console, record: Record, number: int, review: Review | None
             f"{printable(review.bot)} would have chosen otherwise in "
             f"{len(review.objections)} of {counted(review.choices, 'choice')}."
         )
-        if costliest := review.mistakes()[:_RANKED]:
-            out.print("The costliest mistakes, in expected points:")
-            out.print(*(_mistake_line(each, labels) for each in costliest), sep="\n")
+        for_the_match = [each for each in review.objections.values() if each.for_the_match]
+        lists = {
+            "The costliest mistakes, in expected points:": review.mistakes(),
+            "Moves that kept points at the cost of the match, latest first:": (for_the_match[::-1]),
+        }
+        for heading, moves in lists.items():
+            if moves:
+                out.print(heading, *(_mistake_line(m, labels) for m in moves[:_RANKED]), sep="\n")
     out.print()
 
 
@@ -99,7 +104,7 @@ def _mistake_line(mistake: Objection, labels: Sequence[str]) -> Text:
     view = mistake.view
     when = "bids" if view.bidding else f"trick {len(view.plays) // view.rules.players + 1}"
     return Text.assemble(
-        f"{mistake.cost:6.1f}  hand {mistake.hand + 1}, {when}: ",
+        f"{abs(mistake.cost or 0):6.1f}  hand {mistake.hand + 1}, {when}: ",
         seat_moves(view.rules, [(view.seat, mistake.move)], labels),
         " instead of ",
         coloured(view.rules, mistake.advice.value),

@@ -82,7 +82,7 @@ def _show_cross_table(out: Console, robin: RoundRobin) -> None:
     """In as many blocks of columns as fit the width, so that no figure is cut."""
     bots, rows = [printable(each.bot) for each in robin.ranking], cross_table_rows(robin)
     names = min(24, max(map(len, bots)))
-    cells = max(len(cell) for row in rows for cell in row)
+    cells = max(min(names, 16), *(len(cell) for row in rows for cell in row))
     block = max(1, (out.width - names - 4) // (cells + 3))
     for start in range(0, len(bots), block):
         table = Table(box=box.SIMPLE_HEAD)

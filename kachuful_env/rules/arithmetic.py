@@ -25,6 +25,12 @@ _Term = Callable[[Sequence[int]], Number]
 
 _TOKEN = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[^\W\d]\w*|\*\*|//|[<>=!]=|\S")
 _SPELLINGS = {"^": "**", "\N{MINUS SIGN}": "-", "\N{MULTIPLICATION SIGN}": "*"}
+_HINTS = {
+    ".": "numbers are whole, so write 1/2 for a half",
+    "=": 'compare with "=="',
+    "\N{SUPERSCRIPT TWO}": "write a square as ^2",
+    "\N{SUPERSCRIPT THREE}": "write a cube as ^3",
+}
 _SIGNS = {"+", "-", "*", "/", "//", "**", "<", "<=", ">", ">=", "==", "!=", "(", ")", ","}
 _FUNCTIONS: dict[str, Callable[..., Number]] = {"min": min, "max": max, "abs": abs}
 _WORDS = (*VARIABLES, *_FUNCTIONS, "if", "else")
@@ -179,8 +185,7 @@ def _spell(token: re.Match[str]) -> str:
         return str(int(word))
     if word.isidentifier():
         raise _at(token, unknown(token[0], _WORDS))
-    advice = "; numbers are whole, so write 1/2 for a half" if len(word) > 1 else ""
-    advice = '; compare with "=="' if word == "=" else advice
+    advice = "".join(f"; {hint}" for sign, hint in _HINTS.items() if sign in word)
     raise _at(token, f"{quoted(token[0])} can't be used{advice}")
 
 

@@ -154,10 +154,12 @@ class Rules(Settings):
     def _read_scoring(cls, value: object) -> object:
         if isinstance(value, Scoring | Formulas):
             return value
+        if isinstance(value, str) and set(value) & set("+*^()"):
+            raise KachufulError('a formula needs its field, as in {if_made: "10 + bid"}')
         if not isinstance(value, Mapping):
             return choice(value, SCORINGS)
         names, known = tidy_keys(value).keys(), [*Scoring.model_fields, *Formulas.model_fields]
-        if any(name.endswith(")") for name in names):
+        if any(")" in name for name in names):
             raise KachufulError('put a formula that has a comma in quotes: "min(bid, 3)"')
         for name in names:
             choice(name, known)

@@ -49,9 +49,18 @@ def test_a_views_formula_need_hold_only_for_its_own_hand():
         View.from_dict(view | {"rules": {"scoring": {"if_made": "size / 2"}, "schedule": [2]}})
 
 
-def test_a_formula_cut_at_its_comma_by_yaml_is_explained(tmp_path):
-    (tmp_path / "rules.yaml").write_text("scoring: {if_made: min(bid, 3)}")
-    with refused("put a formula that has a comma in quotes"):
+@pytest.mark.parametrize(
+    ("scoring", "advice"),
+    [
+        ("{if_made: min(bid, 3)}", "put a formula that has a comma in quotes"),
+        ("{if_made: max(1, bid) * 10}", "put a formula that has a comma in quotes"),
+        ("{if_made: 10 + bid²}", "write a square as"),
+        ("10 + bid", "a formula needs its field"),
+    ],
+)
+def test_a_formula_as_people_first_write_it_is_explained(tmp_path, scoring, advice):
+    (tmp_path / "rules.yaml").write_text(f"scoring: {scoring}", encoding="utf-8")
+    with refused(advice):
         load_rules(tmp_path / "rules.yaml")
 
 

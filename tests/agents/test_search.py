@@ -144,6 +144,7 @@ def test_the_last_number_of_a_name_is_the_searchs_own():
         ("search:random:0", "search's deals must be a whole number from 1 to 1"),
         ("search:random:-3", "search's deals"),
         ("search:champoin", 'did you mean "champion"'),
+        ("search:champion:point", 'did you mean "points"'),
     ],
 )
 def test_a_search_that_is_misnamed_is_refused(name, message):

@@ -79,6 +79,15 @@ def test_a_review_prints_the_bots_choice_with_its_probabilities(path):
     assert "otherwise in 1 of 1 choice." in text
 
 
+def test_a_review_lists_a_bid_that_threw_the_match_away(path):
+    match = Match(seed=8, schedule=[2, 1])
+    for move in [0, 0, 1, 0, "5C", "AC", "6D", "KC", "10D", "JS", "5S", "7D", 0]:
+        match.move(move)  # the last is 11 behind, and can now get only 10
+    save_records(path, match)
+    listed = kachuful("replay", path, "--review", "champion").partition("cost of the match")[2]
+    assert "hand 2, bids: player_1 0 instead of 1" in listed.splitlines()[1]
+
+
 def test_a_bot_agrees_with_its_own_moves_in_one_match_of_an_evaluation(path):
     evaluate = ["evaluate", "heuristic", "random", "--deals", 2, "--record", path]
     kachuful(*evaluate)

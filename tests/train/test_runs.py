@@ -251,6 +251,16 @@ def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog, capfd):
     assert sum(f"{run / 'bot.onnx'} was not trained" in line for line in caplog.messages) == 1
 
 
+def test_playing_to_win_under_a_target_score_is_said_to_be_for_the_margin(tmp_path, caplog):
+    def stop(_):
+        raise InterruptedError
+
+    config = tiny("reward=win", "rules.target_score=30")
+    with pytest.raises(InterruptedError):
+        train(config, tmp_path, on_metrics=stop, quiet=True)
+    assert "under it reward: win is the margin" in caplog.text
+
+
 def test_exploit_resumes_only_from_a_folder():
     with refused("resume: needs `out`"):
         exploit("random", resume=True)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -92,6 +93,7 @@ def train(
                     + f"; that is in stage {stage} of {len(config.stages)}"
                     * bool(config.stages)
                 )
+        _warn_of_targets(config)
         try_saving(config, network)
         with world_for(config, follow) as world:
             if start.progress.updates and start.progress.workers != world.size:
@@ -123,6 +125,14 @@ def _with_reward(config: Config, reward: RewardFunction | None) -> Config:
     if any(stage.reward == "function" for stage in config.staged()):
         raise KachufulError("reward: function needs that function; pass it as `reward=` in Python")
     return config
+
+
+def _warn_of_targets(config: Config) -> None:
+    to_win = (stage for stage in config.staged() if stage.reward == "win")
+    if any(rules.target_score for stage in to_win for rules in stage.rule_sets()[0]):
+        logging.getLogger("kachuful").warning(
+            "target_score leaves the number of hands open, so under it reward: win is the margin"
+        )
 
 
 def _start_of(config: Config, folder: Path, resume: bool) -> Checkpoint:

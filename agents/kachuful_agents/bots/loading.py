@@ -120,6 +120,9 @@ def _bot_file(text: str) -> Path:
         return path
     if Path(text).suffix or len(Path(text).parts) > 1:
         raise BotError(f"{text}: there is no such file or folder")
+    head, colon, suffix = text.partition(":")
+    if colon and _plain_name(head) in BUILT_IN_BOTS:
+        raise BotError(f"bot {quoted(text)}: after the colon, {unknown(suffix, ['points'])}")
     raise BotError(
         f"bot {unknown(text, BUILT_IN_BOTS)} (or give a path, search:BOT or cmd:COMMAND)"
     )
