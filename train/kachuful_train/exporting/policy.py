@@ -36,7 +36,7 @@ def probabilities(
     arrays: Arrays, logits: Tensor, legal: Tensor, bidding: Tensor
 ) -> dict[str, Tensor]:
     """The outputs that every file has, from `[views, MOVES]` logits and legality."""
-    chances = torch.where(legal, torch.where(legal, logits, -1e9).softmax(1), 0.0)
+    chances = torch.where(legal, _ordered_softmax(torch.where(legal, logits, -1e9)), 0.0)
     bids = torch.where(bidding[:, None], chances, 0.0)
     by_kind = bids[:, : arrays["payoff"].shape[1]], (chances - bids)[:, : arrays["hand"].shape[1]]
     return dict(zip(OUTPUTS, by_kind, strict=True))
@@ -44,7 +44,15 @@ def probabilities(
 
 def _legal_softmax(logits: Tensor, legal: Tensor) -> Tensor:
     """The product makes illegal moves exactly 0, whatever a runtime's softmax leaves there."""
-    return (logits + (legal - 1) * 1e9).softmax(1) * legal
+    return _ordered_softmax(logits + (legal - 1) * 1e9) * legal
+
+
+def _ordered_softmax(logits: Tensor) -> Tensor:
+    """A trace of a flatter softmax keeps in order the moves that float32 would round to 0.
+
+    They are all that is left where a view's `legal` bars the better ones.
+    """
+    return logits.softmax(1) + 1e-12 * (logits * 0.02).softmax(1)
 
 
 def _values(padded: Padded, cards: Scored, bids: Scored, win_logit: Tensor) -> dict[str, Tensor]:
