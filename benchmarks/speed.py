@@ -100,7 +100,7 @@ def batch_in_torch(device: str, tables: int) -> Work:
         env.reset()
         for _ in range(MOVES_A_HAND):
             masks = as_tensor(env.observe()[1])
-            step = env.step((torch.rand(masks.shape, device=device) * masks).argmax(1))
+            step = env.step((torch.rand(masks.shape, device=device) + 2 * masks).argmax(1))
         return int(np.asarray(step.done).sum()) * MOVES_A_HAND  # waits for the device
 
     return work

@@ -1,4 +1,4 @@
-# The champion's network and tables, in batches large enough to fill a GPU.
+# The champion's widths and first tables, for the margin, in batches large enough to fill a GPU.
 # These settings are untried: docs/gpu.md says what has been run.
 extends: champion.yaml
 device: cuda

@@ -13,6 +13,7 @@ import pytest
 import torch
 from numba import cuda
 from numba.cuda.cudadrv.driver import CudaAPIError
+from numba.cuda.cudadrv.dummyarray import Array
 from numba.cuda.typing.typeof import typeof
 
 import kachuful_env.engine
@@ -213,6 +214,36 @@ def test_a_missing_compiler_is_named_and_auto_falls_back_on_the_cpu(monkeypatch,
         uses_cuda(tiny("device=cuda"))
     assert not uses_cuda(tiny("device=auto"))
     assert "kachuful[cuda]" in caplog.text
+
+
+def test_a_gpu_that_the_compiler_cannot_serve_is_refused_before_any_work(monkeypatch):
+    def too_old(_):
+        raise RuntimeError("GPU compute capability 7.0\nis not supported")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    with simulated_gpu(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(target, "_compiled", too_old)
+        with refused("can't run a kernel on this GPU: GPU compute capability 7.0 is not supported"):
+            uses_cuda(tiny("device=cuda"))
+        assert not uses_cuda(tiny("device=auto"))
+
+
+def test_the_compilers_memory_of_shapes_is_bounded():
+    for size in range(target._MOST_SHAPES + 1):
+        Array.from_desc(0, (size,), (8,), 8)
+    with simulated_gpu():
+        devices.find_device("cuda:0")
+    assert Array.from_desc.cache_info().currsize == 0
+
+
+@pytest.mark.parametrize(("build", "lack"), [(None, "built without CUDA"), ("13", "finds no GPU")])
+def test_what_torch_lacks_is_named(monkeypatch, build, lack):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", build)
+    with refused(lack):
+        uses_cuda(tiny("device=cuda"))
+    with refused('a GPU is "cuda"'):
+        tiny("device=GPU")
 
 
 def test_a_missing_gpu_or_a_wrong_name_is_refused(monkeypatch):

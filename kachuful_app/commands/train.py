@@ -13,7 +13,7 @@ from kachuful_env import KachufulError
 def train(
     overrides: Overrides = None,
     config: Annotated[
-        str | None, typer.Option(help="A YAML file, or a shipped config: quick, champion.")
+        str | None, typer.Option(help="A YAML file, or a shipped one: quick, champion, gpu.")
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The run's folder; by default a new one under runs/.")

@@ -14,6 +14,7 @@ import os
 import shutil
 import sys
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,24 @@ class _Locator(caching._CacheLocator):
 
 
 class _Storage(caching.CompileResultCacheImpl):
+    """With a checksum, since damaged machine code would crash the process as it loads."""
+
     _locator_classes: Any = [_Locator]  # noqa: RUF012 - Numba's attribute
+
+    def reduce(self, compiled: Any) -> Any:
+        payload = super().reduce(compiled)  # type: ignore[no-untyped-call]
+        return _checksum(payload), payload
+
+    def rebuild(self, context: Any, stored: Any) -> Any:
+        checksum, payload = stored
+        if checksum != _checksum(payload):
+            raise ValueError("the code is damaged")
+        return super().rebuild(context, payload)  # type: ignore[no-untyped-call]
+
+
+def _checksum(payload: Any) -> int:
+    _name, _kind, code = payload[0]
+    return zlib.crc32(b"".join(code))
 
 
 class _Cache(caching.FunctionCache):

@@ -7,6 +7,7 @@ which is torch's too, so kernels and tensor operations run in the order they wer
 
 import contextlib
 import functools
+import inspect
 import types
 import weakref
 from collections.abc import Callable, Iterator
@@ -15,11 +16,13 @@ from typing import Any
 import numba_cuda  # noqa: F401 - without it, `numba.cuda` is Numba's own retired compiler
 import numpy as np
 from numba import cuda as _cuda
+from numba.cuda import api_util
+from numba.cuda.cudadrv import dummyarray
 from numba.extending import is_jitted
 from numpy.typing import DTypeLike
 
 from kachuful_env.engine.devices import Shape
-from kachuful_env.engine.jit import count_up, each, scratch
+from kachuful_env.engine.jit import count_up, each, parallel_kernel, scratch
 from kachuful_env.engine.layout import Ints
 from kachuful_env.engine.prefetch import prefetch_table
 from kachuful_env.support import KachufulError
@@ -34,6 +37,14 @@ _DEFAULT_STREAM = 1
 
 _OUT_OF_MEMORY = "CUDA_ERROR_OUT_OF_MEMORY"
 """In the driver's message. Allocating and launching raise it as unrelated classes."""
+
+_SHAPE_CACHES = [
+    member
+    for owner in (api_util, dummyarray.Array)
+    for _, member in inspect.getmembers(owner, lambda member: hasattr(member, "cache_clear"))
+]
+"""The compiler keeps every shape that it meets, and ragged arrays have new ones without end."""
+_MOST_SHAPES = 10_000
 
 
 class DeviceArray:
@@ -123,6 +134,9 @@ class Gpu:
 
     @contextlib.contextmanager
     def _allocating(self, what: str) -> Iterator[None]:
+        for shapes in _SHAPE_CACHES:
+            if shapes.cache_info().currsize > _MOST_SHAPES:
+                shapes.cache_clear()
         try:
             with self.context:
                 self._dropped.clear()
@@ -142,10 +156,28 @@ def find_gpu(index: int | None) -> Gpu:
         )
     if index is not None and index >= count:
         raise KachufulError(f"device: there is no cuda:{index}; the last GPU is cuda:{count - 1}")
-    return _gpu(int(cuda.get_current_device().id) if index is None else index)
+    try:
+        return _gpu(int(cuda.get_current_device().id) if index is None else index)
+    except MemoryError:
+        raise
+    except Exception as error:  # the compiler's and the driver's errors share no narrower base
+        cause = " ".join(str(error).split())[:200]
+        raise KachufulError(f"device: cuda can't run a kernel on this GPU: {cause}") from error
 
 
-_gpu = functools.cache(Gpu)
+@functools.cache
+def _gpu(index: int) -> Gpu:
+    """Tried once, so that too old a card, or libraries that don't match, show before any work."""
+    gpu = Gpu(index)
+    _count_once(counts := gpu.zeros(1, np.int64))
+    np.asarray(counts)  # waits for it
+    return gpu
+
+
+@parallel_kernel
+def _count_once(counts: Any) -> None:
+    for index in each(len(counts)):
+        count_up(counts, index)
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from kachuful_env.support.errors import (
     unknown,
 )
 from kachuful_env.support.files import expand, locate, read_lines, read_text
-from kachuful_env.support.machine import cores
+from kachuful_env.support.machine import cgroup_limits, cores
 from kachuful_env.support.notebooks import html_table
 from kachuful_env.support.parsing import (
     MAX_SETTINGS_BYTES,
@@ -51,6 +51,7 @@ __all__ = [
     "as_integer",
     "as_list",
     "as_name",
+    "cgroup_limits",
     "check_version",
     "choice",
     "cores",

@@ -142,6 +142,13 @@ def test_a_damaged_cache_entry_is_compiled_and_kept_again(kernels, suffix, conte
     assert [comes_from_cache(), comes_from_cache()] == [False, True]
 
 
+def test_damaged_machine_code_is_never_loaded(kernels):
+    comes_from_cache()
+    (file,) = kernels.rglob("*.nbc")
+    file.write_bytes(file.read_bytes().replace(b"text", b"TEXT", 1))  # a section's name
+    assert [comes_from_cache(), comes_from_cache()] == [False, True]
+
+
 def test_a_full_disk_costs_only_the_time_to_compile(kernels):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))

@@ -133,15 +133,17 @@ def test_yaml_is_written_in_blocks_and_in_order():
         ({"cpu.max": "max 100000\n"}, 8),
         ({"cpu.max": "250000 100000\n"}, 3),
         ({"cpu.max": "1600000 100000\n"}, 8),
+        ({"job/cpu.max": "200000 100000\n", "job/step/cpu.max": "max 100000\n"}, 2),
         ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 8),
         ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
     ],
 )
 def test_cores_are_counted_within_a_containers_quota(tmp_path, monkeypatch, files, count):
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
+    for name, text in (files | {"own": "3:cpu:/docker/1\n0::/job/step\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "_OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: 8)
     assert cores() == count

@@ -7,6 +7,7 @@ import psutil
 import pytest
 import torch
 
+from kachuful_env.support import machine
 from kachuful_train import load_config, train
 from kachuful_train.distributed import World
 from kachuful_train.ppo import PpoLearner
@@ -47,13 +48,17 @@ def test_a_shipped_config_fits_a_laptop(laptop, name):
 
 
 def test_on_a_gpu_the_rollout_must_fit_the_gpu_and_not_the_host(laptop, monkeypatch):
-    gpu = SimpleNamespace(total_memory=80e9)
+    threads = {"multi_processor_count": 132, "max_threads_per_multi_processor": 2048}
+    gpu = SimpleNamespace(total_memory=80e9, **threads)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr("kachuful_train.distributed.launch.find_device", lambda _: None)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: gpu)
     config = load_config("quick", [HUGE_TABLE, "workers=2"])
     require_memory(config)
+    monkeypatch.setattr(memory, "machine_memory", lambda: 128e9)
+    with refused("on a GPU, which has 80.0 GB; lower workers"):
+        require_memory(load_config("quick", ["workers=16"]))
     gpu.total_memory = 16e9
     with refused("on a GPU, which has 16.0 GB; lower ppo.hands"):
         require_memory(config)
@@ -98,7 +103,7 @@ def test_memory_is_counted_within_a_jobs_limit(tmp_path, monkeypatch, own, files
     for name, text in (files | {"own": own}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    monkeypatch.setattr(memory, "_CGROUP", tmp_path)
-    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "_OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=9000))
     assert memory.machine_memory() == limit

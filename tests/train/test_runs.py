@@ -261,6 +261,12 @@ def test_playing_to_win_under_a_target_score_is_said_to_be_for_the_margin(tmp_pa
     assert "under it reward: win is the margin" in caplog.text
 
 
+def test_a_folder_that_holds_no_run_is_not_said_to_be_one_to_resume(tmp_path):
+    (tmp_path / "slurm-1.out").touch()
+    with refused('holds no run, but "slurm-1.out"; empty it'):
+        train(tiny(), tmp_path, resume_or_start=True)
+
+
 def test_exploit_resumes_only_from_a_folder():
     with refused("resume: needs `out`"):
         exploit("random", resume=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Protocol, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from kachuful_env import KachufulError, Rules, load_rules
-from kachuful_env.support import Settings, Whole, as_list, check_version, one_of, tidy_keys
+from kachuful_env.support import Settings, Whole, as_list, as_name, check_version, one_of, tidy_keys
 
 CONFIG_VERSION = 1
 MAX_RULE_SETS = 4096
@@ -281,6 +281,13 @@ class Config(Settings):
     @classmethod
     def _read_auto(cls, value: object) -> object:
         return 0 if isinstance(value, str) and value.strip().lower() == "auto" else value
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _point_to_cuda(cls, value: object) -> object:
+        if as_name(str(value)) == "gpu":  # the nearest name would be "cpu"
+            raise KachufulError('a GPU is "cuda"')
+        return value
 
     @field_validator("rules", mode="before")
     @classmethod

@@ -22,7 +22,7 @@ import torch.distributed as dist
 
 from kachuful_env import KachufulError
 from kachuful_env.engine import find_device
-from kachuful_env.support import cores
+from kachuful_env.support import cores, whole_between
 from kachuful_train.config import Config
 from kachuful_train.distributed.rendezvous import agreed_backend, fresh_part
 from kachuful_train.distributed.tuning import tuned_process
@@ -33,12 +33,18 @@ _PATIENCE = timedelta(minutes=30)
 
 def torchrun_rank() -> int | None:
     """This process's rank, if a launcher such as `torchrun` started it."""
-    return int(os.environ["RANK"]) if {"RANK", "WORLD_SIZE"} <= os.environ.keys() else None
+    if not {"RANK", "WORLD_SIZE"} <= os.environ.keys():
+        return None
+    size = whole_between("WORLD_SIZE", os.environ["WORLD_SIZE"], 1, 10**6)
+    return whole_between("RANK", os.environ["RANK"], 0, size - 1)
 
 
 def uses_cuda(config: Config) -> bool:
     if config.device == "cuda" and not torch.cuda.is_available():
-        raise KachufulError("device: cuda was asked for, but torch finds no GPU; use auto or cpu")
+        why = "" if torch.version.cuda else ", as it was built without CUDA"
+        raise KachufulError(
+            f"device: cuda was asked for, but torch finds no GPU{why}; use auto or cpu"
+        )
     if config.device == "cpu" or not torch.cuda.is_available():
         return False
     try:

@@ -15,6 +15,7 @@ from kachuful_env.support import (
     dump_yaml,
     locate,
     parse_json,
+    quoted,
     read_text,
     sole_writer,
     write_atomically,
@@ -42,10 +43,13 @@ def claimed(folder: Path, resume: bool, kind: type[Checkpoint] = Checkpoint) -> 
         if resume:
             require_run(folder, kind)
         elif not _is_unused(folder):
-            raise KachufulError(
-                f"{folder}: is not empty, and a run is never overwritten; "
-                "go on with --resume, or choose another --out"
+            first = min(path.name for path in folder.iterdir() if path.name not in _LEFTOVERS)
+            why = (
+                "and a run is never overwritten; go on with --resume, or"
+                if holds_run(folder) or (folder / kind.file_name).exists()
+                else f"and holds no run, but {quoted(first)}; empty it, or"
             )
+            raise KachufulError(f"{folder}: is not empty, {why} choose another --out")
 
     try:
         require()

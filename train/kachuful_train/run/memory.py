@@ -3,20 +3,22 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from typing import Any
 
 import psutil
 import torch
 
 from kachuful_env import KachufulError
+from kachuful_env.support import cgroup_limits
 from kachuful_train.config import Config
 from kachuful_train.distributed import count_ranks, uses_cuda
 from kachuful_train.run.checkpoint import MAX_FILE_BYTES
 from kachuful_train.run.footprint import Footprint, footprint
 
-_CGROUP, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _PROCESS_BYTES = 0.4e9
 """Python with torch and the kernels loaded."""
+_CONTEXT_BYTES, _SCRATCH_BYTES = 0.5e9, 19e3
+"""On a GPU: for a process, and for each thread that the card can hold."""
 _OUT_OF_MEMORY = re.compile("out of memory|DefaultCPUAllocator|bad_alloc|_ALLOC_FAILED")
 """But for its own GPU allocator's, torch's failures to allocate are plain `RuntimeError`s."""
 
@@ -24,6 +26,7 @@ _NETWORK = "lower network.trunk_width, network.token_width, network.blocks or ne
 _ROLLOUT = "lower ppo.hands, or rules.players or rules.max_hand"
 _MINIBATCH = "lower ppo.hands or the network's widths, or raise ppo.minibatches"
 _WORKERS = "lower workers"
+_NO_ROOM = "lower ppo.hands, or use device=cpu"
 
 _Needs = dict[str, float]
 """Bytes, by the advice that would save them."""
@@ -38,8 +41,11 @@ def require_memory(config: Config) -> None:
         host = _needs(each, here)
         if uses_cuda(config):
             gpus = range(min(here, torch.cuda.device_count()))
-            smallest = min(torch.cuda.get_device_properties(gpu).total_memory for gpu in gpus)
-            _require(_needs(each, -(-here // len(gpus))), smallest, "on a GPU, which has")
+            cards = map(torch.cuda.get_device_properties, gpus)
+            card, sharing = min(cards, key=lambda card: card.total_memory), -(-here // len(gpus))
+            needs = _needs(each, sharing)
+            needs[_WORKERS if sharing > 1 else _NO_ROOM] = sharing * _gpu_overhead(card)
+            _require(needs, card.total_memory, "on a GPU, which has")
             host = {_NETWORK: each.state}
         host[_NETWORK] += 2 * each.state  # while a checkpoint is written
         host[_WORKERS] = here * _PROCESS_BYTES
@@ -61,15 +67,15 @@ def explaining_memory(config: Config) -> Iterator[None]:
 
 def machine_memory() -> int:
     """The bytes that this process may use, within the limit of a container or a SLURM job."""
-    limits: list[int] = [psutil.virtual_memory().total]
-    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
-        _, controllers, name = line.split(":", 2)
-        file = "memory.limit_in_bytes" if controllers else "memory.max"  # cgroups v1 and v2
-        own = PurePosixPath(name.lstrip("/"))
-        for group in (own, *own.parents):
-            with contextlib.suppress(OSError, ValueError):
-                limits.append(int((_CGROUP / controllers / group / file).read_text()))
-    return min(limits)
+    limits = *cgroup_limits("memory.max"), *cgroup_limits("memory.limit_in_bytes")
+    total: int = psutil.virtual_memory().total
+    return min([total, *(limit for (limit,) in limits)])
+
+
+def _gpu_overhead(gpu: Any) -> float:
+    """What a process takes there before any array: its context, and the kernels' scratch."""
+    threads: int = gpu.multi_processor_count * gpu.max_threads_per_multi_processor
+    return _CONTEXT_BYTES + threads * _SCRATCH_BYTES
 
 
 def _needs(each: Footprint, ranks: int) -> _Needs:
