@@ -286,7 +286,7 @@ class Config(Settings):
     @classmethod
     def _point_to_cuda(cls, value: object) -> object:
         if as_name(str(value)) == "gpu":  # the nearest name would be "cpu"
-            raise KachufulError('a GPU is "cuda"')
+            raise KachufulError('"gpu" is unknown; a GPU is "cuda"')
         return value
 
     @field_validator("rules", mode="before")
