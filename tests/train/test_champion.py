@@ -64,6 +64,15 @@ def test_a_penalty_for_missing_does_not_make_a_weak_hand_bid_high(bots, name):
     assert bots[name].move(view).bid <= 1 + (name in LEVELS)
 
 
+@pytest.mark.parametrize("name", ["champion", *LEVELS])
+@pytest.mark.parametrize("most", [2, 3])
+def test_of_hopeless_bids_the_nearest_is_chosen(bots, name, most):
+    hand = {"hand_size": 5, "hand": ["AS", "KS", "QS", "JS", "AD"], "legal": [*range(most + 1)]}
+    move = bots[name].move(FIRST_BID | hand)
+    assert move.bid == most
+    assert move.probabilities[str(most)] > move.probabilities["0"]
+
+
 @pytest.mark.parametrize("scoring", [PENALTY, SQUARES])
 def test_the_ladder_holds_under_penalties(bots, scoring):
     champion, medium, easy = (
