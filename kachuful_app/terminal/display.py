@@ -21,7 +21,10 @@ def console(stderr: bool = False) -> Console:
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     """Yield a function to tell the fraction done. Nothing is drawn unless on a terminal."""
     errors = console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+    if not errors.is_terminal:  # rich 13 ends even a disabled bar with a blank line
+        yield lambda done: None
+        return
+    with Progress(console=errors, transient=True) as bar:
         task = bar.add_task(label, total=1)
         yield lambda done: bar.update(task, completed=done)
 

@@ -86,7 +86,8 @@ class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
         return tuple(self._seats.render())
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._seats.opponents.close()
+        if hasattr(self, "_seats"):  # Gymnasium 1.1 closes even one whose arguments were refused
+            self._seats.opponents.close()
 
     def _final(self, illegal: Bools) -> dict[str, Any]:
         """What `SAME_STEP` keeps of the episodes that have just ended."""
