@@ -1,7 +1,7 @@
 # One network for every table, from nothing. checkpoints/README.md is the model card.
 version: 1
 seed: 0
-decisions: 1.99e8
+decisions: 2.64e8
 checkpoint_every: 1e6
 
 rules:
@@ -188,6 +188,57 @@ stages:
       - {<<: *large_tables, weight: 4}
       - {<<: *other_decks, weight: 1}
       - {<<: *any_scoring, weight: 13}
+      - {<<: *any_scoring_anywhere, weight: 3}
+  # Long matches, where the standings count for less and every hand for more.
+  - weight: 50
+    reward: win
+    ppo:
+      <<: *late
+      learning_rate: {start: 8e-4, end: 0}
+      entropy: {start: 0.03, end: 0.006}
+    mix:
+      - weight: 19
+      - {<<: *traditional, weight: 26}
+      - weight: 7
+        rules: {players: 2}
+      - weight: 19
+        vary:
+          players: [2, 3, 3, 4, 5, 6, 7]
+          scoring: *scorings
+      - {<<: *blob, weight: 2}
+      - {<<: *other_schedules, weight: 3}
+      - {<<: *long_hands, weight: 1}
+      - {<<: *large_tables, weight: 4}
+      - {<<: *other_decks, weight: 1}
+      - {<<: *any_scoring, weight: 15}
+      - {<<: *any_scoring_anywhere, weight: 3}
+  # Close finishes in large hands, where a missed bid's tricks still count.
+  - weight: 15
+    reward: win
+    ppo:
+      <<: *late
+      learning_rate: {start: 5e-4, end: 0}
+      entropy: {start: 0.02, end: 0.006}
+    mix:
+      - weight: 19
+      - {<<: *traditional, weight: 12}
+      - weight: 11
+        rules: {scoring: tricks_plus_ten}
+        vary:
+          players: [3, 4, 4, 5]
+          schedule: [[6, 7], [9, 10]]
+      - weight: 7
+        rules: {players: 2}
+      - weight: 21
+        vary:
+          players: [2, 3, 3, 4, 5, 6, 7]
+          scoring: *scorings
+      - {<<: *blob, weight: 2}
+      - {<<: *other_schedules, weight: 2}
+      - {<<: *long_hands, weight: 1}
+      - {<<: *large_tables, weight: 4}
+      - {<<: *other_decks, weight: 1}
+      - {<<: *any_scoring, weight: 17}
       - {<<: *any_scoring_anywhere, weight: 3}
 
 evaluation:

@@ -58,6 +58,15 @@ def test_the_champions_last_bid_can_win_whenever_any_can(bots):
     assert np.mean(lost) < 0.05  # hands that could never take the tricks that it would need
 
 
+@pytest.mark.parametrize("lead", [0, 10])
+def test_the_champion_does_not_bid_wildly_to_keep_a_lead_where_every_trick_counts(bots, lead):
+    env = BatchEnv({"scoring": "tricks_plus_ten", "schedule": [10]}, 200, seed=0)
+    scores = {view.seat: (lead * (np.arange(4) == view.seat)).tolist() for view in env.views()}
+    views = [View.from_dict(v.to_dict() | {"scores": scores[v.seat]}) for v in env.views()]
+    to_win, for_points = (bots[n].act(ViewBatch.of(views)) for n in ("champion", "champion:points"))
+    assert np.mean(abs(to_win - for_points) > 2) < 0.02
+
+
 @pytest.mark.parametrize("name", ["champion", *LEVELS])
 def test_a_penalty_for_missing_does_not_make_a_weak_hand_bid_high(bots, name):
     view = FIRST_BID | {"rules": {"scoring": PENALTY}, "hand_size": 3, "hand": ["10D", "KD", "QH"]}

@@ -88,6 +88,7 @@ def test_the_file_gives_the_networks_probabilities_and_values(model_and_file, po
         for move in np.flatnonzero(legal[row]):
             bid = move if view.bidding else view.bids[view.seat]
             ends = np.arange(bid - REACH, bid + REACH + 1).clip(taken, taken + len(view.hand))
+            ends[0] = min(ends[0], taken + 1)
             close = pytest.approx(
                 outcomes[row, move] @ payoff[bid, ends], abs=abs(payoff).max() / 1000
             )

@@ -45,6 +45,14 @@ def test_a_last_bid_that_cannot_catch_the_leader_is_worth_nothing_even_when_made
     assert made_one > 0.3
 
 
+def test_a_wild_bid_is_not_paid_for_tricks_that_it_may_never_take():
+    rules, hand = {"scoring": "tricks_plus_ten"}, [f"{rank}D" for rank in range(2, 11)]
+    found = stakes(rules=rules, hand_size=9, hand=hand, scores=[0, 8, 0, 0])
+    _, points, worth = found.bids.unbind(1)
+    assert (11 * points[1:, 0]).tolist() == pytest.approx([0] * 3 + [1] * 6)
+    assert worth[9, 0] == pytest.approx(worth[0, REACH + 1])  # both end with one trick
+
+
 def test_only_the_points_of_a_rival_who_can_still_win_count_against_the_mover():
     leader, _, hopeless, _ = stakes(scores=[0, 5, -50, -50]).weights
     assert leader < -0.1

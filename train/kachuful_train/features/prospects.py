@@ -115,7 +115,10 @@ def _outcomes(bid: Column, told: Mapping[str, Column], legal: Column) -> dict[st
     within = [(end >= fewest) - (end > most) for end in ends[1:-1]]
     own = bid.equals(told["own_bid"])
     return {
-        "tricks": [end.between(fewest, most) for end in ends],
+        "tricks": [
+            ends[0].between(fewest, fewest + 1),
+            *(end.between(fewest, most) for end in ends[1:]),
+        ],
         "possible": [ends[0] >= fewest, *within, ends[-1] <= most],
         "own": [own],
         "open": [own + legal],

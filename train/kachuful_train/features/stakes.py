@@ -158,12 +158,14 @@ def _prospect(view: ViewRecord, seat: int, scale: Scale, out: _Row) -> None:
 
 @subkernel
 def _fill_outcomes(view: ViewRecord, bid: int, scale: Scale, out: Floats) -> None:
+    """The lowest outcome counts on one more trick at most, or a wild bid would seem to pay."""
     fewest = view.tricks[view.seat]
     most = fewest + view.held[view.seat]
     for at in range(OUTCOMES):
         off = at - REACH
         out[0, at] = min(fewest - bid, REACH) <= off <= max(most - bid, -REACH)
-        out[1, at] = payoff(view, bid, min(max(bid + off, fewest), most), scale)
+        tricks = min(max(bid + off, fewest), most if at else fewest + 1)
+        out[1, at] = payoff(view, bid, tricks, scale)
 
 
 @subkernel
