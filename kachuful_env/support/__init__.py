@@ -11,6 +11,7 @@ from kachuful_env.support.errors import (
 )
 from kachuful_env.support.files import expand, locate, read_lines, read_text
 from kachuful_env.support.machine import cgroup_limits, cores
+from kachuful_env.support.names import BUILT_IN, shipped_name
 from kachuful_env.support.notebooks import html_table
 from kachuful_env.support.parsing import (
     MAX_SETTINGS_BYTES,
@@ -41,6 +42,7 @@ from kachuful_env.support.writing import (
 )
 
 __all__ = [
+    "BUILT_IN",
     "LOCK_NAME",
     "MAX_SETTINGS_BYTES",
     "IllegalMoveError",
@@ -70,6 +72,7 @@ __all__ = [
     "read_lines",
     "read_settings",
     "read_text",
+    "shipped_name",
     "sole_writer",
     "tidy_keys",
     "times",
