@@ -20,18 +20,60 @@ OUTPUTS = ("bid_probabilities", "card_probabilities")
 VALUE_OUTPUTS = ("points", "makes", "win")
 """A file has all of these, or is read as having none."""
 CHECKSUM_KEY = "kachuful.crc32"
-_GRAPH_TAG = 7, 2
-"""The field number and wire type of `graph` in ONNX's `ModelProto`."""
+UNREADABLE = "is damaged, or is not an ONNX file"
+
+_GRAPH = 7
+_LENGTH_PREFIXED = 2
+_MAX_DEPTH = 100
+"""Of nested messages, as in protobuf's own readers."""
+_PARTS: dict[str, dict[int, str]] = {
+    "model": {_GRAPH: "graph", 20: "training", 25: "function"},
+    "training": {1: "graph", 2: "graph"},
+    "function": {7: "node", 11: "attribute"},
+    "graph": {1: "node", 5: "tensor", 15: "sparse"},
+    "node": {5: "attribute"},
+    "attribute": {5: "tensor", 6: "graph", 10: "tensor", 11: "graph", 22: "sparse", 23: "sparse"},
+    "sparse": {1: "tensor", 2: "tensor"},
+    "tensor": {13: "external data"},
+}
+"""For each message of ONNX that can lead to external data, the fields that do, by number."""
+
+
+def _fields(message: bytes) -> list[tuple[int, bytes]]:
+    """The number and content of each length-prefixed field of a protobuf message."""
+    # Slow to import, though far quicker than onnx, and most bots are no file.
+    from google.protobuf import empty_pb2, unknown_fields
+    from google.protobuf.message import DecodeError
+
+    try:
+        fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(message))
+    except DecodeError:
+        raise KachufulError(UNREADABLE) from None
+    return [(each.field_number, each.data) for each in fields if each.wire_type == _LENGTH_PREFIXED]
+
+
+def check_self_contained(content: bytes) -> None:
+    """Refuse a model with a tensor that names another file, which onnxruntime would read."""
+    messages = [("model", content)]
+    for _ in range(_MAX_DEPTH):
+        messages = [
+            (_PARTS[kind][number], part)
+            for kind, message in messages
+            for number, part in _fields(message)
+            if number in _PARTS[kind]
+        ]
+        if any(kind == "external data" for kind, _ in messages):
+            raise KachufulError(
+                "refers to other files (ONNX external data); a bot file must hold all its weights"
+            )
+    if messages:
+        raise KachufulError(UNREADABLE)
 
 
 def checksum(content: bytes) -> str:
     """The CRC-32 of a file's graph, which holds its weights. Its metadata is free to change."""
-    # Slow to import, though far quicker than onnx, and most bots are no file.
-    from google.protobuf import empty_pb2, unknown_fields
-
-    fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(content))
-    parts = (each.data for each in fields if (each.field_number, each.wire_type) == _GRAPH_TAG)
-    return f"{zlib.crc32(b''.join(parts)):08x}"
+    graph = b"".join(part for number, part in _fields(content) if number == _GRAPH)
+    return f"{zlib.crc32(graph):08x}"
 
 
 def check_checksum(content: bytes, properties: Mapping[str, str]) -> None:

@@ -14,7 +14,7 @@ import pytest
 
 from contract import CASES, DOCS, SAMPLE, VECTORS, VIEW, each, reply_of, sample_with
 from kachuful_agents import BotError, load_bot
-from kachuful_agents.bot_file import OUTPUTS
+from kachuful_agents.bot_file import OUTPUTS, check_self_contained
 from kachuful_env import Deal, Match, View, ViewBatch, ViewError
 from kachuful_env.views import ARRAY_AXES
 from playing import finish, refused
@@ -139,6 +139,55 @@ def test_a_damaged_foreign_or_newer_file_is_refused_by_name(content, problem, tm
     (path := tmp_path / "mine.onnx").write_bytes(content)
     with refused(f"{path}: {problem}", BotError):
         load_bot(path)
+
+
+def routes_to_tensors(message=onnx.ModelProto.DESCRIPTOR, route=()):
+    """Every chain of fields in ONNX's schema from a model to a tensor, with no field twice."""
+    if message is onnx.TensorProto.DESCRIPTOR:
+        yield route
+    for field in message.fields:
+        if field.message_type and field not in route:
+            yield from routes_to_tensors(field.message_type, (*route, field))
+
+
+def model_with_tensor(route):
+    message = model = onnx.ModelProto()
+    for field in route:
+        part = getattr(message, field.name)
+        message = part.add() if hasattr(part, "add") else part
+    return model, message
+
+
+def test_a_file_whose_weights_lie_in_another_file_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    onnx.save(onnx.load(SAMPLE), "mine.onnx", save_as_external_data=True, location="weights")
+    with refused("mine.onnx: refers to other files (ONNX external data)", BotError):
+        load_bot("mine.onnx")
+
+    onnx.save(onnx.load("mine.onnx"), "whole.onnx")
+    assert load_bot("whole.onnx").move(VIEW).card
+
+
+def test_external_data_is_refused_wherever_onnx_allows_a_tensor():
+    routes = list(routes_to_tensors())
+    assert {"functions", "sparse_tensors", "graphs"} < {f.name for each in routes for f in each}
+    for route in routes:
+        model, tensor = model_with_tensor(route)
+        tensor.raw_data = b"weights"
+        check_self_contained(model.SerializeToString())
+
+        tensor.external_data.add(key="location", value="weights")
+        with refused("refers to other files"):
+            check_self_contained(model.SerializeToString())
+
+
+def test_graphs_nested_too_deeply_to_check_are_refused():
+    model = onnx.ModelProto()
+    graph = model.graph
+    for _ in range(40):
+        graph = graph.node.add().attribute.add().g
+    with refused("is damaged"):
+        check_self_contained(model.SerializeToString())
 
 
 def test_a_changed_weight_is_refused_if_the_file_has_a_checksum(tmp_path, bot):

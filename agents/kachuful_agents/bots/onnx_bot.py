@@ -14,9 +14,11 @@ from kachuful_agents.bot_file import (
     OUTPUTS,
     PORTABLE_KEY,
     PORTABLE_VERSION,
+    UNREADABLE,
     VALUE_OUTPUTS,
     Metadata,
     check_checksum,
+    check_self_contained,
     outside,
     portable_input,
 )
@@ -53,6 +55,7 @@ class OnnxBot(Bot):
         self.name, self.temperature, self.seed = str(path), temperature, seed
         try:
             self._content = _read(path)
+            check_self_contained(self._content)
             self._session = _open(self._content)
             properties = self._session.get_modelmeta().custom_metadata_map
             self.metadata = Metadata.from_properties(properties)
@@ -169,18 +172,19 @@ def _read(path: Path) -> bytes:
 
 
 def _open(content: bytes) -> Any:
-    """From bytes, so that a file can't name other files for onnxruntime to read."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
+    # The content was checked as ONNX, so it must not be taken for onnxruntime's own format.
+    options.add_session_config_entry("session.load_model_format", "ONNX")
     try:
         return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception:  # onnxruntime's errors share no narrower base
         _refuse_by_metadata(content)
-        raise KachufulError("is damaged, or is not an ONNX file") from None
+        raise KachufulError(UNREADABLE) from None
 
 
 def _refuse_by_metadata(content: bytes) -> None:
