@@ -50,14 +50,15 @@ class Match:
         self.rules = load_rules(rules, **fields)
         self.seed = read_seed(seed)
         self.number = whole_between("number", number, 0, MAX_MATCH_NUMBER)
-        self._deals = tuple(deals)
+        self._deals: list[Deal] = []
         self._table, self._payoffs = new_tables([self.rules])
         self._finished: list[bytes] = []
         self._sheet: list[Hand] = []
         self._withdrawn_bids: dict[tuple[int, int], list[int]] = {}  # by hand and seat
         _start(self._table, self._payoffs, self.seed, self.number)
-        self._check_deals()
-        self._use_given_deal()
+        ahead = self._table.copy() if deals else self._table
+        for deal in deals:
+            self._fix_deal(deal, ahead)
 
     @property
     def turn(self) -> int | None:
@@ -185,17 +186,23 @@ class Match:
         if len(self._finished) < len(self._deals):
             lay_out(self._deals[len(self._finished)], self._table, self.rules.deck)
 
-    def _check_deals(self) -> None:
-        """Try every given deal now, so that none can fail in the middle of a move."""
-        table = self._table.copy() if self._deals else self._table
-        for number, deal in enumerate(self._deals):
-            try:
-                if number > table["last_hand"][0]:
-                    raise KachufulError("the match has ended by then")
-                lay_out(deal, table, self.rules.deck)
-            except KachufulError as error:
-                raise KachufulError(f"deal {number + 1}: {error}") from None
-            _next_hand(table, self._payoffs)
+    def _fix_deal(self, deal: Deal, ahead: Records) -> None:
+        """Give one more hand its deal, before any move.
+
+        It is tried on `ahead`, a copy of the table that has had the earlier ones, so that it can't
+        fail in the middle of a move.
+        """
+        number = len(self._deals)
+        try:
+            if number > ahead["last_hand"][0]:
+                raise KachufulError("the match has ended by then")
+            lay_out(deal, ahead, self.rules.deck)
+        except KachufulError as error:
+            raise KachufulError(f"deal {number + 1}: {error}") from None
+        self._deals.append(Hand._of(ahead, self.rules.deck).deal)
+        _next_hand(ahead, self._payoffs)
+        if number == 0:
+            self._use_given_deal()
 
 
 def table_record(match: Match) -> Records:

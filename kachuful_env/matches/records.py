@@ -20,21 +20,23 @@ from kachuful_env.support import (
     new_file,
     parse_json,
     quoted,
-    read_lines,
+    read_json_lines,
     tidy_keys,
     unknown,
     whole_between,
 )
 
 FORMAT = "kachuful-record"
-RECORD_VERSION = 2
-"""Version 2 adds `by`. A match without it is written as version 1, which every release reads."""
+RECORD_VERSION = 3
+"""Version 2 adds `by`, and 3 `fixed`. A match is written in the oldest version that holds it."""
+MAX_FILE_BYTES = 2**32
 MAX_LINE_LENGTH = 256 * 1024
 """Room for 16 of the longest names, even with every letter escaped."""
 MAX_NAME_LENGTH = 1000
 
 _FIELDS = {
     "format": ("version", "rules", "names", "seed", "number"),
+    "fixed": ("dealer", "turned_up"),
     "deal": ("hand", "dealer", "trump", "turned_up"),
     "bid": ("seat", "changed", "by"),
     "card": ("seat", "by"),
@@ -85,14 +87,19 @@ def save_records(
 def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
     """Play a file's matches through the rules one by one, passing over the first `start`.
 
-    A match that was cut short comes back live, as it stood, and goes on with its seed's deals.
+    A match that was cut short comes back live, as it stood, and goes on with the deals that it
+    would have had.
     """
     found = locate(path)
     if found is None:
         raise KachufulError(f"{path}: there is no such file")
     reader, matches = None, 0
-    lines = read_lines(found, MAX_LINE_LENGTH)
+    lines = read_json_lines(found, MAX_FILE_BYTES)
     for number, text in lines:
+        if len(text) > MAX_LINE_LENGTH:
+            raise KachufulError(
+                f"{path}: line {number}: is longer than the limit of {MAX_LINE_LENGTH:,} characters"
+            )
         try:
             line = _parse(text)
         except KachufulError as error:
@@ -125,26 +132,34 @@ def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
 
 def _lines(record: Record) -> Iterator[dict[str, Any]]:
     match = record.match
+    # The first hand's deal has a line in any case.
+    fixed = match._deals if len(match._deals) > 1 else []
+    version = 2 if record.stand_ins else 1
     yield {
         "format": FORMAT,
-        "version": RECORD_VERSION if record.stand_ins else 1,
+        "version": 3 if fixed else version,
         "rules": match.rules.to_dict(),
         "names": record.names,
         "seed": match.seed,
         "number": match.number,
     }
+    for deal in fixed:
+        yield {"dealer": deal.dealer} | _turned_up(deal) | {"fixed": deal.hands}
     scores = [0] * match.rules.players
     for hand in match.sheet if match.over else [*match.sheet, match.hand]:
         deal = hand.deal
-        shown = {} if deal.turned_up is None else {"turned_up": deal.turned_up}
         opening = {"hand": hand.number + 1, "dealer": deal.dealer, "trump": hand.trump}
-        yield opening | shown | {"deal": deal.hands}
+        yield opening | _turned_up(deal) | {"deal": deal.hands}
         for place, line in _move_lines(match, hand):
             stand_in = record.stand_ins.get((hand.number, place))
             yield line if stand_in is None else line | {"by": stand_in}
         if hand.points is not None:
             scores = [total + points for total, points in zip(scores, hand.points, strict=True)]
             yield {"points": hand.points, "scores": scores}
+
+
+def _turned_up(deal: Deal) -> dict[str, str]:
+    return {} if deal.turned_up is None else {"turned_up": deal.turned_up}
 
 
 def _move_lines(match: Match, hand: Hand) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -208,6 +223,7 @@ class _Reader:
         self.stand_ins: dict[tuple[int, int], str] = {}
         self.record = Record(self.match, header.get("names", ()), self.stand_ins)
         self.dealt = self.moves = 0
+        self.ahead = self.match._table.copy()
 
     def read(self, line: dict[str, Any]) -> None:
         kind = _check_fields(line)
@@ -215,6 +231,8 @@ class _Reader:
             self._check_score(line)
         elif self.match.over:
             raise KachufulError("the match is over")
+        elif kind == "fixed":
+            self._fix(line)
         elif kind == "deal":
             self._deal(line)
         elif self.dealt == len(self.match._finished):
@@ -222,18 +240,28 @@ class _Reader:
         else:
             self._move(kind, line)
 
+    def _fix(self, line: dict[str, Any]) -> None:
+        if self.dealt:
+            raise KachufulError("deals are fixed before the first hand is dealt")
+        self.match._fix_deal(self._read_deal(line, "fixed"), self.ahead)
+
+    def _read_deal(self, line: dict[str, Any], kind: str) -> Deal:
+        hands = line[kind]
+        if not isinstance(hands, list) or not all(isinstance(hand, list) for hand in hands):
+            raise KachufulError(f"the deal must list each seat's cards, not {quoted(hands)}")
+        dealer = whole_between("the dealer", line.get("dealer"), 0, self.match.rules.players - 1)
+        return Deal(dealer, tuple(map(tuple, hands)), line.get("turned_up"))
+
     def _deal(self, line: dict[str, Any]) -> None:
-        match, hands = self.match, line["deal"]
+        match = self.match
         if self.dealt > len(match._finished):
             raise KachufulError(f"hand {self.dealt} is not played out")
         self.dealt, self.moves = self.dealt + 1, 0
         if line.get("hand", self.dealt) != self.dealt:
             raise KachufulError(f"this is hand {self.dealt}, not {quoted(line['hand'])}")
-        if not isinstance(hands, list) or not all(isinstance(hand, list) for hand in hands):
-            raise KachufulError(f"the deal must list each seat's cards, not {quoted(hands)}")
-        dealer = whole_between("the dealer", line.get("dealer"), 0, match.rules.players - 1)
-        deal = Deal(dealer, tuple(map(tuple, hands)), line.get("turned_up"))
-        lay_out(deal, match._table, match.rules.deck)
+        lay_out(self._read_deal(line, "deal"), match._table, match.rules.deck)
+        if self.dealt <= len(match._deals) and match.hand.deal != match._deals[self.dealt - 1]:
+            raise KachufulError(f"this is not the deal that was fixed for hand {self.dealt}")
         trump = match.view().trump or "none"
         if as_name(str(line.get("trump", trump))) != trump:
             raise KachufulError(f"the trump is {trump} by the rules, not {quoted(line['trump'])}")

@@ -9,7 +9,7 @@ from kachuful_env.support.errors import (
     times,
     unknown,
 )
-from kachuful_env.support.files import expand, locate, read_lines, read_text
+from kachuful_env.support.files import expand, locate, read_json_lines, read_text
 from kachuful_env.support.machine import cgroup_limits, cores
 from kachuful_env.support.names import BUILT_IN, shipped_name
 from kachuful_env.support.notebooks import html_table
@@ -35,6 +35,7 @@ from kachuful_env.support.settings import (
 )
 from kachuful_env.support.writing import (
     LOCK_NAME,
+    PARTIAL_NAME,
     new_file,
     new_path,
     sole_writer,
@@ -45,6 +46,7 @@ __all__ = [
     "BUILT_IN",
     "LOCK_NAME",
     "MAX_SETTINGS_BYTES",
+    "PARTIAL_NAME",
     "IllegalMoveError",
     "KachufulError",
     "Settings",
@@ -69,7 +71,7 @@ __all__ = [
     "parse_json",
     "parse_yaml",
     "quoted",
-    "read_lines",
+    "read_json_lines",
     "read_settings",
     "read_text",
     "shipped_name",

@@ -1,16 +1,17 @@
 """Finding and reading files as people save them."""
 
-import io
-import itertools
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import chardet
+import ftfy
 
 from kachuful_env.support.errors import KachufulError, quoted
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_BYTE_ORDER_MARK = "\ufeff"
+_LINE = re.compile(r"([^\r\n]*)(\r\n?|\n|\Z)")
+_CUT_LETTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]{0,2}[\n\0]*\Z")
 
 
 def expand(name: str | Path) -> Path:
@@ -29,37 +30,38 @@ def locate(name: str | Path) -> Path | None:
 
 def read_text(path: Path, limit: int) -> str:
     """Read at most `limit` bytes of UTF-8, UTF-16 or Windows text."""
+    return _as_text(_read_bytes(path, limit), path).removeprefix(_BYTE_ORDER_MARK)
+
+
+def read_json_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
+    """The lines that aren't blank, numbered, of a JSON Lines file of at most `limit` bytes."""
+    # Whole JSON ends in ASCII, so this takes only from a last line that was cut short.
+    text = _as_text(_CUT_LETTER.sub(b"", _read_bytes(path, limit)), path)
+    for number, found in enumerate(_LINE.finditer(text), 1):
+        # Files joined end to end carry a byte-order mark at each seam.
+        line = found[1].lstrip(_BYTE_ORDER_MARK)
+        if line.strip():
+            yield number, f"{line}\n" if found[2] else line
+
+
+def _read_bytes(path: Path, limit: int) -> bytes:
+    too_large = KachufulError(f"{path}: is larger than the limit of {limit:,} bytes")
+    raw = bytearray()
     try:
+        if path.stat().st_size > limit:
+            raise too_large
         with path.open("rb") as file:
-            raw = file.read(limit + 1)
+            while block := file.read(2**20):
+                raw += block
+                if len(raw) > limit:  # a pipe tells no size
+                    raise too_large
     except OSError as error:
         raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
-    if len(raw) > limit:
-        raise KachufulError(f"{path}: is larger than the limit of {limit:,} bytes")
-    return raw.decode(_encoding(raw), "replace")
+    return bytes(raw)
 
 
-def read_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
-    """Stream a text file's lines that aren't blank, numbered, each at most `limit` characters."""
+def _as_text(raw: bytes, path: Path) -> str:
     try:
-        with io.BufferedReader(io.FileIO(path), limit) as raw:
-            # The first line decides, since the last may be cut in the middle of a character.
-            first = raw.peek().partition(b"\n")[0]
-            file = io.TextIOWrapper(raw, _encoding(first), "replace")
-            for number in itertools.count(1):
-                if not (line := file.readline(limit + 1)):
-                    return
-                if len(line) > limit:
-                    raise KachufulError(
-                        f"{path}: line {number}: is longer than the limit of {limit:,} characters"
-                    )
-                # Files joined end to end carry a byte-order mark at each seam.
-                if (line := line.lstrip("\ufeff")).strip():
-                    yield number, line
-    except OSError as error:
-        raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
-
-
-def _encoding(sample: bytes) -> str:
-    """What is not text has no encoding, and is left for its parser to refuse."""
-    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+        return ftfy.guess_bytes(raw)[0]
+    except UnicodeDecodeError as error:
+        raise KachufulError(f"{path}: is damaged UTF-16 text: {error.reason}") from None

@@ -4,6 +4,7 @@ import io
 import itertools
 import json
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -86,6 +87,7 @@ def dump_yaml(data: Any) -> str:
     """Plain data as block-style YAML, with its keys in their own order."""
     writer, text = YAML(typ="safe", pure=True), io.StringIO()
     writer.default_flow_style = False
+    writer.width = sys.maxsize  # the library loses spaces where it folds a line
     writer.representer.sort_base_mapping_type_on_output = False
     writer.dump(data, text)
     return text.getvalue()

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -11,26 +12,26 @@ import filelock
 from kachuful_env.support.errors import KachufulError
 from kachuful_env.support.files import locate
 
-LOCK_NAME = ".lock"
+LOCK_NAME = ".kachuful-lock"
+PARTIAL_NAME = ".kachuful-partial"
+"""These follow a dot and a file's name. They are ours by name, so we may replace what has one."""
+
+_LEASE_SECONDS = 15.0
+"""How long a writer on a disk without locks may give no sign of life before it counts as dead."""
 
 
 @contextlib.contextmanager
 def sole_writer(path: Path, refusal: str = "another process is writing it") -> Iterator[None]:
     """Hold a file's name, or a folder that exists, and refuse any other writer meanwhile."""
-    with _naming_failure(path):
-        marker = path / LOCK_NAME if path.is_dir() else path.parent / f".{path.name}{LOCK_NAME}"
-        marker.touch()  # or the library would make a mistyped folder
-        lock = filelock.FileLock(marker, blocking=False, thread_local=False)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise KachufulError(f"{path}: {refusal}") from None
-    try:
+    with contextlib.ExitStack() as stack:
+        with _naming_failure(path):
+            marker = path / LOCK_NAME if path.is_dir() else _beside(path, LOCK_NAME)
+            hold = _locked if _has_locks(marker.parent) else _leased
+            try:
+                stack.enter_context(hold(marker))
+            except filelock.Timeout:
+                raise KachufulError(f"{path}: {refusal}") from None
         yield
-    finally:
-        with contextlib.suppress(OSError):  # on Windows, the release removes it
-            marker.unlink()
-        lock.release()
 
 
 @contextlib.contextmanager
@@ -39,7 +40,7 @@ def new_path(path: Path, overwrite: bool = False) -> Iterator[Path]:
     with sole_writer(path), _naming_failure(path):
         if not overwrite and locate(path):
             raise KachufulError(f"{path}: already exists; choose another name, or remove it")
-        partial = path.parent / (path.name + ".partial")
+        partial = _beside(path, PARTIAL_NAME)
         try:
             yield partial
             with partial.open("rb+") as file:
@@ -60,6 +61,36 @@ def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` whole or not at all."""
     with new_path(path, overwrite=True) as partial:
         partial.write_bytes(content)
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.parent / f".{path.name}{ending}"
+
+
+def _has_locks(folder: Path) -> bool:
+    """Some clusters' shared disks have none. A mistyped folder fails here, and so is not made."""
+    with tempfile.TemporaryFile(dir=folder) as trial:
+        try:
+            return filelock.lock_descriptor(trial.fileno(), blocking=False)
+        except OSError:
+            return False
+
+
+@contextlib.contextmanager
+def _locked(marker: Path) -> Iterator[None]:
+    with filelock.FileLock(marker, blocking=False, thread_local=False):
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):  # on Windows, the release removes it
+                marker.unlink()
+
+
+def _leased(marker: Path) -> filelock.SoftFileLease:
+    """A lease runs out, so a job that was killed on one machine can go on from another."""
+    return filelock.SoftFileLease(
+        marker, lease_duration=_LEASE_SECONDS, timeout=1.5 * _LEASE_SECONDS, thread_local=False
+    )
 
 
 @contextlib.contextmanager

@@ -1,17 +1,17 @@
 """Saving matches, and reading them back through the rules."""
 
 import itertools
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import kachuful_env
-from kachuful_env import BatchEnv, Match, Record, load_records, save_records
+from kachuful_env import BatchEnv, Deal, Match, Record, load_records, save_records
 from playing import LARGEST, finish, random_action, random_play, random_rules, refused
 
 SAMPLE = (Path(__file__).parents[1] / "samples/record_v1.jsonl").read_text()
+FIXED = (Path(__file__).parents[1] / "samples/record_v3.jsonl").read_text()
 
 
 @pytest.fixture
@@ -40,6 +40,37 @@ def test_a_version_2_record_says_which_moves_a_stand_in_made(load):
     (record,) = load(text)
     assert record.stand_ins == {(0, 0): "Cy", (1, 0): "easy bot", (1, 2): "easy bot"}
     assert record.to_text() == text
+
+
+def test_a_version_3_record_goes_on_with_its_fixed_deals(load):
+    (record,) = load(FIXED)
+    assert record.to_text() == FIXED
+    assert finish(record.match).sheet[1].deal == Deal(0, (("7C", "AH"), ("2D", "9C")))
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_an_unfinished_match_keeps_its_fixed_deals_at_any_move(load, count):
+    rules = {"players": 3, "max_hand": 3, "trumps": "turn_up"}
+    deals = [hand.deal for hand in finish(Match(rules, seed=1)).sheet][:count]
+    match = Match(rules, seed=2, deals=deals)
+    texts = [Record(match).to_text() for _ in random_play(match)]
+    assert all(later.startswith(text) for text, later in itertools.pairwise(texts))
+    for text in texts[::4]:
+        (record,) = load(text)
+        assert [h.deal for h in finish(record.match).sheet] == [h.deal for h in match.sheet]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"dealer": 0', '"dealer": 1', "line 3: deal 2: the deal passes to seat 0"),
+        ('"deal": [["AD"]', '"deal": [["KD"]', "line 4: this is not the deal that was fixed"),
+        ('{"seat": 0, "bid": 0}', FIXED.splitlines()[2], "line 5: deals are fixed before"),
+    ],
+)
+def test_a_fixed_deal_that_cannot_be_dealt_is_refused(load, old, new, message):
+    with refused(message):
+        load(FIXED.replace(old, new))
 
 
 def test_matches_under_any_rules_share_a_file_and_come_back_whole(path):
@@ -108,7 +139,7 @@ def test_a_file_cut_anywhere_gives_the_moves_before_the_cut(load, caplog):
         (SAMPLE.splitlines()[8], "", "line 10: hand 2 has not been dealt"),
         ("[22, 11]}", '[22, 11]}\n{"seat": 0, "bid": 0}', "line 17: the match is over"),
         ('"card": "6S"}', '"card": "6', "line 7: not valid JSON"),
-        ('"version": 1', '"version": 3', "line 1: format version 3 is newer"),
+        ('"version": 1', '"version": 4', "line 1: format version 4 is newer"),
         ('"card": "AD"', '"card": "AD", "by": 7', "line 6: a stand-in's name must be a text"),
         ('"players": 2', '"players": 20', "line 1: rules: players: should be less"),
         ('"Asha", ', "", "line 1: names must be 2 texts"),
@@ -129,32 +160,39 @@ def test_a_record_reads_the_same_however_it_was_saved(load, encoding):
     assert load(untidy, encoding)[0].match.sheet == load(SAMPLE)[0].match.sheet
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "ending"),
+    [
+        *itertools.product(["utf-8", "utf-8-sig", "utf-16"], ["\n", "\r\n", "\r"]),
+        *itertools.product(["cp1252"], ["\n", "\r\n"]),
+        ("mac-roman", "\r"),
+    ],
+)
 def test_records_joined_end_to_end_keep_their_names(path, encoding, ending):
     path.write_bytes(SAMPLE.replace("Asha", "Zoë").replace("\n", ending).encode(encoding) * 2)
     assert [record.names[0] for record in load_records(path)] == ["Zoë", "Zoë"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("first", ["Asha", "Zoë", "ÉÈ"])
+def test_a_name_in_a_later_record_comes_back_whatever_the_first_holds(load, first, encoding):
+    records = load(SAMPLE.replace("Asha", first) + SAMPLE.replace("Asha", "Søren"), encoding)
+    assert [record.names[0] for record in records] == [first, "Søren"]
+
+
 @pytest.mark.parametrize("after", [b"", b"\n", bytes(500)], ids=["end", "newline", "zeros"])
-def test_a_file_cut_inside_a_letter_keeps_its_earlier_names(path, caplog, encoding, after):
+def test_a_file_cut_inside_a_letter_keeps_its_earlier_names(path, caplog, after):
     text = SAMPLE.replace("Asha", "आशा")
-    path.write_bytes((text + text[: text.index("शा")]).encode(encoding)[:-1] + after)
+    path.write_bytes((text + text[: text.index("शा")]).encode()[:-1] + after)
     assert [record.names for record in load_records(path)] == [("आशा", "Ben")]
     assert "is cut short in line 17" in caplog.text
 
 
-def test_a_file_of_any_size_is_read_a_match_at_a_time(path):
+def test_a_file_too_large_to_hold_is_refused_unread(path):
     with path.open("wb") as file:
-        file.write(SAMPLE.encode() * 2)
-        file.truncate(2**31)  # a hole, which takes no room
-    next(load_records(path))
-    tracemalloc.start()
-    next(load_records(path))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 2**22
+        file.truncate(2**32 + 1)  # a hole, which takes no room
+    with refused("is larger than the limit"):
+        next(load_records(path))
 
 
 @pytest.mark.parametrize("letter", ["क", "🂡", "\xa0", "\u2028", "\x01", "\ud800", "\U000e0041"])

@@ -1,10 +1,15 @@
 """Text, YAML, writing files and the count of cores."""
 
+import errno
+import fcntl
 import os
+from pathlib import Path
 
 import pytest
 
 from kachuful_env.support import (
+    LOCK_NAME,
+    PARTIAL_NAME,
     cores,
     dump_yaml,
     machine,
@@ -13,6 +18,7 @@ from kachuful_env.support import (
     read_text,
     sole_writer,
     write_atomically,
+    writing,
 )
 from playing import refused
 
@@ -26,6 +32,8 @@ from playing import refused
         ("# ±÷§¶", "cp1252"),
         ("રમેશ", "utf-16"),
         ("init: café", "cp1252"),
+        ("name: Søren", "utf-8"),
+        ("name: 한국 😀\n", "utf-8"),
         ("", "utf-8"),
         ("", "utf-8-sig"),
     ],
@@ -37,7 +45,25 @@ def test_a_short_file_is_read_as_it_was_written(tmp_path, text, encoding):
 
 def test_a_byte_that_windows_1252_lacks_spoils_nothing_else(tmp_path):
     (tmp_path / "file").write_bytes(b"init: caf\xe9 # \x81")
-    assert read_text(tmp_path / "file", 100) == "init: café # \ufffd"
+    assert read_text(tmp_path / "file", 100) == "init: café # \x81"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_letter_far_into_a_file_counts_towards_its_encoding(tmp_path, encoding):
+    text = "# plain\n" * 200_000 + "Søren"
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file", 2**21) == text
+
+
+def test_damaged_utf_16_is_refused(tmp_path):
+    (tmp_path / "file").write_bytes("players: 3".encode("utf-16")[:-1])
+    with refused("file: is damaged UTF-16 text"):
+        read_text(tmp_path / "file", 100)
+
+
+def test_a_stream_without_end_is_refused_at_the_limit():
+    with refused("is larger than the limit of 100 bytes"):
+        read_text(Path("/dev/zero"), 100)
 
 
 def test_yaml_leaves_the_type_of_a_value_to_its_field():
@@ -87,6 +113,53 @@ def test_bad_yaml_is_refused(text, message):
         parse_yaml(text, "f")
 
 
+def without_locks(monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    monkeypatch.setattr(writing, "_LEASE_SECONDS", 0.1)
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_disk_without_locks_is_written_to(tmp_path, monkeypatch, code):
+    without_locks(monkeypatch, code)
+    for content in (b"old", b"new"):
+        with sole_writer(tmp_path):
+            write_atomically(tmp_path / "file", content)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_disk_without_locks_still_has_one_writer(tmp_path, monkeypatch):
+    without_locks(monkeypatch, errno.ENOLCK)
+    monkeypatch.setattr(writing, "_LEASE_SECONDS", 1)
+    with sole_writer(tmp_path), refused("is taken"), sole_writer(tmp_path, "is taken"):
+        pass
+
+
+def test_without_locks_a_writer_that_died_on_another_machine_stops_nobody(tmp_path, monkeypatch):
+    without_locks(monkeypatch, errno.ENOLCK)
+    monkeypatch.setattr(writing, "_LEASE_SECONDS", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr("socket.gethostname", lambda: "elsewhere")
+        with sole_writer(tmp_path):
+            left = (tmp_path / LOCK_NAME).read_text()
+    assert "elsewhere" in left
+    (tmp_path / LOCK_NAME).write_text(left)
+    with sole_writer(tmp_path):
+        pass
+    assert not any(tmp_path.iterdir())
+
+
+def test_writing_a_file_leaves_its_neighbours_alone(tmp_path):
+    theirs = [tmp_path / name for name in ("file.partial", ".file.partial", ".file.lock", ".lock")]
+    for each in theirs:
+        each.write_text("mine")
+    with sole_writer(tmp_path):
+        write_atomically(tmp_path / "file", b"new")
+    assert [each.read_text() for each in theirs] == ["mine"] * 4
+
+
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_of_two_writers_of_a_file_the_first_wins_whole(tmp_path, overwrite):
     with new_file(tmp_path / "file", overwrite) as first:
@@ -108,7 +181,7 @@ def test_a_folder_has_one_writer_at_a_time_who_may_write_in_it(tmp_path):
 
 
 def test_what_a_killed_writer_left_stops_nobody(tmp_path):
-    for name in (".file.lock", "file.partial"):
+    for name in (f".file{LOCK_NAME}", f".file{PARTIAL_NAME}"):
         (tmp_path / name).write_text("stale")
     with new_file(tmp_path / "file") as file:
         file.write(b"new")
@@ -124,6 +197,11 @@ def test_a_mistyped_folder_is_not_made(tmp_path):
 def test_yaml_is_written_in_blocks_and_in_order():
     data = {"b": {"z": [1, 0.5], "a": None}, "a": "null"}
     assert dump_yaml(data) == "b:\n  z:\n  - 1\n  - 0.5\n  a: null\na: 'null'\n"
+
+
+def test_a_long_yaml_value_keeps_every_space():
+    data = {f"key{length}": "x" * length + "  y  z" for length in range(60, 100)}
+    assert parse_yaml(dump_yaml(data), "f") == data
 
 
 @pytest.mark.parametrize(
