@@ -1,7 +1,6 @@
 """Train a GRU policy that remembers its whole match, and evaluate it as a StatefulBot."""
 
 import argparse
-import copy
 from typing import Self
 
 import numpy as np
@@ -34,7 +33,7 @@ class Recurrent(StatefulBot):
         self.policy, self.state = policy, torch.zeros(WIDTH)
 
     def fresh(self) -> Self:
-        return copy.copy(self)  # The seats share the network, and `choose` never alters a state.
+        return type(self)(self.policy)  # The seats share the network, and nothing else.
 
     @torch.no_grad()
     def choose(self, view: View) -> int | str:

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+from kachuful_agents import SimpleBot
 from kachuful_env import Deal, KachufulError, Match
 from oracle import EXTRA_LETTERS, LETTERS, usual_ranks
 
@@ -76,6 +77,14 @@ def _house_rules(fields, rng):
             kept = usual_ranks(fields["highest_number"], lowest)
             house["rank_order"] = [rank for rank in fields["rank_order"] if rank in kept]
     return house
+
+
+class Always(SimpleBot):
+    def __init__(self, bid):
+        self.bid = bid
+
+    def choose(self, view):
+        return self.bid if view.bidding else view.legal_moves[0]
 
 
 def deal(*hands, dealer=None, turned_up=None):

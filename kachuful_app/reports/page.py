@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from kachuful_agents import Tournament
-from kachuful_agents.arena import RoundRobin
+from kachuful_agents.arena import OVERALL_SPAN, RoundRobin
 from kachuful_app.reports import plots
 from kachuful_app.reports.run_curves import Curves
 from kachuful_app.terminal import (
@@ -44,6 +44,7 @@ def html_report(result: Tournament, curves: Curves) -> str:
             plots=plots,
             caption=cross_table_caption(result.by),
             unit=unit,
+            overall_span=OVERALL_SPAN,
         )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from kachuful_agents.bots import is_built_in
+from kachuful_agents.bots import BUILT_IN_BOTS
 from kachuful_env import KachufulError
-from kachuful_env.support import check_version, expand, parse_json, read_text
+from kachuful_env.support import check_version, expand, parse_json, read_text, shipped_name
 
 _RESULT_VERSION = 1
 _MAX_RESULT_BYTES = 64 * 1024 * 1024
@@ -31,7 +31,7 @@ def read_curves(bots: Iterable[str]) -> Curves:
     for bot in bots:
         try:
             path = expand(bot) / "result.json"
-            if is_built_in(bot) or not path.is_file():
+            if not path.is_file() or shipped_name(bot, BUILT_IN_BOTS, lambda _: False):
                 continue
         except OSError:  # a name or a command that is no path
             continue

@@ -5,11 +5,12 @@ import io
 from collections.abc import Iterable, Sequence
 
 from kachuful_agents import Tournament
+from kachuful_agents.arena import OVERALL_SPAN
 from kachuful_app.terminal import printable, rules_label
 
 _CELL_FIELDS = ("margin", "margin_ci95", "margin_per_hand", "win_share", "bids_made", "matches")
 _UNITS = {
-    "margin": ("points_per", "match", "hand"),
+    "margin": ("points_per", "match", OVERALL_SPAN),
     "win": ("wins_per", "100 matches", "100 matches"),
 }
 """The heading of a ranking's last column, and its value for one rule set and for all."""

@@ -40,11 +40,13 @@ def unit(by: str, per: str = "match") -> str:
 
 def verdict(result: Evaluation, by: str = "margin") -> str:
     """One line: the lead, its interval, and whether that settles anything."""
-    lead, half_width = result.lead(by)
-    word = "level" if not half_width and not lead else "too close to call"
-    if abs(lead) > half_width:
-        word = "ahead" if lead > 0 else "behind"
-    figure = f"{interval(lead, half_width)} {unit(by)}"
+    low, high = result.lead_interval(by)
+    word = "too close to call" if low or high else "level"
+    if low > 0 or high < 0:
+        word = "ahead" if low > 0 else "behind"
+    if by == "win" and result.truncated == result.matches:
+        word = "no match had a winner"
+    figure = f"{result.lead_text(by)} {unit(by)}"
     return f"{result.bot} against {result.opponent}: {figure} ({word})"
 
 
@@ -54,11 +56,13 @@ def show_evaluation(result: Evaluation, by: str) -> None:
     if by == "win":
         out.print(f"margin {interval(result.margin, result.margin_ci95)} points per match")
     out.print(
-        f"win share {result.win_share:.1%} ± {result.win_share_ci95:.1%} "
-        f"(an even share is {1 / players:.1%})\n"
+        f"win share {result.win_share_text} "
+        f"(an even share is {result.deal_finishes.mean() / players:.1%})\n"
         f"{result.deals:,} deals from each of {players} seats, seed {result.seed}; "
         "± is the 95% interval"
     )
+    if result.truncated:
+        out.print(result.truncation_text)
     table = Table(box=box.SIMPLE_HEAD)
     for heading in ("hand size", "margin per hand", "bids made", "by opponents"):
         table.add_column(heading, justify="right")
@@ -79,5 +83,5 @@ def _line_up_table(result: Evaluation) -> Table:
         table.add_column(heading, justify="right")
     for each in result.line_up:
         margin = f"{each.margin:+.2f} ± {each.margin_ci95:.2f}"
-        table.add_row(each.bot, margin, f"{each.win_share:.1%} ± {each.win_share_ci95:.1%}")
+        table.add_row(each.bot, margin, each.win_share_text)
     return table

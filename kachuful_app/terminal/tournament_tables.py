@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from kachuful_agents import Tournament
-from kachuful_agents.arena import RoundRobin, Standing
+from kachuful_agents.arena import OVERALL_SPAN, RoundRobin, Standing
 from kachuful_app.terminal.display import interval, unit
 from kachuful_app.terminal.match_display import printable, rules_label
 
@@ -42,18 +42,19 @@ def ranking_rows(ranking: Sequence[Standing]) -> list[tuple[str, str, str]]:
 def cross_table_rows(robin: RoundRobin) -> list[list[str]]:
     """The cells, with rows and columns in the order of the ranking."""
     bots = [each.bot for each in robin.ranking]
-    cells = {pair: interval(*c.lead(robin.by)) for pair, c in robin.cross_table.items()}
+    cells = {pair: cell.lead_text(robin.by) for pair, cell in robin.cross_table.items()}
     return [[cells.get((bot, opponent), "") for opponent in bots] for bot in bots]
 
 
 def verdicts(robin: RoundRobin) -> list[str]:
-    """A sentence for each pair of bots that these deals don't separate."""
-    return [
+    """A sentence for each pair of bots that these deals don't separate, and on any cut-off."""
+    sentences = [
         printable(f"{pair.bot} and {pair.opponent} can't be told apart: ")
         + f"{interval(pair.edge, pair.edge_ci95)} {unit(robin.by)}, head to head."
         for pair in robin.pairings
         if not pair.told_apart
     ] or ["Every pair of bots can be told apart head to head."]
+    return [*sentences, robin.truncation_text] if robin.truncation_text else sentences
 
 
 def show_tournament(out: Console, result: Tournament) -> None:
@@ -66,7 +67,7 @@ def show_tournament(out: Console, result: Tournament) -> None:
         out.print("\n".join(verdicts(robin)))
     if len(result.rounds) > 1:
         out.print("\nOver all rule sets", style="bold")
-        _show_ranking(out, result.ranking, unit(result.by, "hand"))
+        _show_ranking(out, result.ranking, unit(result.by, OVERALL_SPAN))
 
 
 def _show_ranking(out: Console, ranking: Sequence[Standing], counted_in: str) -> None:

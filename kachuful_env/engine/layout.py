@@ -38,6 +38,7 @@ _PUBLIC: list[Any] = [
     ("zero_bid", "i4"),
     ("per_miss", "i4"),
     ("hands_left", "i4"),  # after this one; NONE if unknown
+    ("nonce", "i4"),  # tells this deal from others, for bots that draw their moves; 0 if unknown
     ("hand_size", "i4"),
     ("dealer", "i4"),
     ("trump", "i4"),

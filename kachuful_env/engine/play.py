@@ -222,6 +222,8 @@ def deal(table: TableRecord, payoffs: Ints) -> None:
     table.hand_size = table.schedule[number % table.schedule_length]
     table.dealer = (table.first_dealer + number) % table.players
     table.hands_left = table.last_hand - number if table.target_score == NONE else NONE
+    # Too few bits to work the key back from, so it gives no card away.
+    table.nonce = below(mix(mix(table.key, -4), number), 1 << 31)
     table.hook = table.hook_from != NONE and table.hand_size >= table.hook_from
     if table.has_payoff:
         start = table.payoffs_start + payoffs_offset(table.hand_size)
@@ -305,6 +307,7 @@ def copy_public(source: PublicRecord, target: PublicRecord) -> None:
         target.held[seat], target.voids[seat] = source.held[seat], source.voids[seat]
     for play in range(source.play_count):
         target.plays[play], target.play_seats[play] = source.plays[play], source.play_seats[play]
+    target.nonce = source.nonce
     target.has_payoff = source.has_payoff
     if source.has_payoff:
         for cell in range((source.hand_size + 1) * (source.hand_size + 1)):

@@ -31,6 +31,7 @@ from kachuful_env.support import (
     one_of,
     quoted,
     read_settings,
+    shipped_name,
     tidy_keys,
     unknown,
     whole_between,
@@ -243,8 +244,8 @@ def load_rules(source: RulesLike = None, /, **fields: Any) -> Rules:
         return Rules.parse(tidy_keys(source or {}) | tidy_keys(fields))
     if not isinstance(source, str | Path):
         raise KachufulError(f"rules must be a preset, a file or a mapping, not {quoted(source)}")
-    if isinstance(source, str) and as_name(source) in PRESETS:
-        return load_rules({"preset": source}, **fields)
+    if preset := shipped_name(source, PRESETS, Path.is_file):
+        return load_rules({"preset": preset}, **fields)
     path = locate(source)
     if path is None:
         if Path(source).suffix or len(Path(source).parts) > 1:

@@ -109,7 +109,7 @@ class ViewBatch:
         return mask
 
     def hashes(self, seed: int) -> Ints:
-        """A 64-bit hash of `seed` and each view's position: a bot's only source of chance."""
+        """A 64-bit hash of `seed`, each view's position and its deal: a bot's source of chance."""
         keys = np.empty(len(self), np.int64)
         _fill_hashes(self._records, seed, keys)
         return keys
@@ -185,7 +185,7 @@ def _fill_hashes(views: Records, seed: int, keys: Ints) -> None:
             key = mix(key, view.bids[seat])
         for play in range(view.play_count):
             key = mix(key, view.plays[play])
-        keys[row] = key
+        keys[row] = mix(key, view.nonce) if view.nonce else key
 
 
 @kernel

@@ -6,19 +6,13 @@ import statistics
 import numpy as np
 import pytest
 
-from kachuful_agents import Bot, BotError, SimpleBot, evaluate, load_bot
+from kachuful_agents import Bot, BotError, evaluate, load_bot
 from kachuful_agents.arena import duplicate as arena
 from kachuful_agents.arena import half_width
+from kachuful_agents.arena.intervals import share_interval
+from kachuful_app.terminal.display import verdict
 from kachuful_env import Match
-from playing import refused
-
-
-class Always(SimpleBot):
-    def __init__(self, bid):
-        self.bid = bid
-
-    def choose(self, view):
-        return self.bid if view.bidding else view.legal_moves[0]
+from playing import Always, refused
 
 
 def test_margin_and_shares_match_hand_worked_numbers():
@@ -94,3 +88,37 @@ class Mute(Bot):
 def test_a_bot_that_plays_illegally_is_named(bot, name):
     with refused(f"{name}: played illegally", BotError):
         evaluate("random", bot, deals=2)
+
+
+def test_matches_that_are_cut_off_are_counted_and_put_nobody_behind():
+    rules = {
+        "players": 3,
+        "max_hand": 2,
+        "target_score": 100,
+        "scoring": {"made": 1, "per_miss": 10},
+    }
+    result = evaluate("heuristic", "heuristic", rules, deals=4)
+    assert (result.truncated, result.lead("win")) == (12, (0, 0))
+    assert verdict(result, "win").endswith("(no match had a winner)")
+    assert result.truncation_text.startswith("12 of 12 matches were cut off")
+
+
+def test_no_win_in_five_deals_leaves_room_for_a_share_of_a_half():
+    result = evaluate("random", "heuristic", deals=5, seed=1)
+    assert result.win_share_text == "0.0% (0.0% to 52.2%)"
+    assert verdict(result, "win").endswith("(too close to call)")
+
+
+def test_the_interval_of_a_share_stays_within_0_and_1_and_becomes_students():
+    low, high = share_interval([0.25] + [0] * 19)
+    assert 0 < low < 0.0125 < 0.0125 + half_width([0.25] + [0] * 19) < high < 1
+    many = np.random.default_rng(0).binomial(4, 0.27, 10_000) / 4
+    ends = many.mean() - half_width(many), many.mean() + half_width(many)
+    assert share_interval(many) == pytest.approx(ends, abs=1e-4)
+
+
+@pytest.mark.parametrize("share", [0.02, 0.25, 0.9])
+@pytest.mark.parametrize("deals", [5, 20])
+def test_the_interval_of_a_share_covers_the_truth_with_few_deals(share, deals):
+    samples = np.random.default_rng(0).binomial(4, share, (400, deals)) / 4
+    assert np.mean([low <= share <= high for low, high in map(share_interval, samples)]) >= 0.95

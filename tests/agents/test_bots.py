@@ -1,16 +1,19 @@
 """What holds for every built-in bot, and how bots are named."""
 
 import random
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import kachuful_env
 from kachuful_agents import BotError, evaluate, load_bot
+from kachuful_agents.bots import shipped_file
 from kachuful_env import BatchEnv, Deal, Match, ViewBatch, ViewError
 from oracle import Oracle
-from playing import LARGEST, finish, random_play, random_rules, refused, scripted
+from playing import LARGEST, deal, finish, random_play, random_rules, refused, scripted
 
 BOTS = ["random", "heuristic", "montecarlo:3"]
 
@@ -35,7 +38,7 @@ def test_a_move_depends_on_view_and_seed_and_never_on_the_batch(name, views):
     bot = load_bot(name, seed=4)
     together = bot.act(ViewBatch.of(views)).tolist()
     assert load_bot(name, seed=4).act(ViewBatch.of(views[::-1])).tolist() == together[::-1]
-    assert [view.move_number(bot.move(view.to_dict()).value) for view in views] == together
+    assert [view.move_number(bot.move(view).value) for view in views] == together
     reseeded = load_bot(name, seed=5).act(ViewBatch.of(views)).tolist()
     assert (reseeded == together) == (name == "heuristic")
 
@@ -46,6 +49,25 @@ def test_a_bots_margin_against_itself_is_exactly_zero(name, players):
     result = evaluate(name, name, {"players": players, "max_hand": 4}, deals=5)
     assert (result.margin, result.margin_ci95, result.margin_per_hand) == (0, 0, 0)
     assert result.win_share == pytest.approx(1 / players)
+
+
+@pytest.mark.parametrize(("name", "temperature"), [("random", 0), ("champion", 1)])
+def test_a_view_that_recurs_in_another_deal_gets_a_fresh_draw(name, temperature):
+    fixed = [deal("QS 2D", "3C 4H")]
+    rules = {"players": 2, "schedule": [2]}
+    views = [Match(rules, seed=seed, deals=fixed).view() for seed in range(1000)]
+    bot = load_bot(name, temperature=temperature)
+    moves, probabilities = bot.act_with_probabilities(ViewBatch.of(views))
+    assert probabilities[0].max() < 0.93
+    assert np.bincount(moves, minlength=3) / 1000 == pytest.approx(probabilities[0, :3], abs=0.05)
+
+
+def test_in_a_small_game_the_margin_over_random_does_not_rest_on_its_seed():
+    rules = {"players": 2, "schedule": [1], "lowest_number": 10}
+    results = [
+        evaluate("heuristic", load_bot("random", seed=s), rules, deals=5000) for s in range(6)
+    ]
+    assert np.std([each.margin for each in results]) < results[0].margin_ci95
 
 
 def test_the_baselines_beat_random_play():
@@ -84,10 +106,10 @@ def test_swapping_hidden_cards_changes_no_observation_mask_info_or_move(seed):
     moves = [*hand.bids[dealer + 1 :], *hand.bids[: dealer + 1], *(c for _, c in hand.plays)]
     count = rng.randrange(3 * players)
 
-    def seen(deal, seat=None):
+    def seen(dealt, seat=None):
         env = kachuful_env.env(fields)
         env.reset(seed=seed)
-        env._match = Match(fields, seed=seed, deals=[deal])
+        env._match = Match(fields, seed=seed, deals=[dealt])
         env._pass_turn()
         for move in moves[:count]:
             env.step(env.action_of(move))
@@ -169,3 +191,17 @@ def test_a_bad_bot_name_is_refused(name, message):
 def test_a_folder_without_a_bot_file_is_refused(tmp_path):
     with refused("holds no bot.onnx", BotError):
         load_bot(tmp_path)
+
+
+def test_a_path_is_the_path_and_a_name_that_could_be_either_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("champion").mkdir()
+    assert load_bot("champion").name == "champion"
+    shutil.copy(shipped_file("easy.onnx"), "champion/bot.onnx")
+    for name in ("champion", "champion:points", "search:champion"):
+        with refused("write ./champion for yours, or builtin:champion for ours", BotError):
+            load_bot(name)
+    easy = load_bot("easy").metadata
+    assert load_bot("./champion").metadata == load_bot(Path("champion")).metadata == easy
+    assert load_bot("builtin:champion").metadata != easy
+    assert load_bot("builtin:montecarlo:7").samples == 7

@@ -72,6 +72,14 @@ def test_a_misbehaving_program_ends_the_evaluation_with_a_message(code, message)
     assert bot._process.poll() is not None
 
 
+@pytest.mark.parametrize("pause", [0, 0.02])
+def test_one_stray_reply_ends_the_evaluation_and_gives_no_result(pause):
+    reply = "print('{\"bid\": 0}', flush=True)"
+    program = command(f"{reply}\nfor line in sys.stdin: time.sleep({pause}); {reply}")
+    with refused("wrote more replies than it was sent views", BotError):
+        evaluate(program, "random", {"hook": False, "schedule": [1]}, deals=2)
+
+
 def test_a_program_that_neither_reads_nor_answers_is_timed_out_and_ended():
     bot = load_bot(command("time.sleep(600)"), timeout=0.2)
     with refused("gave no reply in 0.2 seconds", BotError):

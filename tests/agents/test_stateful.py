@@ -1,5 +1,6 @@
 """Bots with a memory, wherever bots play."""
 
+import copy
 import threading
 
 import gymnasium
@@ -8,6 +9,7 @@ import pytest
 
 from commanding import kachuful
 from kachuful_agents import BotError, SimpleBot, StatefulBot, evaluate, load_bot, tournament
+from kachuful_agents.bots import fresh_for_seat
 from kachuful_agents.gym import SeatBatch
 from kachuful_app.commands.serve import serve
 from kachuful_env import Match, load_records
@@ -99,6 +101,18 @@ def test_a_fresh_that_makes_no_new_bot_is_refused(fresh):
         evaluate(bot, "random", deals=2)
     with refused("Shared: fresh() must return a new StatefulBot", BotError):
         gymnasium.make("Kachuful-v0", opponents=bot).reset(seed=0)
+
+
+def test_a_shallow_fresh_shares_a_network_but_no_plain_data():
+    bot = type("Shallow", (Diarist,), {"fresh": lambda self: copy.copy(self)})()
+    bot.network = threading.Lock()
+    bot.memory = {"bids": [], "counts": np.zeros(2), "network": bot.network}
+    first, second = fresh_for_seat(bot), fresh_for_seat(bot)
+    first.memory["bids"].append(1)
+    first.memory["counts"] += 1
+    assert (second.memory["bids"], second.memory["counts"].sum()) == ([], 0)
+    assert second.network is second.memory["network"] is bot.network
+    assert evaluate(bot, bot, RULES, deals=2).margin == 0  # each Diarist checks what it is shown
 
 
 def test_a_bot_that_cannot_be_copied_is_told_to_override_fresh():

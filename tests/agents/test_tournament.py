@@ -7,8 +7,8 @@ import pytest
 
 from kachuful_agents import BotError, evaluate, load_bot, tournament
 from kachuful_agents.arena import half_width
-from kachuful_env import load_records
-from playing import refused
+from kachuful_env import Match, load_records
+from playing import Always, refused
 
 SHORT = {"players": 3, "max_hand": 3}
 
@@ -62,10 +62,35 @@ def test_bots_that_cannot_be_told_apart_share_a_place():
     assert undecided == [{"heuristic", "twin"}, {"a", "b"}]
 
 
-def test_the_overall_ranking_weighs_rule_sets_equally_in_points_per_hand():
-    result = tournament(["random", "heuristic"], [SHORT, {"schedule": [5]}], deals=30)
-    three_hands, one_hand = (robin.ranking[0].score for robin in result.rounds)
-    assert result.ranking[0].score == pytest.approx((three_hands / 3 + one_hand) / 2)
+def test_the_overall_ranking_does_not_follow_the_scoring_with_the_largest_numbers():
+    def overall(made):
+        scaled = {"schedule": [5], "scoring": {"made": made}}
+        return tournament(["random", "heuristic"], [SHORT, scaled], deals=30).ranking[0].score
+
+    assert overall(1) == pytest.approx(overall(1000))
+
+
+def test_an_overall_score_is_the_edge_per_hand_as_a_percentage_of_a_hands_spread():
+    """With one card at two seats and 1 for a made bid, a margin's square is its size."""
+    rules = {"players": 2, "schedule": [1], "hook": False, "scoring": {"made": 1}}
+    result = tournament([Always(0), named("heuristic", "counter")], rules, deals=200)
+    sizes = []
+    for number, seat in np.ndindex(200, 2):
+        match = Match(rules, seed=0, number=number)
+        while not match.over:
+            match.move(
+                (Always(0) if match.turn == seat else load_bot("heuristic"))
+                .move(match.view())
+                .value
+            )
+        sizes.append(abs(match.scores[0] - match.scores[1]))
+    edge = result.rounds[0].ranking[0].score
+    assert result.ranking[0].score == pytest.approx(100 * edge / np.mean(sizes) ** 0.5)
+
+
+def test_two_deals_that_agree_on_the_winner_tell_no_bots_apart():
+    (robin,) = tournament(["random", "heuristic"], {"players": 2}, deals=2, seed=5, by="win").rounds
+    assert (robin.pairings[0].edge, robin.pairings[0].told_apart) == (50, False)
 
 
 def test_an_evaluations_record_adds_up_to_its_margin_and_to_the_breakdown(tmp_path):

@@ -5,11 +5,12 @@ from kachuful_agents.arena.intervals import half_width
 from kachuful_agents.arena.review import Objection, Review, review_match, win_chances
 from kachuful_agents.arena.round_robin import tournament
 from kachuful_agents.arena.seating import Seating
-from kachuful_agents.arena.standings import RoundRobin, Standing, Tournament
+from kachuful_agents.arena.standings import OVERALL_SPAN, RoundRobin, Standing, Tournament
 from kachuful_agents.arena.tally import Evaluation, HandSizeResult, read_measure
 
 __all__ = [
     "MAX_DEALS",
+    "OVERALL_SPAN",
     "Evaluation",
     "HandSizeResult",
     "Objection",

@@ -2,19 +2,23 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from kachuful_agents.arena.intervals import half_width
-from kachuful_agents.arena.tally import Evaluation, Tally
+from kachuful_agents.arena.tally import Evaluation, Tally, truncation_text
 from kachuful_env import Rules
 from kachuful_env.engine import Floats
 from kachuful_env.support import html_table
 
-TOURNAMENT_VERSION = 1
+TOURNAMENT_VERSION = 2
+OVERALL_SPAN = "100 points of spread"
+"""What margins are counted per, over rule sets whose scorings differ in size."""
+_SPANS = {"margin": 0, "win": 100}
+"""How far apart two deals' edges can lie, where that is bounded."""
 _RANKING_HEADINGS = ("rank", "bot", "mean edge")
 
 
@@ -82,7 +86,7 @@ class RoundRobin:
     by: str
     """What the scores and edges measure: `margin` or `win`."""
     _overall_scores: Floats = field(repr=False, compare=False)
-    """`[bots, deals]`, with margins per hand, as matches differ in length."""
+    """`[bots, deals]`, with margins per hand as a percentage of their spread."""
 
     @classmethod
     def _of(
@@ -98,20 +102,27 @@ class RoundRobin:
             (a, b): (table[a, b].deal_leads(by) - table[b, a].deal_leads(by)) / 2 for a, b in table
         }
         scores = np.array([np.mean([edges[a, b] for b in bots if b != a], axis=0) for a in bots])
-        ranking, pairs = _ranking(bots, scores), math.comb(len(bots), 2)
+        ranking = _ranking(bots, scores, by)
+        pairs = math.comb(len(bots), 2)
         pairings = tuple(
             Pairing(
                 *pair,
                 edge=float(edges[pair].mean()),
-                edge_ci95=half_width(edges[pair], pairs),
-                told_apart=_clear(edges[pair], pairs),
+                edge_ci95=half_width(edges[pair], pairs, _SPANS[by]),
+                told_apart=_clear(edges[pair], pairs, by),
             )
             for pair in itertools.combinations([standing.bot for standing in ranking], 2)
         )
         breakdowns = {a: Breakdown._of([tallies[a, b] for b in bots if b != a]) for a in bots}
         hands = np.mean([tallies[pair].hands.sum() / table[pair].matches for pair in table])
-        overall = scores / hands if by == "margin" else scores
+        overall = 100 * scores / hands / _spread(tallies.values()) if by == "margin" else scores
         return cls(rules, ranking, pairings, table, breakdowns, by, overall)
+
+    @property
+    def truncation_text(self) -> str:
+        """A sentence on the matches that were cut off, or nothing if none was."""
+        cells = self.cross_table.values()
+        return truncation_text(sum(c.truncated for c in cells), sum(c.matches for c in cells))
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON data."""
@@ -127,10 +138,10 @@ class RoundRobin:
         return self._html(f"{self.rules.players} players")
 
     def _html(self, title: str) -> str:
-        cells = {pair: _interval(*each.lead(self.by)) for pair, each in self.cross_table.items()}
+        cells = {pair: each.lead_text(self.by) for pair, each in self.cross_table.items()}
         bots = [each.bot for each in self.ranking]
         return html_table(
-            f"{title}, in {_unit(self.by, 'match')}.",
+            f"{title}, in {_unit(self.by, 'match')}. {self.truncation_text}".strip(),
             (*_RANKING_HEADINGS, *(f"among {bot}" for bot in bots)),
             [(*_row(each), *(cells.get((each.bot, bot)) for bot in bots)) for each in self.ranking],
         )
@@ -148,8 +159,9 @@ class Tournament:
 
     @property
     def ranking(self) -> tuple[Standing, ...]:
-        """Over all the rule sets, weighted equally; in points per hand, or wins per 100 matches."""
-        return _ranking(self.bots, np.mean([each._overall_scores for each in self.rounds], axis=0))
+        """Over all the rule sets, weighted equally however large their scores are."""
+        scores = np.mean([each._overall_scores for each in self.rounds], axis=0)
+        return _ranking(self.bots, scores, self.by)
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON data."""
@@ -167,7 +179,7 @@ class Tournament:
         played = f"{self.deals:,} deals from every seat, seed {self.seed}"
         if len(self.rounds) == 1:
             return self.rounds[0]._html(played)
-        caption = f"{played}, over all rule sets, in {_unit(self.by, 'hand')}."
+        caption = f"{played}, over all rule sets, in {_unit(self.by, OVERALL_SPAN)}."
         return html_table(caption, _RANKING_HEADINGS, map(_row, self.ranking)) + "".join(
             each._html(f"Rule set {number}") for number, each in enumerate(self.rounds, 1)
         )
@@ -185,20 +197,29 @@ def _unit(by: str, span: str) -> str:
     return "wins per 100 matches" if by == "win" else f"points per {span}"
 
 
-def _clear(differences: Floats, pairs: int) -> bool:
+def _spread(tallies: Collection[Tally]) -> float:
+    """The root mean square of a seat's margin in one hand, or 1 if nobody ever had a margin."""
+    opponents = next(iter(tallies)).players - 1
+    squares = sum(each.squared_margins for each in tallies)
+    hands = sum(each.hands.sum() for each in tallies)
+    return math.sqrt(squares / hands) / opponents or 1.0
+
+
+def _clear(differences: Floats, pairs: int, by: str) -> bool:
     """Whether the 95% interval of their mean leaves out 0, by more than rounding could."""
-    return bool(abs(differences.mean()) > half_width(differences, pairs) + 1e-9)
+    return bool(abs(differences.mean()) > half_width(differences, pairs, _SPANS[by]) + 1e-9)
 
 
-def _ranking(bots: Sequence[str], scores: Floats) -> tuple[Standing, ...]:
+def _ranking(bots: Sequence[str], scores: Floats, by: str) -> tuple[Standing, ...]:
     """Rank `[bots, deals]` scores, comparing bots deal by deal since they share the deals."""
     pairs = math.comb(len(bots), 2)
     standings = [
         Standing(
-            1 + sum(_clear(other - own, pairs) for other in scores if other.mean() > own.mean()),
+            1
+            + sum(_clear(other - own, pairs, by) for other in scores if other.mean() > own.mean()),
             bot,
             float(own.mean()),
-            half_width(own, pairs),
+            half_width(own, pairs, _SPANS[by]),
         )
         for bot, own in zip(bots, scores, strict=True)
     ]

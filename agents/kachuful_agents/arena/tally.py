@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from kachuful_agents.arena.intervals import half_width
+from kachuful_agents.arena.intervals import half_width, share_interval
 from kachuful_agents.arena.line_up import MEASURED
 from kachuful_env import BatchEnv, Rules, Step
 from kachuful_env.engine import MAX_HAND, Floats, Ints
@@ -23,6 +23,15 @@ def read_measure(by: object) -> str:
         raise KachufulError(f"by: {error}") from None
 
 
+def truncation_text(truncated: int, matches: int) -> str:
+    if not truncated:
+        return ""
+    return (
+        f"{truncated:,} of {matches:,} matches were cut off short of the target score, "
+        "and nobody won those."
+    )
+
+
 @dataclass(frozen=True)
 class HandSizeResult:
     """How the hands of one size went."""
@@ -35,41 +44,52 @@ class HandSizeResult:
 
 @dataclass(frozen=True)
 class LineUpResult:
-    """How one bot of a mixed line-up did, for each seat that it held."""
+    """How one bot of a line-up did, for each seat that it held."""
 
     bot: str
     margin: float
+    """Points per match, less the opponents' mean."""
     margin_ci95: float
+    """The half-width of its 95% interval, over deals."""
     win_share: float
+    """A win shared by k seats counts 1/k."""
     win_share_ci95: float
+    """How far its 95% interval reaches, on the longer side."""
+    win_share_low: float
+    win_share_high: float
+    """The ends of that interval."""
+
+    @property
+    def win_share_text(self) -> str:
+        """With ± if that stays within 0% and 100%, and otherwise with the interval's ends."""
+        share = self.win_share
+        if self.win_share_ci95 <= min(share, 1 - share):
+            return f"{share:.1%} ± {self.win_share_ci95:.1%}"
+        return f"{share:.1%} ({self.win_share_low:.1%} to {self.win_share_high:.1%})"
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(LineUpResult):
     """The result of a duplicate evaluation, from the side of `bot`."""
 
-    bot: str
     opponent: str
     rules: Rules
     seed: int
     deals: int
     matches: int
     """`deals` times the seats."""
-    margin: float
-    """Points per match, less the opponents' mean."""
-    margin_ci95: float
-    """The half-width of its 95% interval, over deals."""
+    truncated: int
+    """The matches that were cut off short of a target score, which nobody won."""
     margin_per_hand: float
-    win_share: float
-    """A win shared by k seats counts 1/k."""
-    win_share_ci95: float
     bids_made: float
     opponent_bids_made: float
     by_hand_size: tuple[HandSizeResult, ...] = field(repr=False)
     deal_margins: Floats = field(repr=False, compare=False)
     """The margin on each deal, to compare two evaluations of one seed deal by deal."""
-    deal_wins: Floats = field(repr=False, compare=False, default_factory=lambda: np.empty(0))
+    deal_wins: Floats = field(repr=False, compare=False)
     """The share of wins on each deal, likewise."""
+    deal_finishes: Floats = field(repr=False, compare=False)
+    """The share of each deal's matches that had a winner."""
     line_up: tuple[LineUpResult, ...] = ()
     """Against several opponents: `bot`, and then each of them."""
 
@@ -77,14 +97,38 @@ class Evaluation:
         """On each deal, the margin; or by `win`, the wins per 100 matches above an even share."""
         if read_measure(by) == "margin":
             return self.deal_margins
+        even = self.deal_finishes / self.rules.players
         # Rounded, so that an even share is exactly 0 however many seats tie.
-        return np.round(100 * (self.deal_wins - 1 / self.rules.players), 10) + 0
+        return np.round(100 * (self.deal_wins - even), 10) + 0
+
+    def lead_interval(self, by: str) -> tuple[float, float]:
+        """The ends of the 95% interval for the mean of `deal_leads`."""
+        if read_measure(by) == "margin":
+            return self.margin - self.margin_ci95, self.margin + self.margin_ci95
+        even = 1 / self.rules.players
+        low, high = _share_ends(even + self.deal_leads(by) / 100, self.deal_margins)
+        return round(100 * (low - even), 10), round(100 * (high - even), 10)
 
     def lead(self, by: str) -> tuple[float, float]:
-        """The mean of `deal_leads`, and the half-width of its 95% interval."""
+        """The mean of `deal_leads`, and how far its 95% interval reaches on the longer side."""
         if read_measure(by) == "margin":
             return self.margin, self.margin_ci95
-        return float(self.deal_leads(by).mean()), half_width(self.deal_leads(by))
+        lead = float(self.deal_leads(by).mean())
+        low, high = self.lead_interval(by)
+        return lead, max(lead - low, high - lead)
+
+    def lead_text(self, by: str) -> str:
+        """With ± unless that would pass what a share can be, and then with the interval's ends."""
+        lead, reach = self.lead(by)
+        share = 100 / self.rules.players + lead
+        if read_measure(by) == "margin" or reach <= min(share, 100 - share):
+            return f"{lead:+.2f} ± {reach:.2f}"
+        return "{:+.2f} ({:+.2f} to {:+.2f})".format(lead, *self.lead_interval(by))
+
+    @property
+    def truncation_text(self) -> str:
+        """A sentence on the matches that were cut off, or nothing if none was."""
+        return truncation_text(self.truncated, self.matches)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON data."""
@@ -97,16 +141,16 @@ class Evaluation:
         return figures | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
 
     def _repr_html_(self) -> str:
-        bots: Sequence[LineUpResult | Evaluation] = self.line_up or [self]
+        bots = self.line_up or (self,)
         return html_table(
             f"Against {self.opponent}, on {self.deals:,} deals from each of {self.rules.players} "
-            f"seats, seed {self.seed}; ± is the 95% interval.",
+            f"seats, seed {self.seed}; ± is the 95% interval. {self.truncation_text}".strip(),
             ("bot", "margin, points per match", "share of wins"),
             [
                 (
                     each.bot,
                     f"{each.margin:+.2f} ± {each.margin_ci95:.2f}",
-                    f"{each.win_share:.1%} ± {each.win_share_ci95:.1%}",
+                    each.win_share_text,
                 )
                 for each in bots
             ],
@@ -126,10 +170,12 @@ class Tally:
     def __init__(self, players: int) -> None:
         self.players = players
         self.hands, self.margins, self.made, self.opponents_made = np.zeros((4, MAX_HAND + 1))
+        self.squared_margins = 0.0  # over hands
         self.position_hands, self.position_margins = np.zeros((2, players))
         self.outcomes = np.zeros((MAX_HAND + 1, MAX_HAND + 1), np.int64)  # by bid, then tricks
         self.deal_margins: list[Floats] = []  # these two are `[deals, bots]`
         self.deal_wins: list[Floats] = []
+        self.deal_finishes: list[Floats] = []
 
     def add_hands(self, step: Step, seats: Ints, dealers: Ints) -> None:
         ended = np.flatnonzero(step.hand_size)
@@ -137,6 +183,7 @@ class Tally:
         points, made = step.rewards[ended], step.bids[ended] == step.tricks[ended]
         sizes, positions = step.hand_size[ended], (seats - dealers - 1)[ended] % self.players
         margins = points[own] * self.players - points.sum(axis=1)
+        self.squared_margins += float(margins @ margins)
         np.add.at(self.hands, sizes, 1)
         np.add.at(self.margins, sizes, margins)
         np.add.at(self.made, sizes, made[own])
@@ -150,6 +197,7 @@ class Tally:
         margins = scores * self.players - scores.sum(axis=1, keepdims=True)
         winners = scores == scores.max(axis=1, keepdims=True)
         wins = winners / winners.sum(axis=1, keepdims=True) * ~env.truncated[:, None]
+        self.deal_finishes.append(1 - env.truncated.reshape(-1, self.players).mean(axis=1))
         # By deal, then by bot, then by the seats of all the deal's replays.
         held = places.reshape(-1, 1, self.players**2) == np.arange(places.max() + 1)[:, None]
         for sums, by_seat in ((self.deal_margins, margins), (self.deal_wins, wins)):
@@ -166,14 +214,9 @@ class Tally:
         opponents, hands = self.players - 1, self.hands.sum()
         margins = np.concatenate(self.deal_margins).T
         wins = np.concatenate(self.deal_wins).T / self.players
+        finishes = np.concatenate(self.deal_finishes)
         line_up = tuple(
-            LineUpResult(
-                bot=bot,
-                margin=float(margins[place].mean() / self.players / opponents),
-                margin_ci95=half_width(margins[place]) / self.players / opponents,
-                win_share=float(wins[place].mean()),
-                win_share_ci95=half_width(wins[place]),
-            )
+            _line(bot, margins[place], wins[place], self.players * opponents)
             for place, bot in enumerate(bots)
         )
         return Evaluation(
@@ -184,11 +227,13 @@ class Tally:
             seed=seed,
             deals=margins.shape[1],
             matches=margins.shape[1] * self.players,
+            truncated=round((1 - finishes).sum() * self.players),
             margin_per_hand=float(self.margins.sum() / hands / opponents),
             bids_made=float(self.made.sum() / hands),
             opponent_bids_made=float(self.opponents_made.sum() / hands / opponents),
             deal_margins=margins[MEASURED] / self.players / opponents,
             deal_wins=wins[MEASURED],
+            deal_finishes=finishes,
             by_hand_size=tuple(
                 HandSizeResult(
                     hand_size=size,
@@ -200,3 +245,24 @@ class Tally:
                 if count
             ),
         )
+
+
+def _line(bot: str, whole_margins: Floats, wins: Floats, divisor: int) -> LineUpResult:
+    share = float(wins.mean())
+    low, high = _share_ends(wins, whole_margins)
+    return LineUpResult(
+        bot=bot,
+        margin=float(whole_margins.mean() / divisor),
+        margin_ci95=half_width(whole_margins) / divisor,
+        win_share=share,
+        win_share_ci95=max(share - low, high - share),
+        win_share_low=low,
+        win_share_high=high,
+    )
+
+
+def _share_ends(shares: Floats, margins: Floats) -> tuple[float, float]:
+    """A bot among its copies has the same share and no margin in every deal, and that is exact."""
+    if not margins.any() and np.ptp(shares) < 1e-9:
+        return float(shares.mean()), float(shares.mean())
+    return share_interval(shares)

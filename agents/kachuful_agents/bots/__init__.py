@@ -7,7 +7,6 @@ from kachuful_agents.bots.loading import (
     BUILT_IN_BOTS,
     SHIPPED_BOTS,
     BotLike,
-    is_built_in,
     load_bot,
     shipped_file,
 )
@@ -43,7 +42,6 @@ __all__ = [
     "Values",
     "ask",
     "fresh_for_seat",
-    "is_built_in",
     "load_bot",
     "lone_views_refused",
     "moves_of",

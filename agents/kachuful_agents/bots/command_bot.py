@@ -44,8 +44,11 @@ class CommandBot(Bot):
         self._requests: queue.Queue[bytes | None] = queue.Queue()
         self._replies: queue.Queue[bytes] = queue.Queue(_MAX_UNREAD)
         self._closed = False
+        self._asked = 0
+        self._answered = 0
         threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
-        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+        self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
+        self._reader.start()
 
     def __getstate__(self) -> NoReturn:
         raise BotError(f"{self.name}: is a running program, which can't be copied; load it again")
@@ -53,16 +56,35 @@ class CommandBot(Bot):
     def act(self, views: ViewBatch) -> Ints:
         if self._closed:
             raise BotError(f"{self.name}: has been closed")
+        self._refuse_strays()
         listed = list(views)
+        self._asked += len(listed)
         for view in listed:
             self._requests.put(json.dumps(view.to_dict()).encode() + b"\n")
         try:
-            return np.array([self._answer_to(view) for view in listed], np.int64)
+            moves = np.array([self._answer_to(view) for view in listed], np.int64)
         except KachufulError as error:
             self.close()
             raise BotError(f"{self.name}: {error}") from None
+        self._refuse_strays()
+        return moves
 
     def close(self) -> None:
+        """End the program. Only now is it sure that each of its replies has been counted."""
+        if not self._closed:
+            self._stop()
+            self._refuse_strays()
+
+    def _refuse_strays(self) -> None:
+        """Replies are matched to views by their order, so one too many spoils all that follow."""
+        if self._answered > self._asked:
+            self._stop()
+            raise BotError(
+                f"{self.name}: wrote more replies than it was sent views, so its moves went to "
+                "the wrong ones; write one line for each view, and anything else to stderr"
+            )
+
+    def _stop(self) -> None:
         if self._closed:
             return
         self._closed = True
@@ -76,6 +98,7 @@ class CommandBot(Bot):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
+        self._reader.join(0.2)
 
     def _answer_to(self, view: View) -> int:
         reply, kind = self._next_reply(), "bid" if view.bidding else "card"
@@ -98,7 +121,7 @@ class CommandBot(Bot):
                 f"gave no reply in {self.timeout:g} seconds; does it flush each line?"
             ) from None
         if not line:
-            self.close()
+            self._stop()
             raise KachufulError(f"stopped with exit status {self._process.returncode}")
         if len(line) > MAX_LINE_BYTES:
             raise KachufulError(f"sent a line longer than the limit of {MAX_LINE_BYTES:,} bytes")
@@ -117,6 +140,7 @@ class CommandBot(Bot):
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
             while line := pipe.readline(MAX_LINE_BYTES + 1):
+                self._answered += b'"bid"' in line or b'"card"' in line
                 self._replies.put(line)
         self._replies.put(b"")
 

@@ -17,7 +17,16 @@ from kachuful_agents.bots.random_bot import RandomBot
 from kachuful_agents.bots.search_bot import DEFAULT_DEALS, MAX_DEALS, SearchBot
 from kachuful_agents.bots.stateful import StatefulBot, lone_views_refused
 from kachuful_env.rules import read_seed
-from kachuful_env.support import KachufulError, as_name, locate, quoted, unknown, whole_between
+from kachuful_env.support import (
+    BUILT_IN,
+    KachufulError,
+    as_name,
+    locate,
+    quoted,
+    shipped_name,
+    unknown,
+    whole_between,
+)
 
 SHIPPED_BOTS = ("easy", "medium", "champion")
 BUILT_IN_BOTS = ("random", "heuristic", "montecarlo", *SHIPPED_BOTS)
@@ -30,9 +39,12 @@ def shipped_file(name: str) -> Path:
     return Path(str(resources.files("kachuful_agents.checkpoints") / name))
 
 
-def is_built_in(text: str) -> bool:
-    """Whether `load_bot` takes this for a built-in bot, even beside a folder of that name."""
-    return _plain_name(text) in BUILT_IN_BOTS
+def _built_in_name(text: str) -> str | None:
+    """The built-in bot that `text` names. A name that a bot in this folder has too is refused."""
+    try:
+        return shipped_name(text, BUILT_IN_BOTS, _could_be_a_bot)
+    except KachufulError as error:
+        raise BotError(f"bot {error}") from None
 
 
 def load_bot(
@@ -43,7 +55,7 @@ def load_bot(
     Args:
         bot: Which bot; a `Bot` is returned as it is. `montecarlo:N` sets its samples,
             `BOT:points` hides the standings from any bot, and `search:BOT:N` adds search to it.
-        seed: Hashed with each view for whatever the bot leaves to chance.
+        seed: Hashed with each view and its deal for whatever the bot leaves to chance.
         temperature: Above 0, a trained bot draws its moves; 1 follows its probabilities.
         timeout: The seconds that an outside program may take over a reply.
     """
@@ -60,16 +72,18 @@ def load_bot(
     if isinstance(bot, str) and inner and _plain_name(suffix) == "points":
         whole = load_bot(inner, seed=seed, temperature=temperature, timeout=timeout)
         return StatefulPointsBot(whole) if isinstance(whole, StatefulBot) else PointsBot(whole)
-    head, colon, argument = text.partition(":")
-    name = _plain_name(head) if isinstance(bot, str) else ""
-
-    loaded: Bot
-    if name == "cmd" and colon:
+    start = len(BUILT_IN) if text.lower().startswith(BUILT_IN) else 0
+    head, colon, argument = text[start:].partition(":")
+    kind = _plain_name(head) if isinstance(bot, str) and colon else ""
+    if kind == "cmd":
         return CommandBot(argument, timeout)
-    if name == "search" and colon:
+    if kind == "search":
         return _search_bot(argument.strip(), seed, temperature, timeout)
     if in_python := re.fullmatch(r"(.+\.py)(?::(\w*))?", text):
         return python_bot(*in_python.groups(""))
+
+    name = _built_in_name(text[:start] + head) if isinstance(bot, str) else None
+    loaded: Bot
     if name == "montecarlo":
         samples = argument.strip() if colon else DEFAULT_SAMPLES
         loaded = MonteCarloBot(whole_between("montecarlo's samples", samples, 1, MAX_SAMPLES), seed)
@@ -81,7 +95,7 @@ def load_bot(
         loaded = OnnxBot(shipped_file(f"{name}.onnx"), temperature, seed)
     else:
         return OnnxBot(_bot_file(text), temperature, seed)
-    loaded.name = name + colon + argument.strip()
+    loaded.name = f"{name}{colon}{argument.strip()}"
     return loaded
 
 
@@ -102,6 +116,10 @@ def _search_bot(text: str, seed: int, temperature: float, timeout: float) -> Bot
 
 def _plain_name(text: str) -> str:
     return as_name(text).replace("_", "")
+
+
+def _could_be_a_bot(path: Path) -> bool:
+    return path.is_file() or any(path.glob("bot.onnx")) or any(path.glob("*.safetensors"))
 
 
 def _bot_file(text: str) -> Path:

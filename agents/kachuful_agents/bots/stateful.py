@@ -2,8 +2,9 @@
 
 import copy
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 from kachuful_agents.bots.base import Bot, BotError, Move
 from kachuful_env import IllegalMoveError, Match, View, ViewBatch
@@ -40,11 +41,28 @@ def lone_views_refused(bot: StatefulBot) -> BotError:
 
 
 def fresh_for_seat(bot: StatefulBot) -> StatefulBot:
-    """`bot.fresh()`. One that only cleared itself would be shared by all seats, unnoticed."""
+    """`bot.fresh()`, with no memory in common with `bot`, and so with any other seat."""
     made = bot.fresh()
     if made is bot or not isinstance(made, StatefulBot):
         raise BotError(f"{bot.name}: fresh() must return a new StatefulBot, as each seat needs one")
+    originals = set(map(id, vars(bot).values()))
+    for name, value in vars(made).items():
+        if id(value) in originals:
+            vars(made)[name] = _own_copy(value)
     return made
+
+
+def _own_copy(value: Any) -> Any:
+    """Plain data is copied, however it is nested. Other objects, such as a network, are shared."""
+    if isinstance(value, dict | list | deque):
+        copied = copy.copy(value)
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            copied[key] = _own_copy(item)
+        return copied
+    if type(value) is tuple:
+        return tuple(map(_own_copy, value))
+    is_array = hasattr(value, "__array__") and not getattr(value, "requires_grad", False)
+    return copy.deepcopy(value) if is_array or isinstance(value, set | bytearray) else value
 
 
 def ask(bot: StatefulBot, view: View) -> int:
