@@ -72,7 +72,7 @@ def test_in_a_small_game_the_margin_over_random_does_not_rest_on_its_seed():
 
 def test_the_baselines_beat_random_play():
     for name in ("heuristic", "montecarlo:10"):
-        result = evaluate(name, "random", deals=20)
+        result = evaluate(name, "random", deals=100)
         assert result.margin - result.margin_ci95 > 20
 
 
