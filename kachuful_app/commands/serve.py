@@ -12,7 +12,7 @@ from kachuful_app.commands.options import BotArgument
 from kachuful_app.serving import LOOPBACK, serve_lines
 from kachuful_env import KachufulError
 
-_WEB_EXTRA = ("fastapi", "fastapi_offline", "hypercorn")
+_WEB_EXTRA = ("fastapi", "fastapi_offline", "uvicorn")
 
 
 def serve(

@@ -9,7 +9,7 @@ import typer
 from kachuful_env import KachufulError
 from kachuful_env.support import expand
 
-_WEB_EXTRA = ("fastapi", "segno", "uvicorn", "websockets")
+_WEB_EXTRA = ("fastapi", "fastapi_offline", "segno", "uvicorn", "websockets")
 _MAX_PAUSE = 10
 
 

@@ -1,13 +1,12 @@
 """Starting the table's server."""
 
-import asyncio
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import uvicorn
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from kachuful_app.http import web_server
 from kachuful_app.serving import EVERY_INTERFACE, LOOPBACK, listen
 from kachuful_app.table.bots import Bots
 from kachuful_app.table.hall import Hall
@@ -20,36 +19,15 @@ from kachuful_app.terminal import console
 from kachuful_env import Match, View
 
 
-class _TimedProtocol(H11Protocol):
-    """Drops a connection that asks nothing, which uvicorn times only once it has been answered.
-
-    Hypercorn would do that, but it keeps a socket whose pings go unanswered, as a sleeping phone's.
-    """
-
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self.loop.call_later(self.timeout_keep_alive, self._drop_if_silent)
-
-    def _drop_if_silent(self) -> None:
-        if self.scope is None:
-            self.transport.close()
-
-
 def make_server(house: House) -> uvicorn.Server:
     _compile_engine()
-    config = uvicorn.Config(
+    return web_server(
         make_app(Hall(house)),
-        http=_TimedProtocol,
-        timeout_keep_alive=house.limits.request_seconds,
-        log_level="warning",
-        # Limits go by address, so a visitor must not be able to claim another.
-        proxy_headers=False,
+        house.limits.request_seconds,
         ws_max_size=MAX_MESSAGE_BYTES,
         ws_ping_interval=house.limits.ping_seconds,
         ws_ping_timeout=house.limits.ping_seconds,
-        timeout_graceful_shutdown=2,
     )
-    return uvicorn.Server(config)
 
 
 def run_table(port: int, lan: bool, folder: Path, named_bots: Sequence[str], pace: Pace) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import http.client
+import itertools
 import json
 import re
 import signal
@@ -10,25 +11,28 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import psutil
 import pytest
+from fastapi.responses import Response, StreamingResponse
 from jsonschema import validate
 
 from contract import CASES, DOCS, SAMPLE, VECTORS, VIEW, each, reply_of, sample_with
 from kachuful_agents import BotError, SimpleBot, load_bot
 from kachuful_app.cli import main
 from kachuful_app.http import api as http_api
-from kachuful_app.http import create_app
+from kachuful_app.http import create_app, web_server
 from kachuful_app.http.api import MAX_BATCH, MAX_BODY_BYTES
+from kachuful_app.serving import LOOPBACK, listen
 
 SITE = "https://my-game.example"
 
 
-def start(*arguments, program=("-m", "kachuful_app")):
-    command = [sys.executable, *program, "serve", *arguments, "--http", "0"]
+def start(*arguments):
+    command = [sys.executable, "-m", "kachuful_app", "serve", *arguments, "--http", "0"]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     process.port = int(re.search(r":(\d+)/move", process.stderr.readline())[1])
     return process
@@ -164,17 +168,110 @@ def test_a_burst_of_520_clients_is_served_whole(server):
         link.close()
 
 
-def test_connections_that_never_finish_a_request_are_dropped():
-    code = "from kachuful_app import cli, http; http.server.IDLE_SECONDS = 0.1; cli.main()"
-    with start("random", program=["-c", code]) as process:
-        try:
-            for sent in (b"", b"POST /move HTTP/1.1\r\n"):
-                with socket.create_connection(("127.0.0.1", process.port), 120) as link:
-                    link.sendall(sent)
-                    with contextlib.suppress(ConnectionResetError):
-                        assert link.recv(1) == b""
-        finally:
-            process.kill()
+HEALTH = b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"
+CHUNKED = b"POST /wrong HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
+STALLS = {
+    "silence": [b""],
+    "half a request": [b"POST /move HTTP/1.1\r\n"],
+    "an HTTP/2 preface": [b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"],
+    "half a second request": [HEALTH, b"GET /hea"],
+    "half a second request, sent early": [HEALTH + b"GET /hea"],
+    "a chunked body to a wrong path": [CHUNKED + b"1\r\nx\r\n" * 50 + b"0\r\n\r\n"],
+    "a chunked body that ends after its answer": [CHUNKED, b"1\r\nx\r\n0\r\n\r\n"],
+    "a chunked body that never ends": [CHUNKED, b"1\r\nx\r\n"],
+    "a malformed chunk": [CHUNKED + b"junk\r\n"],
+    "a malformed chunk after its answer": [CHUNKED, b"junk\r\n"],
+}
+"""What a client sends, with an answer between each part and the next."""
+
+
+@pytest.fixture
+def impatient(capfd):
+    """A server in a thread that waits a second for a client. It must log nothing."""
+    app = create_app(load_bot("random"))
+
+    @app.get("/slow")
+    async def slow():
+        await asyncio.sleep(1.5)
+
+    @app.get("/large")
+    async def large():
+        return Response(bytes(2**25))
+
+    @app.get("/endless")
+    async def endless():
+        return StreamingResponse(itertools.repeat(bytes(2**20)))
+
+    server = web_server(app, 1)
+    with listen(LOOPBACK, 0) as listener:
+        server.port = listener.getsockname()[1]
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        yield server
+        server.should_exit = True
+        thread.join()
+    assert capfd.readouterr().err == ""
+
+
+def read_to_the_end(link):
+    with contextlib.suppress(ConnectionResetError):
+        while link.recv(2**16):
+            pass
+
+
+def test_a_client_that_stalls_at_any_point_is_dropped(impatient):
+    with contextlib.ExitStack() as stack:
+        links = {}
+        for name, (*answered, last) in STALLS.items():
+            link = stack.enter_context(socket.create_connection((LOOPBACK, impatient.port), 30))
+            for part in answered:
+                link.sendall(part)
+                assert link.recv(2**16).startswith(b"HTTP/1.1")
+            link.sendall(last)
+            links[name] = link
+        for name, link in links.items():
+            try:
+                read_to_the_end(link)
+            except TimeoutError:
+                pytest.fail(f"the connection was kept after {name}")
+
+
+def test_a_request_that_trickles_in_for_ever_is_dropped(impatient):
+    with socket.create_connection((LOOPBACK, impatient.port), 30) as link:
+        link.sendall(HEALTH + b"GET /")
+        with pytest.raises(ConnectionError):
+            trickle(link)
+
+
+def trickle(link):
+    for _ in range(1500):
+        link.sendall(b"a")
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("path", [b"/large", b"/endless"])
+def test_a_client_that_stops_reading_is_dropped(impatient, path):
+    with socket.create_connection((LOOPBACK, impatient.port), 30) as link:
+        link.sendall(HEALTH.replace(b"/health", path))
+        assert link.recv(12) == b"HTTP/1.1 200"
+        for _ in range(1500):
+            if not impatient.server_state.connections:
+                break
+            time.sleep(0.02)
+        assert not impatient.server_state.connections
+
+
+def test_a_client_is_not_dropped_while_it_waits_for_its_answer(impatient):
+    with contextlib.closing(connect(impatient)) as link:
+        link.request("GET", "/slow")
+        assert link.getresponse().status == 200
+
+
+def test_a_client_that_offers_http_2_is_answered_in_http_1(server):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    with contextlib.closing(connect(server)) as link:
+        link.request("POST", "/move", json.dumps(VIEW), offer)
+        assert json.load(link.getresponse()) == reply_of(CASES["no optional field"])
 
 
 def test_only_the_requests_past_the_limit_get_503(monkeypatch):
@@ -269,14 +366,16 @@ def test_a_failing_bot_gets_500_and_its_reason_stays_in_the_log(caplog):
     assert caplog.messages == ["private reason"]
 
 
-def test_ctrl_c_stops_the_server_quietly():
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_a_service_manager_stops_the_server_quietly(stop):
     with start("random") as process:
         link = connect(process)
         link.request("GET", "/health")
         assert link.getresponse().status == 200
         link.close()
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         assert process.communicate() == ("", "")
+        assert process.returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
-"""`kachuful table` up to the moment that it serves. The machine's interfaces are mocked."""
+"""`kachuful table` and the server that it starts. The machine's interfaces are mocked."""
 
+import http.client
 import socket
 import sys
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ import pytest
 from kachuful_app.cli import main
 from kachuful_app.serving import listening
 from kachuful_app.table import server
+from tabling import PATIENCE
 
 
 def plug_in(monkeypatch, down=(), **interfaces):
@@ -104,3 +106,16 @@ def test_a_missing_extra_says_what_to_install(started, monkeypatch):
 def test_a_folder_may_start_with_a_tilde_that_names_no_user(started, tmp_path):
     assert run("--rooms", "~no-such-user") == 0
     assert (tmp_path / "~no-such-user" / "open").is_dir()
+
+
+def test_a_stalled_second_request_is_dropped_and_a_quiet_page_is_not(open_table):
+    table = open_table(request_seconds=1)
+    host = table.visit("host")
+    link = http.client.HTTPConnection(listening.LOOPBACK, table.port, timeout=PATIENCE)
+    link.request("GET", "/")
+    assert link.getresponse().read()
+
+    with link.sock as stalled:
+        stalled.sendall(b"GET / HTTP/1.1\r\n")
+        assert stalled.recv(1) == b""
+    host.settle()
