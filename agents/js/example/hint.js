@@ -9,13 +9,17 @@ const form = document.forms[0];
 const hint = /** @type {HTMLElement} */ (document.getElementById("hint"));
 const chances = /** @type {HTMLElement} */ (document.getElementById("chances"));
 const loading = loadBot("../../../checkpoints/champion.onnx");
+/** A hint is good only for the form as it was when it was asked for. */
+let edits = 0;
 
 /** @returns {View} */
 function readView() {
   const data = new FormData(form);
   /** @param {string} name */
   const words = (name) => String(data.get(name)).match(/[^\s,]+/g) ?? [];
-  const [hand, plays, players] = [words("hand"), words("plays"), Number(data.get("players"))];
+  const players = Number(data.get("players"));
+  const hand = words("hand");
+  const plays = words("plays");
   const bids = words("bids").map(Number);
   const scoring = /** @type {Rules["scoring"]} */ (data.get("scoring"));
   return {
@@ -41,22 +45,37 @@ function bar([move, chance]) {
   return row;
 }
 
+/**
+ * @param {string} text
+ * @param {Record<string, number>} [probabilities]
+ */
+function show(text, probabilities) {
+  hint.textContent = text;
+  hint.className = probabilities ? "" : "error";
+  chances.replaceChildren(...Object.entries(probabilities ?? {}).map(bar));
+}
+
 async function showHint() {
+  const editsWhenAsked = edits;
   try {
     const move = await (await loading).move(readView());
-    hint.className = "";
-    hint.textContent = move.card ? `Play ${move.card}` : `Bid ${move.bid}`;
-    chances.replaceChildren(...Object.entries(move.probabilities).map(bar));
+    if (edits !== editsWhenAsked) return;
+    show(move.card ? `Play ${move.card}` : `Bid ${move.bid}`, move.probabilities);
   } catch (error) {
-    hint.className = "error";
-    hint.textContent = explain(error);
-    chances.replaceChildren();
+    if (edits === editsWhenAsked) show(explain(error));
   }
 }
 
-form.addEventListener("submit", (event) => {
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  showHint();
+  await showHint();
+  // The whole answer if it fits, and its heading in any case.
+  chances.scrollIntoView({ block: "nearest" });
+  hint.scrollIntoView({ block: "nearest" });
 });
 await loading;
+form.addEventListener("input", () => {
+  edits += 1;
+  show("");
+});
 showHint();

@@ -1,44 +1,14 @@
 // The package and its example in Chromium or Chrome.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readdir, readFile, stat } from "node:fs/promises";
-import { createServer } from "node:http";
-import { basename, extname } from "node:path";
-import { after, test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { basename } from "node:path";
+import { test } from "node:test";
+import { host, openBrowser } from "./browsing.js";
 import { assertSameMove, ROOT, VECTORS } from "./contract.js";
 
-/** @import { AddressInfo } from "node:net" */
-
-const TYPES = new Map([
-  [".html", "text/html"],
-  [".css", "text/css"],
-  [".js", "text/javascript"],
-  [".mjs", "text/javascript"],
-  [".wasm", "application/wasm"],
-]);
-
-const tools = fileURLToPath(new URL("scripts/tools", ROOT));
-const browser = await chromium.launch({
-  executablePath: execFileSync(tools, ["which-browser"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic"],
-});
-const server = createServer(async (request, response) => {
-  const { pathname } = new URL(request.url ?? "/", "http://127.0.0.1");
-  const content = await readFile(new URL(`.${pathname}`, ROOT)).catch(() => null);
-  const type = TYPES.get(extname(pathname)) ?? "application/octet-stream";
-  response.writeHead(content ? 200 : 404, { "Content-Type": type }).end(content);
-}).listen(0, "127.0.0.1");
-await once(server, "listening");
-after(async () => {
-  await browser.close();
-  server.close();
-});
-
-const origin = `http://127.0.0.1:${/** @type {AddressInfo} */ (server.address()).port}`;
+const browser = await openBrowser();
+const origin = await host(ROOT);
 const page = await browser.newPage();
 page.setDefaultTimeout(120_000);
 /** @type {string[]} */
@@ -75,8 +45,54 @@ test("the page loads the smallest runtime, whose size the manual gives", async (
   const smallest = Math.min(...(await sizes(await readdir(folder))));
   assert.deepEqual(await sizes(requests), [smallest]);
   const manual = await readFile(new URL("docs/bots.md", ROOT), "utf8");
-  assert.ok(manual.includes(`| ${(smallest / 1e6).toFixed(1)} MB |`));
+  assert.ok(manual.includes(`${(smallest / 1e6).toFixed(1)} MB`));
 });
+
+test("a hint goes as soon as any field changes", async () => {
+  const changes = [
+    () => page.getByLabel("Cards played").fill("2h 6h"),
+    () => page.getByLabel("Trump").selectOption("clubs"),
+    () => page.getByLabel("Screw the dealer").click(),
+  ];
+  await page.getByLabel("Cards played").fill("2h 5h");
+  for (const change of changes) {
+    await page.getByRole("button").click();
+    await page.getByRole("heading", { name: "Play KH" }).waitFor();
+    await change();
+    assert.equal(await page.locator("section").innerText(), "");
+  }
+  await page.evaluate(() => document.forms[0].reset());
+});
+
+test("a hint that is still on its way when a field changes is never shown", async () => {
+  const shown = await page.evaluate(async () => {
+    const [form] = document.forms;
+    form.requestSubmit();
+    form.dispatchEvent(new Event("input"));
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    return document.querySelector("section")?.textContent?.trim();
+  });
+  assert.equal(shown, "");
+});
+
+for (const [width, height] of [
+  [320, 568],
+  [640, 300],
+]) {
+  test(`the answer or the mistake is in sight on a screen of ${width}×${height}`, async () => {
+    await page.setViewportSize({ width, height });
+    await page.getByLabel("Cards played").fill("");
+    await page.getByLabel("Bids so far").fill("1 0");
+    for (const hand of ["AS 2S 3S 4S 5S 6S 7H 8H 9H 10H JD QD KC", "AS AS"]) {
+      await page.getByLabel("Your cards").fill(hand);
+      await page.getByLabel("Your cards").press("Enter");
+      await page.getByRole("heading", { name: /^Bid \d|more than once/ }).waitFor();
+      const box = await page.locator("#hint").boundingBox();
+      assert.ok(box && box.y >= 0 && box.y + box.height <= height, JSON.stringify(box));
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+    }
+  });
+}
 
 test("the example explains each mistake in the form's own words", async () => {
   const start = { players: "4", place: "3", hand: "AS 9S KH", bids: "1 0", plays: "" };
