@@ -6,7 +6,7 @@ import { checkChance, draw, tempered } from "./chance.js";
 import { BotError } from "./errors.js";
 import { outside, PORTABLE_KEY, readMetadata } from "./metadata.js";
 import { legalMoves, NONE, readPosition } from "./position.js";
-import { checksum, readProperties } from "./properties.js";
+import { checksum, hasExternalData, readProperties } from "./properties.js";
 
 /** @import { Position } from "./position.js" */
 /** @import { Bot, LoadOptions, Move, Values } from "./types.js" */
@@ -21,6 +21,12 @@ const [BIDS, CARDS] = ["bid_probabilities", "card_probabilities"];
 const VALUES = ["points", "makes", "win"];
 const CHECKSUM_KEY = "kachuful.crc32";
 const UNREADABLE = "is damaged, or is not an ONNX file";
+/** @type {InferenceSession.SessionOptions} */
+const SESSION_OPTIONS = {
+  logSeverityLevel: 4,
+  // The content is checked as ONNX, so it must not be taken for onnxruntime's own format.
+  extra: { session: { load_model_format: "ONNX" } },
+};
 
 /**
  * Load a bot file. Rejects a damaged, foreign or newer one with a `BotError` that names it.
@@ -33,26 +39,30 @@ export async function loadBot(source, options = {}) {
   checkChance(temperature, seed);
   const { metadata, session, shapes } = await naming(name, async () => open(await read(source)));
   let warned = false;
-  let closed = false;
+  /** @type {Promise<unknown>} Settles once every move asked for so far has been run. */
+  let running = Promise.resolve();
+  /** @type {Promise<void> | undefined} */
+  let closing;
   return {
     metadata,
     move: (view) =>
       naming(name, async () => {
-        if (closed) throw new BotError("has been closed");
+        if (closing) throw new BotError("has been closed");
         const position = readPosition(view);
         const refused = outside(metadata.requires, position);
         if (refused.length > 0) throw new BotError(`can't play with ${refused.join("; ")}`);
+        const outputs = run(session, position, shapes);
+        running = Promise.allSettled([running, outputs]).then(() => {});
         const untried = warned ? [] : outside(metadata.trained_on, position);
         if (untried.length > 0) {
           warned = true;
           onWarning(`${name} was not trained with ${untried.join("; ")}`);
         }
-        return choose(position, await run(session, position, shapes), temperature, seed);
+        return choose(position, await outputs, temperature, seed);
       }),
-    async close() {
-      if (closed) return;
-      closed = true;
-      await session.release();
+    close() {
+      closing ??= running.then(() => session.release());
+      return closing;
     },
   };
 }
@@ -92,20 +102,37 @@ async function read(source) {
 
 /** @param {string | URL} url */
 async function get(url) {
-  const response = await fetch(url).catch((cause) => {
+  const response = await fetch(located(url)).catch((cause) => {
     throw new BotError("can't be fetched; for a file on disk, pass its content", { cause });
   });
   if (!response.ok) throw new BotError(`can't be fetched: status ${response.status}`);
   return response.blob();
 }
 
+/**
+ * An inline worker has a `blob:` address, from which `fetch` finds no path. It does know its site.
+ * @param {string | URL} url
+ */
+function located(url) {
+  if (globalThis.location?.protocol !== "blob:" || /^[a-z][\w+.-]*:/i.test(String(url))) return url;
+  if (String(url).startsWith("/")) return new URL(url, location.origin);
+  throw new BotError("can't be fetched: in an inline worker, give a whole URL or a path from /");
+}
+
 /** @param {Uint8Array} bytes */
 async function open(bytes) {
   let properties;
+  let external;
   try {
     properties = readProperties(bytes);
+    external = hasExternalData(bytes);
   } catch (cause) {
     throw new BotError(UNREADABLE, { cause });
+  }
+  if (external) {
+    throw new BotError(
+      "refers to other files (ONNX external data); a bot file must hold all its weights",
+    );
   }
   // Before the graph, which in a newer format this runtime may not be able to read.
   const metadata = readMetadata(properties);
@@ -115,7 +142,7 @@ async function open(bytes) {
         `if you changed it on purpose, remove ${CHECKSUM_KEY} from its metadata`,
     );
   }
-  const session = await InferenceSession.create(bytes, { logSeverityLevel: 4 }).catch((cause) => {
+  const session = await InferenceSession.create(bytes, SESSION_OPTIONS).catch((cause) => {
     // A runtime that could not load its own WebAssembly is no fault of the file.
     throw /no available backend/.test(String(cause)) ? cause : new BotError(UNREADABLE, { cause });
   });

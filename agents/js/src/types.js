@@ -76,7 +76,7 @@
  * @typedef {object} Bot
  * @property {Metadata} metadata
  * @property {(view: View) => Promise<Move>} move Rejects an impossible view with a `ViewError`.
- * @property {() => Promise<void>} close Frees the model's memory.
+ * @property {() => Promise<void>} close Lets pending moves finish, then frees the model's memory.
  */
 
 /**

@@ -108,6 +108,15 @@ test("moves asked for at once get their own answers", async () => {
   }
 });
 
+test("a move answers its view as it was, though the game changes it meanwhile", async () => {
+  for (const { name, view, reply } of VECTORS.cases) {
+    const live = structuredClone(view);
+    const pending = bot.move(live);
+    for (const value of Object.values(live)) if (Array.isArray(value)) value.splice(0);
+    assertSameMove(await pending, reply, name);
+  }
+});
+
 test("the file's metadata is read", () => {
   assert.deepEqual(Object.fromEntries(readProperties(SAMPLE)), VECTORS.metadata);
   assert.deepEqual(bot.metadata.trained_on.players, [4]);
@@ -135,6 +144,11 @@ const BAD_FILES = [
   ["cut-short", SAMPLE.subarray(0, 100_000), /is damaged, or is not an ONNX file/],
   ["HTML", Buffer.from("<!doctype html>"), /is damaged, or is not an ONNX file/],
   ["broken-graph", edited("Softmax", "Saftmux"), /is damaged, or is not an ONNX file/],
+  [
+    "too deep",
+    Buffer.concat([SAMPLE, nested([7, ...Array(40).fill([1, 5, 6]).flat()], Buffer.of())]),
+    /is damaged, or is not an ONNX file/,
+  ],
   ["foreign", edited("kachuful.format", "somebody.format"), /not a Kachuful bot/],
   ["newer", edited("format\x12\x011", "format\x12\x012"), /format version 2 is newer/],
   ["bad-metadata", edited('{"players"', '["players"'), /kachuful.trained_on has the wrong form/],
@@ -145,6 +159,46 @@ for (const [kind, bytes, problem] of BAD_FILES) {
   test(`a bad file is refused by name: ${kind}`, async () => {
     const message = new RegExp(`^mine.onnx: .*${problem.source}`);
     await assert.rejects(loadBot(bytes, { name: "mine.onnx" }), { name: "BotError", message });
+  });
+}
+
+/**
+ * A length-prefixed protobuf field inside others, given their numbers from the outermost.
+ * @param {number[]} numbers
+ * @param {Buffer} content
+ */
+function nested(numbers, content) {
+  /** @type {(value: number) => number[]} */
+  const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(value >> 7)]);
+  return numbers.reduceRight((inner, number) => {
+    const head = Buffer.from([8 * number + 2, inner.length].flatMap(varint));
+    return Buffer.concat([head, inner]);
+  }, content);
+}
+
+/** The numbers of the fields in onnx.proto that lead from a model to a tensor. */
+const PLACES = {
+  "an initializer": [7, 5],
+  "a sparse initializer's values": [7, 15, 1],
+  "a sparse initializer's indices": [7, 15, 2],
+  "an attribute": [7, 1, 5, 5],
+  "an attribute's list": [7, 1, 5, 10],
+  "a sparse attribute": [7, 1, 5, 22, 1],
+  "a sparse attribute's list": [7, 1, 5, 23, 1],
+  "a subgraph": [7, 1, 5, 6, 5],
+  "a list of subgraphs": [7, 1, 5, 11, 5],
+  "a function's node": [25, 7, 5, 5],
+  "a function's default attribute": [25, 11, 5],
+  "training's initialization": [20, 1, 5],
+  "training's algorithm": [20, 2, 5],
+};
+for (const [place, numbers] of Object.entries(PLACES)) {
+  test(`external data is refused in ${place}`, async () => {
+    const reference = nested([...numbers, 13], Buffer.from("\n\blocation\x12\x07weights"));
+    await assert.rejects(loadBot(Buffer.concat([SAMPLE, reference]), { name: "mine.onnx" }), {
+      name: "BotError",
+      message: /^mine.onnx: refers to other files \(ONNX external data\)/,
+    });
   });
 }
 
@@ -171,8 +225,15 @@ test("rules outside those that a file requires are refused", async () => {
   await assert.rejects(strict.move(viewOf("sixteen players")), /can't play with players 16/);
 });
 
-test("a closed bot refuses to move", async () => {
-  const brief = await loadBot(SAMPLE);
-  await brief.close();
-  await assert.rejects(brief.move(viewOf("following suit")), BotError);
+test("closing answers the moves that are pending, and refuses later ones", async () => {
+  const brief = await loadBot(SAMPLE, { onWarning() {} });
+  const pending = Promise.all(VECTORS.cases.map(({ view }) => brief.move(view)));
+  const closing = [brief.close(), brief.close()];
+  const late = brief.move(viewOf("following suit"));
+  await assert.rejects(late, new BotError("the bot file: has been closed"));
+
+  const [moves] = await Promise.all([pending, ...closing]);
+  for (const [index, { name, reply }] of VECTORS.cases.entries()) {
+    assertSameMove(moves[index], reply, name);
+  }
 });
