@@ -19,9 +19,10 @@ class ViewError(KachufulError):
 
 
 def quoted(value: object) -> str:
-    """Show a user's value briefly, on one line."""
+    """Show a user's value briefly, on one line. Only what can't be seen is escaped."""
     if isinstance(value, str):
-        return json.dumps(value if len(value) <= 40 else value[:40] + "...")
+        text = json.dumps(value if len(value) <= 40 else value[:40] + "...", ensure_ascii=False)
+        return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
     if value is None or isinstance(value, bool):
         return json.dumps(value)
     return reprlib.repr(value)
