@@ -13,7 +13,6 @@ TURN = ".mine[data-turn]"
 MOVES = f"{TURN} :is(.bids, .cards) button:enabled"
 
 _AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
-# Firefox doesn't report a socket's frames, so the page logs them.
 _LOG_FRAMES = """
 window.WebSocket = class extends WebSocket {
   constructor(url) {
@@ -22,7 +21,7 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
-_LAYOUT_FAULTS = """(selector) => {
+LAYOUT_FAULTS = """(selector) => {
   const faults = [], page = document.documentElement;
   if (page.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   for (const node of document.querySelectorAll(selector)) {
@@ -109,10 +108,10 @@ class Screen:
         self.button("Join").dblclick()
         expect(self(".lobby")).to_be_visible()
 
-    def hold(self, code, token, name=None):
+    def hold(self, code, token, name=None, playing=False):
         """Keep a ticket, as if this browser had been in the room."""
         keep = "async (ticket) => (await import('./static/connection.js')).keep(ticket)"
-        self.page.evaluate(keep, {"code": code, "token": token, "name": name})
+        self.page.evaluate(keep, {"code": code, "token": token, "name": name, "playing": playing})
 
     def go(self, search):
         """Follow an address without loading the page again."""
@@ -147,7 +146,7 @@ class Screen:
 
     def layout_faults(self, in_sight):
         """Any text that is cut or under 11 px, and whatever matches `in_sight` but isn't."""
-        return self.page.evaluate(_LAYOUT_FAULTS, in_sight)
+        return self.page.evaluate(LAYOUT_FAULTS, in_sight)
 
     def accessibility_faults(self):
         if self.page.evaluate("() => !window.axe"):

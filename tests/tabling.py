@@ -59,6 +59,10 @@ def stored_room(folder, code, *names, until=lambda sitting: True, pick=-1, **rul
     return room
 
 
+def mover(room):
+    return room.names[room.sitting.turn]
+
+
 def the_end(sitting):
     return sitting.over
 

@@ -10,6 +10,7 @@ from kachuful_app.table.limits import Throttle
 from kachuful_app.table.live import Client, House, LiveRoom
 from kachuful_app.table.people import key_of, new_token
 from kachuful_app.table.room import Room
+from kachuful_app.table.wording import NOT_NOW
 from kachuful_env import KachufulError
 from kachuful_env.support import quoted
 
@@ -109,6 +110,8 @@ class Hall:
     def _resume(self, code: str, key: str) -> LiveRoom:
         """Not throttled: a token can't be guessed, and the answer says nothing of the code."""
         live = self._rooms.get(code)
+        if live and key in live.room.put_off:
+            raise KachufulError(NOT_NOW)
         if live is None or not live.room.admits(key):
             raise NoRoomError("That room has closed, or you no longer have a seat in it.")
         return live

@@ -24,6 +24,7 @@ from kachuful_app.table.screens import (
 )
 from kachuful_app.table.sitting import Sitting
 from kachuful_app.table.storage import Storage
+from kachuful_app.table.wording import NOT_NOW
 from kachuful_env import KachufulError
 
 _MAX_UNSENT = 32
@@ -72,9 +73,9 @@ class Client:
             self._screen = screen
             self.send(screen)
 
-    def refuse(self, reason: str) -> None:
-        """Send the connection's last message."""
-        self.send({"type": "refused", "message": reason, "gone": True})
+    def refuse(self, reason: str, gone: bool = True) -> None:
+        """Send the connection's last message. Unless `gone`, the page keeps the room's code."""
+        self.send({"type": "refused", "message": reason, "gone": gone})
 
 
 class LiveRoom:
@@ -175,6 +176,8 @@ class LiveRoom:
         for client in self.clients:
             if self.room.admits(client.key):
                 client.show(shared | own_screen(self.room, client.key))
+            elif client.key in self.room.put_off:
+                client.refuse(NOT_NOW, gone=False)
             else:
                 client.refuse("You are no longer at that table.")
 

@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -65,11 +64,15 @@ def read_name(text: str) -> str:
     return name
 
 
-def seat_names(people: list[Person], seats: int, before: Sequence[str] = ()) -> list[str]:
-    """A different name for each seat: its person's, or else the one it had `before`, or a bot's."""
+def seat_names(people: list[Person], seats: int) -> list[str]:
+    """A different name for each seat: its person's, or else a bot's."""
     names = {person.seat: person.name for person in people if person.seat is not None}
-    taken = {name.casefold() for name in names.values()}
-    names = {seat: name for seat, name in enumerate(before) if name.casefold() not in taken} | names
     taken = {name.casefold() for name in names.values()}
     free = (name for name in _BOT_NAMES if name.casefold() not in taken)
     return [names.get(seat) or next(free) for seat in range(seats)]
+
+
+def without_level(record_name: str) -> str:
+    """What the table calls someone whom a record calls `Asha (medium)`."""
+    first = record_name.partition(" (")[0]
+    return first if first in _BOT_NAMES else record_name

@@ -6,7 +6,7 @@ from typing import Any
 from kachuful_agents import Bot
 from kachuful_agents.arena import Objection, Review, review_match, win_chances
 from kachuful_app.table.hints import advice_of
-from kachuful_app.table.sitting import Place, Sitting
+from kachuful_app.table.sitting import Sitting
 
 _MOVES_SHOWN = 4
 _WORTH_SHOWING = 0.5
@@ -15,7 +15,8 @@ _WORTH_SHOWING = 0.5
 
 def review_of(sitting: Sitting, name: str | None, bot: Bot) -> dict[str, Any]:
     """The review for the person called `name`. Without one, it has nobody's moves."""
-    match, movers = sitting.match, _movers(sitting)
+    match = sitting.match
+    movers = sitting.movers
     own = [seat for seat, mover in movers.values() if mover == name]
     others = {place for place, (_, mover) in movers.items() if mover != name}
     review = review_match(match, bot, skip=others) if own else Review(bot.name, 0, {})
@@ -32,16 +33,6 @@ def review_of(sitting: Sitting, name: str | None, bot: Bot) -> dict[str, Any]:
         "totals": list(totals),
         "record": sitting.record.to_text(),
     }
-
-
-def _movers(sitting: Sitting) -> dict[Place, tuple[int, str]]:
-    """The seat and the maker of every move."""
-    match, movers = sitting.match, {}
-    for hand in match.sheet if match.over else [*match.sheet, match.hand]:
-        bidders = [seat for seat in hand.bidding_order if hand.bids[seat] is not None]
-        for move, seat in enumerate([*bidders, *(seat for seat, _ in hand.plays)]):
-            movers[hand.number, move] = seat, sitting.mover(seat, (hand.number, move))
-    return movers
 
 
 def _ranked(review: Review) -> list[Objection]:

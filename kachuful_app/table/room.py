@@ -27,6 +27,8 @@ class Room:
     """How many have been started here."""
     active: float = field(default_factory=time.time)
     """When a person last did something."""
+    put_off: set[str] = field(default_factory=set)
+    """The keys of the latecomers to whom the host said "Not now", so that they can be told."""
     _previous: Sitting | None = None
 
     @property
@@ -40,8 +42,9 @@ class Room:
 
     @property
     def names(self) -> list[str]:
-        before = self.sitting.names if self.sitting else ()
-        return seat_names(self.people, self.rules.players, before)
+        if self.sitting:
+            return list(self.sitting.names)
+        return seat_names(self.people, self.rules.players)
 
     @property
     def playing(self) -> bool:
@@ -104,11 +107,12 @@ class Room:
             person.admitted = True
             if wish != "next" and wish in self.vacancies and self.sitting:
                 person.seat = wish
-                self.sitting.names = self.names
+                self.sitting.take_over(wish, person.name)
             for other in self.people:
                 if other.wish == wish != "next":
                     other.wish = None
         elif not person.admitted:
+            self.put_off.add(person.key)
             self.remove(person)
 
     def remove(self, person: Person) -> None:
@@ -120,7 +124,7 @@ class Room:
 
     def start(self) -> None:
         """Deal a match, unless one is being played."""
-        if not any(person.admitted for person in self.people):
+        if not self.people:
             raise KachufulError("Nobody has joined yet.")
         for refusal in self.options.refusals.values():
             raise KachufulError(f"The match can't start yet. {refusal.reason}")
@@ -142,10 +146,7 @@ class Room:
             self.sitting.showing_trick = False
 
     def open_lobby(self) -> None:
-        """Anyone with the code may sit down in the lobby, so those who were asking do too."""
         self.end()
-        for person in self.people:
-            person.admitted = True
         self._put_away()
 
     def _put_away(self) -> None:
@@ -153,10 +154,9 @@ class Room:
         self._seat_everyone()
 
     def _seat_everyone(self) -> None:
-        admitted = [person for person in self.people if person.admitted]
-        self.options.rules = self.options.seating(len(admitted))
-        for seat, person in enumerate(admitted):
-            person.seat, person.wish = seat, None
-        for person in self.people:
-            if isinstance(person.wish, int):
-                person.wish = None  # The seats have changed hands.
+        """Between matches anyone with the code may sit down, so those who were waiting do too."""
+        self.options.rules = self.options.seating(len(self.people))
+        for seat, person in enumerate(self.people):
+            person.seat = seat
+            person.admitted = True
+            person.wish = None

@@ -17,10 +17,11 @@ from kachuful_env.rules import Formulas, payoffs
 def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
     """The part of a screen that is the same for everyone in the room."""
     rules, sitting = room.rules, room.sitting
+    owners = {person.seat: person.name for person in room.people}
     seats = [
         {
             "name": name,
-            "person": room.person_at(seat) is not None,
+            "person": owners.get(seat),
             "away": seat in away,
             "bot": room.is_bot(seat),
         }
@@ -32,11 +33,7 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
         "phase": "playing" if room.playing else "over" if sitting else "lobby",
         "solo": room.solo,
         "seats": seats,
-        "latecomers": [
-            {"name": person.name, "admitted": person.admitted, "wish": person.wish}
-            for person in room.people
-            if person.seat is None
-        ],
+        "latecomers": [_latecomer(room, person) for person in room.people if person.seat is None],
         "vacancies": room.vacancies,
         "rules": dict(rules) | rules.to_dict(),  # with the fields that files leave out
         "bounds": rules.bounds(),
@@ -70,7 +67,10 @@ def may_review(room: Room, key: str) -> bool:
     person, finished = room.person(key), room.finished
     if finished is None or person is None:
         return finished is not None and key == room.host_key
-    return person.seat is not None and person.name in finished.names
+    return person.seat is not None and person.name in (
+        *finished.names,
+        *finished.stand_ins.values(),
+    )
 
 
 def position(sitting: Sitting) -> str:
@@ -81,6 +81,13 @@ def position(sitting: Sitting) -> str:
 def is_hand_ending(sitting: Sitting) -> bool:
     """Whether the trick left up was a hand's last. By then the engine has dealt the next hand."""
     return sitting.showing_trick and (sitting.match.over or sitting.match.view().bidding)
+
+
+def _latecomer(room: Room, person: Person) -> dict[str, Any]:
+    """Once the match is over nobody need ask, as the next one seats everyone."""
+    if room.playing:
+        return {"name": person.name, "admitted": person.admitted, "wish": person.wish}
+    return {"name": person.name, "admitted": True, "wish": None}
 
 
 def _board(sitting: Sitting) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """One match in a room: whose turn it is, and who made each move."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from kachuful_app.table.people import without_level
 from kachuful_env import Match, Record
 
 Place = tuple[int, int]
@@ -50,6 +52,29 @@ class Sitting:
     def mover(self, seat: int, place: Place) -> str:
         """Who made a seat's move."""
         return self.stand_ins.get(place, self.record_names[seat])
+
+    @property
+    def movers(self) -> dict[Place, tuple[int, str]]:
+        """The seat and the maker of every move."""
+        match = self.match
+        movers = {}
+        for hand in match.sheet if match.over else [*match.sheet, match.hand]:
+            bidders = [seat for seat in hand.bidding_order if hand.bids[seat] is not None]
+            for move, seat in enumerate([*bidders, *(seat for seat, _ in hand.plays)]):
+                movers[hand.number, move] = seat, self.mover(seat, (hand.number, move))
+        return movers
+
+    def take_over(self, seat: int, name: str) -> None:
+        """Put a latecomer on the sheet. A name that another row has had gets a number."""
+        rows = [
+            *enumerate(self.names),
+            *enumerate(map(without_level, self.record_names)),
+            *self.movers.values(),
+        ]
+        taken = {used.casefold() for row, used in rows if row != seat}
+        choices = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+        free = next(choice for choice in choices if choice.casefold() not in taken)
+        self.names = [free if row == seat else old for row, old in enumerate(self.names)]
 
     def bot_name(self, seat: int, level: str) -> str:
         """What the record calls a bot of this level in this seat."""

@@ -132,10 +132,11 @@ class Storage:
             record_path = self._record_path(room)
             record = next(load_records(record_path))
             room.options.rules = rules = record.match.rules
+            named = len(stored.names) == rules.players
             room.sitting = Sitting(
                 match=record.match,
                 number=room.matches,
-                names=seat_names(room.people, rules.players, stored.names),
+                names=stored.names if named else seat_names(room.people, rules.players),
                 record_names=record.names,
                 stand_ins=dict(record.stand_ins),
                 ended_early=stored.ended_early,

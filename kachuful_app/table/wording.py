@@ -29,6 +29,8 @@ LABELS = {
 }
 """What the lobby calls each rule option, and each term and formula of a scoring."""
 
+NOT_NOW = "The host said not now. You can ask again, or join once this match is over."
+
 _NAME = "|".join(LABELS)
 _PATH = re.compile(rf"^(?:({_NAME}): )+")
 _QUOTED_OR_NAME = re.compile(r'"(?:[^"\\]|\\.)*"|\w+_\w+')

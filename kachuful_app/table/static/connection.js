@@ -2,10 +2,16 @@
 
 /** @import { Message } from "./types.js" */
 
-/** @typedef {{code: string, token: string, name: string | null}} Ticket No name: a host's. */
+/**
+ * @typedef {object} Ticket
+ * @property {string} code
+ * @property {string} token
+ * @property {string | null} name Null for a host.
+ * @property {boolean} [playing] Whether a match was under way when the room was last seen.
+ */
 
 const KEY = "kachuful.tickets";
-const KEPT_TICKETS = 6;
+const KEPT_TICKETS = 12;
 const RETRY_MS = 1000;
 /** The server sends something every 3 seconds, so a longer silence means a dead line. */
 const SILENCE_MS = 8000;
@@ -21,10 +27,18 @@ export function tickets() {
   return stores().flatMap(read);
 }
 
-/** @param {Ticket} ticket */
+/**
+ * The oldest tickets make way, but never one for an unfinished match.
+ * @param {Ticket} ticket
+ */
 export function keep(ticket) {
   forget(ticket.token);
-  for (const store of stores()) write(store, [ticket, ...read(store)].slice(0, KEPT_TICKETS));
+  for (const store of stores()) {
+    const kept = [ticket, ...read(store)].filter(
+      ({ playing }, age) => playing || age < KEPT_TICKETS,
+    );
+    write(store, kept);
+  }
 }
 
 /** @param {string} token */
@@ -73,9 +87,15 @@ export class Connection {
     this.socket = this.open();
   }
 
-  /** @param {object} message */
+  /**
+   * A tap on a phone that has just woken waits for the socket that is opening, but for no later one.
+   * @param {object} message
+   */
   send(message) {
-    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+    const { socket } = this;
+    const deliver = () => socket.send(JSON.stringify(message));
+    if (socket.readyState === WebSocket.OPEN) deliver();
+    else socket.addEventListener("open", deliver);
   }
 
   /** Start afresh: a phone that has slept may hold a socket that only looks open. */

@@ -5,6 +5,9 @@ import { button, h } from "./dom.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Page } from "./types.js" */
 
+/** The page writes − itself, and a phone's keyboard may put – for a hyphen. */
+const MINUS_SIGNS = /[−–]/g;
+
 /**
  * @param {string} label
  * @param {Child[]} children
@@ -81,7 +84,7 @@ export function field({ screen, send }, box, label, value, read) {
   /** @param {Event} event */
   const onchange = (event) => {
     const text = /** @type {HTMLInputElement} */ (event.target).value.trim();
-    send({ type: "rules", rules: read(text), box, text });
+    send({ type: "rules", rules: read(text.replace(MINUS_SIGNS, "-")), box, text });
   };
   const input = h("input", {
     value: refusal?.text ?? value,

@@ -1,8 +1,9 @@
 // What opens over the page: how to play, the whole score sheet, the menu and a review.
 
 import { button, h } from "./dom.js";
-import { invitation, nextMatchGuests, remover } from "./joining.js";
+import { invitation, nextMatchGuests, remover, requests } from "./joining.js";
 import { reviewButton, reviewContent } from "./review.js";
+import { rulesPanel, trumpsText } from "./rules.js";
 import { wholeSheet } from "./sheet.js";
 import { hookText, nameOf, scheduleText, scoringText } from "./words.js";
 
@@ -26,7 +27,9 @@ export function dialogContent(name, page, choose) {
   const close = button("Close", () => choose({ dialog: null }));
   const header = h(".bar", {}, h("h2", { id: "dialog-title" }, TITLES[name]), close);
   const content = name === "help" || !page ? howToPlay(page?.screen) : roomDialog(name, page);
-  return [header, h(".content", { "data-key": name, tabindex: 0 }, content)];
+  // Nothing behind a dialog can be pressed, so latecomers ask in it.
+  const asking = page ? [requests(page)] : [];
+  return [header, ...asking, h(".content", { "data-key": name, tabindex: 0 }, content)];
 }
 
 /**
@@ -58,10 +61,15 @@ function howToPlay(screen) {
     ? `${scoringText(screen)} ${scheduleText(screen)}`
     : "Take exactly your bid to score. One trick too many is as bad as one too few.";
   const steps = [
+    [
+      "Trumps.",
+      "In a hand, one suit is trumps: any card of it beats every card of the other suits. " +
+        (screen ? trumpsText(screen) : "The top of the screen says which."),
+    ],
     ["Bid.", `Say how many tricks you will take.${hookText(screen?.rules)}`],
     [
       "Play.",
-      "Everyone plays one card. Follow the suit that was led; if you can't, play anything.",
+      "A trick is one card from everyone. Follow the suit that was led; if you can't, play anything.",
     ],
     [
       "Take tricks.",
@@ -80,10 +88,10 @@ function howToPlay(screen) {
 /** @param {Page} page */
 function menu(page) {
   const { screen, choose, goHome } = page;
-  const people = screen.seats.map(({ name, person, away, bot }, seat) => {
+  const people = screen.seats.map(({ person, away, bot }, seat) => {
     const state = bot ? "a bot plays" : away && "away";
-    const row = [nameOf(screen, seat), h("span.note", {}, state), bot && remover(page, name)];
-    return person && h("li", { "data-person": true }, row);
+    const row = [nameOf(screen, seat), h("span.note", {}, state)];
+    return person && h("li", { "data-person": true }, row, bot && remover(page, person));
   });
   return h(
     ".menu",
@@ -98,5 +106,6 @@ function menu(page) {
         : button("Leave", () => choose({ dialog: "leave" })),
     ),
     !screen.solo && [invitation(screen), h("ol.guests", {}, people), nextMatchGuests(page)],
+    rulesPanel(screen),
   );
 }

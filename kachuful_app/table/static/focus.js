@@ -4,7 +4,7 @@ const MOVES = ".mine :is(.bids, .cards) button:enabled";
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 /**
- * Redraw, and if that takes away the focused control, focus the nearest thing that is left.
+ * Redraw, and if no control has the focus then, as after a reload, give it to the nearest.
  * @param {() => void} redraw
  */
 export function keepingFocus(redraw) {
@@ -13,7 +13,6 @@ export function keepingFocus(redraw) {
   const around = [];
   for (let node = before?.parentElement; node; node = node.parentElement) around.push(node);
   redraw();
-  if (!before || before === document.body) return;
   const active = document.activeElement;
   // `.mine` and `main` only hold the focus until there is a move to make.
   if (active && !active.matches("body, :disabled, .mine, main")) return;

@@ -6,7 +6,7 @@ import { button, h } from "./dom.js";
 import { reclaimer } from "./joining.js";
 import { counted, totalBid } from "./words.js";
 
-/** @import { Advice, Board, Mine, Page } from "./types.js" */
+/** @import { Advice, Board, Mine, Page, Screen } from "./types.js" */
 
 /**
  * @param {Page} page
@@ -14,13 +14,12 @@ import { counted, totalBid } from "./words.js";
  * @param {Mine} mine
  */
 export function hand(page, board, mine) {
-  const { screen, choices, send, choose } = page;
+  const { screen, choices, send } = page;
   const seat = screen.seat ?? 0;
   const replaced = screen.seats[seat]?.bot;
   const toMove = board.turn === seat && !replaced;
-  const mayAsk = toMove && screen.hints;
-  const asked = mayAsk && choices.hint?.position === board.position ? choices.hint : null;
-  const hint = asked?.advice ?? null;
+  const current = mayAskHint(screen, board) && choices.hint?.position === board.position;
+  const hint = (current && choices.hint?.advice) || null;
   const playing = toMove && !board.bidding;
   const cards = mine.cards.map((card) =>
     moveFace(card, hint, {
@@ -29,10 +28,6 @@ export function hand(page, board, mine) {
       "data-barred": playing && !mine.legal.includes(card),
     }),
   );
-  const ask = () => {
-    choose({ hint: { position: board.position, advice: null } });
-    send({ type: "hint" });
-  };
   let text = hint ? adviceText(hint) : prompt(board, mine, seat);
   if (replaced) text = "A bot is playing for you.";
   return h(
@@ -52,12 +47,34 @@ export function hand(page, board, mine) {
         { "data-hinted": hint !== null },
         h("p", {}, text, hint?.values && h("small.key", {}, FIGURES_KEY)),
         reclaimer(page),
-        mayAsk && !hint && button("Hint", ask, { class: asked && "working" }),
       ),
       typeof mine.legal[0] === "number" && bids(page, board, mine, hint),
     ),
     h(".cards", {}, cards),
   );
+}
+
+/**
+ * It stands on the table, away from the hand, so that a tap that misses it makes no move.
+ * @param {Page} page
+ * @param {Board} board
+ */
+export function hintButton({ screen, choices, send, choose }, board) {
+  const asked = choices.hint?.position === board.position ? choices.hint : null;
+  const ask = () => {
+    choose({ hint: { position: board.position, advice: null } });
+    send({ type: "hint" });
+  };
+  const offered = mayAskHint(screen, board) && !asked?.advice;
+  return offered && button("Hint", ask, { class: asked && "working" });
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Board} board
+ */
+function mayAskHint({ hints, seat, seats }, board) {
+  return hints && seat !== null && board.turn === seat && !seats[seat]?.bot;
 }
 
 /**

@@ -4,17 +4,38 @@ import { cardFace } from "./cards.js";
 import { tickets } from "./connection.js";
 import { button, h } from "./dom.js";
 
-/** @import { Page } from "./types.js" */
+/** @import { Choices, Page } from "./types.js" */
 
 /** @typedef {{type: string, code?: string, name?: string, token?: string}} Greeting */
+
+const ROOMS_SHOWN = 3;
 
 /**
  * @param {string} code From a scanned link, or empty.
  * @param {(greeting: Greeting) => void} enter
+ * @param {Choices} choices
  * @param {Page["choose"]} choose
  */
-export function home(code, enter, choose) {
-  const held = [...new Map(tickets().map((ticket) => [ticket.token, ticket])).values()];
+export function home(code, enter, choices, choose) {
+  const join = joinForm(code, enter);
+  const start = h(
+    ".starts",
+    {},
+    h(
+      "section.panel",
+      {},
+      h("h2", {}, "Play now"),
+      h("p", {}, "You against bots, on this screen."),
+      button("Play alone", () => enter({ type: "solo" }), { class: !code && "primary" }),
+    ),
+    h(
+      "section.panel",
+      {},
+      h("h2", {}, "With friends"),
+      h("p", {}, "Show the table on a TV or laptop."),
+      button("Host", () => enter({ type: "host" })),
+    ),
+  );
   return h(
     "main.home",
     { "data-key": `home ${code}`, tabindex: -1 },
@@ -29,32 +50,31 @@ export function home(code, enter, choose) {
       h("h1", {}, "Kachuful"),
       h("p", {}, "Bid exactly the tricks you will take."),
     ),
-    h(
-      "nav.tickets",
-      { "aria-label": "Your rooms" },
-      held.slice(0, 3).map(({ code, token, name }) => {
-        const who = h("small", {}, " as ", h("bdi", {}, name ?? "host"));
-        return button([`Back to ${code}`, who], () => enter({ type: "resume", code, token }));
-      }),
-    ),
-    h(
-      ".doors",
-      {},
-      joinForm(code, enter),
-      h(
-        "section.panel",
-        {},
-        h("h2", {}, "Start a table"),
-        h("p", {}, "Host on a TV or laptop that everyone can see. Bots fill the empty seats."),
-        h(
-          ".pair",
-          {},
-          button("Host", () => enter({ type: "host" }), { class: !code && "primary" }),
-          button("Play alone", () => enter({ type: "solo" })),
-        ),
-      ),
-    ),
+    rooms(enter, choices, choose),
+    h(".doors", {}, code ? [join, start] : [start, join]),
     button("How to play", () => choose({ dialog: "help" }), { class: "quiet" }),
+  );
+}
+
+/**
+ * The rooms that this browser can go back to, with unfinished matches first.
+ * @param {(greeting: Greeting) => void} enter
+ * @param {Choices} choices
+ * @param {Page["choose"]} choose
+ */
+function rooms(enter, { allRooms }, choose) {
+  const held = [...new Map(tickets().map((ticket) => [ticket.token, ticket])).values()];
+  held.sort((a, b) => Number(b.playing ?? false) - Number(a.playing ?? false));
+  const shown = allRooms ? held : held.slice(0, ROOMS_SHOWN);
+  const more = held.length - shown.length;
+  return h(
+    "nav.tickets",
+    { "aria-label": "Your rooms" },
+    shown.map(({ code, token, name, playing }) => {
+      const who = h("small", {}, playing ? " in play, as " : " as ", h("bdi", {}, name ?? "host"));
+      return button([`Back to ${code}`, who], () => enter({ type: "resume", code, token }));
+    }),
+    more > 0 && button(`${more} more`, () => choose({ allRooms: true }), { class: "quiet" }),
   );
 }
 
@@ -85,8 +105,8 @@ function joinForm(scanned, enter) {
   return h(
     "form.panel",
     { onsubmit },
-    h("h2", {}, "Take a seat"),
+    h("h2", {}, "Join a table"),
     h(".pair", {}, h("label", {}, "Room code", codeInput), h("label", {}, "Your name", nameInput)),
-    h("button.primary", { type: "submit" }, "Join"),
+    h("button", { type: "submit", class: Boolean(scanned) && "primary" }, "Join"),
   );
 }

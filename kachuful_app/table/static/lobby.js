@@ -45,12 +45,12 @@ function welcome(page) {
 /** @param {Page} page */
 function guests(page) {
   const { screen } = page;
-  const rows = screen.seats.map(({ name, person, away }, seat) =>
+  const rows = screen.seats.map(({ person, away }, seat) =>
     h(
       "li",
-      { "data-person": person, "data-away": away },
+      { "data-person": person !== null, "data-away": away },
       person ? nameOf(screen, seat) : `${levelText(screen.level)} bot`,
-      person && remover(page, name),
+      person && remover(page, person),
     ),
   );
   return h("section.panel", {}, h("h2", {}, "At the table"), h("ol.guests", {}, rows));

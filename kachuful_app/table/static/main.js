@@ -11,6 +11,7 @@ import { lobby } from "./lobby.js";
 import { news } from "./news.js";
 import { play } from "./play.js";
 import { result } from "./result.js";
+import { revealTrick, shrinkToFit } from "./sight.js";
 import { ignoreSecondTaps, noteAnswer, noteQuestion } from "./taps.js";
 
 /** @import { Choices, Message, Page, Screen } from "./types.js" */
@@ -20,7 +21,14 @@ const TOAST_MS = 6000;
 const KEPT_NEWS = 20;
 const PAGES = { lobby, waiting, playing: play, over: result };
 /** @type {Choices} */
-const NO_CHOICES = { tab: "game", dialog: null, rank: null, hint: null, review: null };
+const NO_CHOICES = {
+  tab: "game",
+  dialog: null,
+  allRooms: false,
+  rank: null,
+  hint: null,
+  review: null,
+};
 
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("dialog"));
@@ -42,7 +50,7 @@ function draw() {
   /** @type {Page | null} */
   const page = screen && { screen, choices, wide: wide.matches, width, send, choose, goHome };
   const code = new URLSearchParams(location.search).get("room") ?? "";
-  const content = page ? PAGES[page.screen.phase](page) : home(code, enter, choose);
+  const content = page ? PAGES[page.screen.phase](page) : home(code, enter, choices, choose);
   if (screen) content.setAttribute("data-room", screen.code);
   keepingFocus(() => {
     if (!choices.dialog) dialog.close();
@@ -50,6 +58,7 @@ function draw() {
     update(dialog, choices.dialog ? dialogContent(choices.dialog, page, choose) : []);
     if (choices.dialog && !dialog.open) dialog.showModal();
   });
+  shrinkToFit();
 }
 
 /** @param {object} message */
@@ -65,11 +74,14 @@ function choose(changes) {
   draw();
 }
 
-/** @param {string} text */
-function say(text) {
+/**
+ * @param {string} text
+ * @param {boolean} lasting Whether it stays until the next thing is asked of the server.
+ */
+function say(text, lasting = false) {
   toast.textContent = text;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_MS);
+  if (!lasting) toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_MS);
 }
 
 /** @param {string[]} lines For screen readers. */
@@ -91,12 +103,14 @@ function enter(greeting) {
   let token = greeting.token ?? "";
   /** @param {Message} message */
   const receive = (message) => {
+    const step = screen?.board?.step;
     if (message.type === "welcome") token = message.token;
     else noteAnswer();
     if (message.type === "screen") show(message, token);
     else if (message.type === "refused") turnAway(message, token);
     else take(message);
     draw();
+    if (message.type === "screen" && message.board?.step !== step) revealTrick();
   };
   toast.textContent = "";
   noteQuestion();
@@ -128,10 +142,10 @@ function take(message) {
 function show(next, token) {
   if (!screen) {
     const search = `?${next.name === null ? "host" : "room"}=${next.code}`;
-    keep({ code: next.code, token, name: next.name });
     if (location.search !== search) history.pushState(null, "", search);
   }
   if (next.phase !== screen?.phase) {
+    keep({ code: next.code, token, name: next.name, playing: next.phase === "playing" });
     // A review stays open, so that the next deal doesn't cut a reader short.
     if (choices.dialog !== "review") choices = { ...choices, dialog: null };
     scrollTo(0, 0);
@@ -145,7 +159,7 @@ function show(next, token) {
  * @param {string} token
  */
 function turnAway({ message, gone }, token) {
-  say(message);
+  say(message, true);
   forget(token);
   disconnect();
   if (gone) history.replaceState(null, "", "./");
@@ -170,7 +184,10 @@ function follow() {
 ignoreSecondTaps();
 followArrows();
 dialog.addEventListener("close", () => choices.dialog && !dialog.open && choose({ dialog: null }));
-addEventListener("resize", () => screen && draw());
+addEventListener("resize", () => {
+  if (screen) draw();
+  revealTrick();
+});
 addEventListener("popstate", follow);
 document.addEventListener("visibilitychange", () => {
   if (!document.hidden && screen) connection?.refresh();

@@ -146,7 +146,7 @@ function scoring(page, change) {
   /** @param {[string, keyof Terms]} term */
   const box = ([label, term]) =>
     field(page, term, label, terms?.[term] ?? "", (text) => ({
-      scoring: { ...terms, [term]: text || (term === "zero_bid" ? null : 0) },
+      scoring: { ...terms, [term]: readTerm(term, text) },
     }));
   /** @param {[string, keyof Formulas]} formula */
   const formulaBox = ([label, name]) =>
@@ -167,6 +167,16 @@ function scoring(page, change) {
     formulas && FORMULAS.map(formulaBox),
     formulas && note("Use bid, tricks, size, off, + - * / // ^, min, max, abs, a if c else b."),
   );
+}
+
+/**
+ * @param {keyof Terms} term
+ * @param {string} text
+ */
+function readTerm(term, text) {
+  if (!text) return term === "zero_bid" ? null : 0;
+  // People write a penalty as 5 or as −5, and mean the same.
+  return term === "per_miss" ? text.replace(/^-\s*(?=\d+$)/, "") : text;
 }
 
 /**

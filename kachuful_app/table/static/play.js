@@ -2,9 +2,9 @@
 
 import { cardFace, suitBadge } from "./cards.js";
 import { button, h } from "./dom.js";
-import { hand } from "./hand.js";
+import { hand, hintButton } from "./hand.js";
 import { requests } from "./joining.js";
-import { rulesReminder } from "./rules.js";
+import { rankReminder, rulesReminder } from "./rules.js";
 import { plate, played, ring } from "./seats.js";
 import { scoreTable } from "./sheet.js";
 import { bidsText, counted, handText, headline, isLong, nameOf, trumpText } from "./words.js";
@@ -18,11 +18,20 @@ export function play(page) {
   const status = h(
     ".status",
     { "data-mine": screen.seat !== null && screen.seat === board.turn },
-    h("h2", {}, headline(screen, board)),
-    h("p", {}, bidsText(board)),
+    h("div", {}, h("h2", {}, headline(screen, board)), h("p", {}, bidsText(board))),
+    hintButton(page, board),
   );
   const mine = screen.mine && hand(page, board, screen.mine);
   return (wide ? stage : phone)(page, board, status, mine);
+}
+
+/**
+ * The unusual rules at the first deal, and from then on an unusual rank order.
+ * @param {Page} page
+ * @param {Board} board
+ */
+function reminder({ screen }, board) {
+  return board.number === 0 && board.bidding ? rulesReminder(screen) : rankReminder(screen);
 }
 
 /**
@@ -43,8 +52,8 @@ function stage(page, board, status, mine) {
     h(
       "section.scores",
       { "data-crowded": crowded, "aria-label": "Scores", tabindex: 0 },
-      requests(page),
-      board.number === 0 && (board.bidding || !crowded) && rulesReminder(screen),
+      !page.choices.dialog && requests(page),
+      reminder(page, board),
       scoreTable(screen, board, board.sheet.slice(-hands)),
     ),
     mine,
@@ -81,10 +90,11 @@ function phone(page, board, status, mine) {
     h(
       "section.mat",
       { "aria-label": "The table", tabindex: 0 },
-      requests(page),
+      !page.choices.dialog && requests(page),
       !crowded && plates,
       status,
-      board.bidding ? board.number === 0 && rulesReminder(screen) : h(".trick", {}, trick),
+      !board.bidding && h(".trick", {}, trick),
+      reminder(page, board),
       crowded && plates,
     ),
     mine,

@@ -1,7 +1,7 @@
 // The page that ends a match.
 
 import { button, h } from "./dom.js";
-import { invitation, nextMatchGuests, reclaimer, requests } from "./joining.js";
+import { invitation, nextMatchGuests, reclaimer } from "./joining.js";
 import { reviewButton } from "./review.js";
 import { wholeSheet } from "./sheet.js";
 import { outcome, verdict } from "./words.js";
@@ -34,7 +34,6 @@ export function result(page) {
           : button("Leave", () => send({ type: "leave" }), quiet),
       ),
       !screen.host && h("p.note", {}, "The host can deal another match."),
-      requests(page),
       nextMatchGuests(page),
     ),
     wholeSheet(page, board),

@@ -1,30 +1,56 @@
 // A table's rules in a few sentences, with those that would surprise a player picked out.
 
 import { h } from "./dom.js";
-import { listed, scheduleText, scoringText } from "./words.js";
+import { listed, scheduleText, scoringText, shortened } from "./words.js";
 
 /** @import { Screen } from "./types.js" */
+
+/**
+ * @param {Screen} screen
+ * @returns {[text: string, unusual: boolean]}
+ */
+function rankSentence({ rules, deck }) {
+  const numbers = deck.ranks
+    .slice(4)
+    .map((_, index) => rules.lowest_number + index)
+    .join(" ");
+  const order = deck.ranks.join(" ");
+  if (order === `${numbers} J Q K A`) return ["Aces are high.", false];
+  return [order === `A ${numbers} J Q K` ? "Aces are low." : `Low to high: ${order}.`, true];
+}
+
+/** @param {Screen} screen */
+export function trumpsText({ rules, deck }) {
+  if (rules.trumps === "turn_up") return "A card is turned up to name trumps.";
+  if (rules.trumps === "turn_up_or_none") {
+    return "A card is turned up to name trumps; if none is left, there are no trumps.";
+  }
+  const cycle = Array.isArray(rules.trumps) ? rules.trumps : deck.suits;
+  if (new Set(cycle).size > 1) return `Trumps go in turn: ${shortened(cycle).join(", ")}.`;
+  return cycle[0] === "none" ? "There are no trumps." : `Trumps are always ${cycle[0]}.`;
+}
 
 /**
  * @param {Screen} screen
  * @returns {[text: string, unusual: boolean][]}
  */
 function sentences(screen) {
-  const { rules, deck } = screen;
+  const { rules } = screen;
   const { extra_suits, lowest_number, highest_number, decks, hook, hook_from } = rules;
-  const numbers = Array.from(deck.ranks.slice(4), (_, index) => lowest_number + index).join(" ");
-  const order = deck.ranks.join(" ");
-  const [high, low] = [order === `${numbers} J Q K A`, order === `A ${numbers} J Q K`];
   const from = hook_from > 1 ? `With ${hook_from} cards or more, the` : "The";
   /** @type {[boolean, string][]} */
   const additions = [
     [extra_suits.length > 0, `Extra suits: ${listed(extra_suits).join("")}.`],
-    [numbers !== "2 3 4 5 6 7 8 9 10", `Numbers run from ${lowest_number} to ${highest_number}.`],
+    [
+      lowest_number !== 2 || highest_number !== 10,
+      `Numbers run from ${lowest_number} to ${highest_number}.`,
+    ],
     [decks > 1, `${decks} decks: of identical cards, the first wins.`],
   ];
   const added = additions.filter(([applies]) => applies).map(([, text]) => text);
   return [
-    [high ? "Aces are high." : low ? "Aces are low." : `Low to high: ${order}.`, !high],
+    rankSentence(screen),
+    [trumpsText(screen), rules.trumps !== null],
     ...added.map((text) => /** @type {[string, boolean]} */ ([text, true])),
     [
       hook ? `${from} dealer can't make the bids add up.` : "The dealer may bid anything.",
@@ -62,4 +88,13 @@ export function rulesPanel(screen) {
 export function rulesReminder(screen) {
   const unusual = unusualRules(screen);
   return unusual.length > 0 && h("p.reminder", {}, unusual.join(" "));
+}
+
+/**
+ * An unusual rank order, which decides every trick and so stays on the table.
+ * @param {Screen} screen
+ */
+export function rankReminder(screen) {
+  const [text, unusual] = rankSentence(screen);
+  return unusual && h("p.reminder", {}, text);
 }

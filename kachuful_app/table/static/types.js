@@ -32,7 +32,7 @@
 /**
  * @typedef {object} Seat
  * @property {string} name
- * @property {boolean} person Whether the seat belongs to a person.
+ * @property {string | null} person Whose seat it is, by the name that they joined with.
  * @property {boolean} away Whether that person is absent.
  * @property {boolean} bot Whether a bot makes the seat's moves.
  */
@@ -162,6 +162,7 @@
  * @typedef {object} Choices What this page has picked for itself; the server never hears of it.
  * @property {"game" | "deck"} tab
  * @property {"help" | "sheet" | "menu" | "end" | "leave" | "review" | null} dialog
+ * @property {boolean} allRooms Whether the home page lists every room that this browser holds.
  * @property {string | null} rank The rank being moved in the Deck tab.
  * @property {{position: string, advice: Advice | null} | null} hint No advice: it is awaited.
  * @property {Review | null} review

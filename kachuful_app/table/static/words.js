@@ -41,6 +41,11 @@ export function listed(items) {
   ]);
 }
 
+/** @param {(string | number)[]} items A long list loses its middle. */
+export function shortened(items) {
+  return items.length > 20 ? [...items.slice(0, 12), "…", ...items.slice(-3)] : items;
+}
+
 /** @param {string} name */
 export function isLong(name) {
   return name.length > 8;
@@ -107,7 +112,8 @@ function termsText({ per_trick, made, per_bid, zero_bid, per_miss }) {
   const worth = [zero_bid ?? made, ...[1, 2, 3].map((bid) => made + bid * (per_bid + per_trick))];
   const missed = [
     per_trick && `scores ${per_trick} for each trick taken`,
-    per_miss && `costs ${per_miss} for each trick over or under`,
+    per_miss &&
+      `${per_miss > 0 ? "costs" : "earns"} ${Math.abs(per_miss)} for each trick over or under`,
   ];
   const miss = missed.filter(Boolean).join(" and ") || "scores nothing";
   return `Making a bid of 0, 1, 2 or 3 scores ${worth.join(", ")}. A miss ${miss}.`;
@@ -115,9 +121,8 @@ function termsText({ per_trick, made, per_bid, zero_bid, per_miss }) {
 
 /** @param {Screen} screen */
 export function scheduleText({ hand_sizes: sizes, rules }) {
-  const shown = sizes.length > 20 ? [...sizes.slice(0, 12), "…", ...sizes.slice(-3)] : sizes;
   const repeat = rules.target_score ? `, repeated until someone has ${rules.target_score}` : "";
-  return `${counted(sizes.length, "hand")}: ${shown.join(", ")}${repeat}.`;
+  return `${counted(sizes.length, "hand")}: ${shortened(sizes).join(", ")}${repeat}.`;
 }
 
 /**

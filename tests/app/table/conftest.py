@@ -1,12 +1,11 @@
 import functools
-import os
 import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from browsing import PHONE, Screen
-from kachuful_app.table import room
+from kachuful_app.table import Pace, room
 from kachuful_app.table.bots import Bots
 from kachuful_env import Match
 from tabling import PATIENCE, Table, Tutor, stored_room
@@ -54,22 +53,12 @@ def table(open_table):
 
 
 @pytest.fixture(scope="module")
-def downloads(tmp_path_factory):
-    return tmp_path_factory.mktemp("downloads")
-
-
-@pytest.fixture(scope="module")
-def browser(pytestconfig, downloads):
-    """Chromium, or the Firefox that $FIREFOX names, driven over WebDriver BiDi."""
+def browser(pytestconfig):
     expect.set_options(timeout=PATIENCE * 1000)
+    tools = pytestconfig.rootpath / "scripts" / "tools"
+    path = subprocess.check_output([tools, "which-browser"], text=True).strip()
     with sync_playwright() as playwright:
-        if path := os.environ.get("FIREFOX"):
-            launch = functools.partial(playwright.firefox.launch, channel="moz-firefox")
-        else:
-            tools = pytestconfig.rootpath / "scripts" / "tools"
-            path = subprocess.check_output([tools, "which-browser"], text=True).strip()
-            launch = playwright.chromium.launch
-        launched = launch(executable_path=path, downloads_path=downloads)
+        launched = playwright.chromium.launch(executable_path=path)
         yield launched
         launched.close()
 
@@ -85,6 +74,16 @@ def device(browser):
     yield opened
     for screen in screens:
         screen.page.context.close()
-        # Firefox reports a socket that fails as an error of the page, and some tests break one.
-        assert [error for error in screen.errors if "ws://" not in str(error)] == []
+        assert screen.errors == []
         assert all(url.startswith("http://127.0.0.1:") for url in screen.requests)
+
+
+@pytest.fixture
+def start(open_table, device, tutor):
+    """Open the table, with bots that never move, and one device on its first page."""
+
+    def started(size=PHONE):
+        table = open_table(pace=Pace(1000))
+        return table, device(table.address, size)
+
+    return started

@@ -38,11 +38,12 @@ def test_a_latecomer_gets_a_bots_cards_only_with_the_hosts_consent(still):
     assert late.mine["cards"] == list(record_of(still, host).match.hand.deal.hands[2])
 
 
-def test_a_latecomer_who_is_refused_is_sent_away(still):
+def test_a_latecomer_who_is_refused_is_told_so_even_after_sleeping(still):
     host, *_ = still.room("Ana", "Bo")
     late = still.visit("join", code=host.code, name="Cy")
     host.ask("answer", name="Cy", wish="next", granted=False)
-    assert "no longer" in late.expect("refused")["message"]
+    assert "said not now" in late.expect("refused")["message"]
+    assert "said not now" in still.visit("resume", code=host.code, token=late.token).refusal
 
 
 @pytest.mark.parametrize("wish", [0, 1, 3, -1, True, "2", None])
@@ -54,17 +55,42 @@ def test_only_a_seat_that_is_nobodys_can_be_asked_for(still, wish):
     assert late.screen["latecomers"][0]["wish"] is None
 
 
-def test_a_seat_goes_to_one_of_two_who_ask_and_a_bot_gives_up_its_name(still):
+def test_a_seat_goes_to_one_of_two_who_ask(still):
     host, _ = still.room("Ana", players=3)
     slow = still.visit("join", code=host.code, name="Cy")
     slow.ask("ask", wish=2)
-    let_in(still, host, "Asha", 2)
+    let_in(still, host, "Di", 2)
     host.ask("answer", name="Cy", wish=2, granted=True)
-    assert names(slow) == ["Ana", "Bruno", "Asha"]
+    assert names(slow) == ["Ana", "Asha", "Di"]
     assert slow.screen["phase"] == "waiting"
 
 
-def test_the_next_match_seats_those_let_in_and_those_who_came_after_the_end(table):
+def test_a_name_never_moves_to_another_row_during_a_match(still):
+    host, _ = still.room("Ana", players=4)
+    let_in(still, host, "asha", 2)
+    assert names(host) == ["Ana", "Asha", "asha 2", "Chitra"]
+    still.stop()
+    still.start()
+    host = still.visit("resume", code=host.code, token=host.token)
+    let_in(still, host, "Bruno", 1)
+    let_in(still, host, "Chitra", 3)
+    assert names(host) == ["Ana", "Bruno 2", "asha 2", "Chitra"]
+    host.ask("end")
+    host.ask("start")
+    assert names(host) == ["Ana", "asha", "Bruno", "Chitra"]
+
+
+def test_someone_who_left_has_their_name_again_only_in_their_own_seat(still):
+    host, ana, bo = still.room("Ana", "Bo", players=3)
+    for phone in (ana, bo):
+        phone.send("leave")
+        phone.expect("refused")
+    let_in(still, host, "Ana", 2)
+    let_in(still, host, "Bo", 1)
+    assert names(host) == ["Ana", "Bo", "Ana 2"]
+
+
+def test_the_next_match_seats_everyone_who_was_waiting(table):
     host, ana = table.room("Ana", schedule=[1])
     waiting = let_in(table, host, "Bo", "next")
     unanswered = table.visit("join", code=host.code, name="Cy")
@@ -72,11 +98,11 @@ def test_the_next_match_seats_those_let_in_and_those_who_came_after_the_end(tabl
     waiting.settle()
     assert_no_hidden_card(waiting.messages, record_of(table, host).match, None)
     table.visit("join", code=host.code, name="Di")
+    host.settle()
+    assert [each["admitted"] for each in host.screen["latecomers"]] == [True, True, True]
     host.ask("start")
-    assert names(waiting) == names(unanswered) == ["Ana", "Bo", "Di"]
-    assert (waiting.screen["phase"], unanswered.screen["phase"]) == ("playing", "waiting")
-    host.ask("lobby")
-    assert names(unanswered) == ["Ana", "Bo", "Cy", "Di"]
+    assert names(waiting) == names(unanswered) == ["Ana", "Bo", "Cy", "Di"]
+    assert waiting.screen["phase"] == unanswered.screen["phase"] == "playing"
 
 
 def test_a_latecomer_is_refused_if_the_next_deal_could_not_include_them(still):

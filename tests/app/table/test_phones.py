@@ -1,34 +1,16 @@
 """What a thumb, a keyboard and a small screen do to the table, in a browser."""
 
 import contextlib
-import time
 
-import pytest
 from playwright.sync_api import expect
 
 from browsing import MOVES, PHONE, SIDEWAYS, TURN, TV
 from kachuful_app.table import Pace
 from playing import LARGEST
-from tabling import PATIENCE, Relay, dealers_bid, the_end
+from tabling import Relay, dealers_bid, mover, the_end
 
 FAMILY = ["Grandma Jo", "Krishnakumar", "Krishnaben", "Sam"]
-WHOLE = ("", ".jsonl")  # how Chromium and Firefox end a finished download's name
 ACES_LOW = "A 2 3 4 5 6 7 8 9 10 J Q K"
-
-
-@pytest.fixture
-def start(open_table, device, tutor):
-    """Open the table, with bots that never move, and one device on its first page."""
-
-    def started(size=PHONE):
-        table = open_table(pace=Pace(1000))
-        return table, device(table.address, size)
-
-    return started
-
-
-def mover(room):
-    return room.names[room.sitting.turn]
 
 
 def sent(phone):
@@ -67,7 +49,7 @@ def test_a_second_tap_does_nothing_to_whatever_is_drawn_next(store, start):
     phone.double_tap(phone.button("Remove Ana"), phone(".guests >> text=Medium bot"))
     assert messages() == ["remove"]
 
-    phone.hold("CCCC", mover(leading), mover(leading))
+    phone.hold("CCCC", mover(leading), mover(leading), playing=True)
     phone.go("")
     # Moved to where a card will be.
     phone(".tickets").evaluate("nav => { nav.style.cssText = 'position: fixed; bottom: 130px' }")
@@ -236,7 +218,7 @@ def test_a_latecomer_takes_over_and_leaves_and_an_early_end_shows_the_scores(sto
     expect(tv(".result .total")).to_have_text(list(map(str, totals)))
 
 
-def test_a_review_shows_the_costliest_moves_and_gives_the_record(store, start, downloads):
+def test_a_review_shows_the_costliest_moves_and_gives_the_record(store, start):
     room = store("BBBB", *FAMILY, until=the_end, schedule=[2, 5, 3], hook=False)
     table, phone = start()
     phone.enter("BBBB", "Sam")
@@ -251,12 +233,9 @@ def test_a_review_shows_the_costliest_moves_and_gives_the_record(store, start, d
 
     table.visit("resume", code="BBBB", token="host").ask("start")
     expect(phone(".mine")).to_be_attached()
-    phone.tap("Download the record")
-    # Firefox doesn't report the download, so the folder is watched.
-    record, deadline = room.sitting.record.to_text(), time.monotonic() + PATIENCE
-    while record not in [path.read_text() for path in downloads.iterdir() if path.suffix in WHOLE]:
-        assert time.monotonic() < deadline, "the record was not downloaded"
-        phone.page.wait_for_timeout(50)
+    with phone.page.expect_download() as download:
+        phone.tap("Download the record")
+    assert download.value.path().read_text() == room.sitting.record.to_text()
 
 
 def test_a_line_that_goes_silent_is_noticed_at_both_ends_and_mended(store, open_table, device):

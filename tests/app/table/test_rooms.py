@@ -157,9 +157,9 @@ def test_the_host_hands_only_an_absent_seat_to_a_bot_and_only_a_tap_takes_it_bac
     assert host.ask("hand_over", seat=1) == ""
     play_out(ana)
     back = table.visit("resume", code=host.code, token=bo.token)
-    assert back.screen["seats"][1] == {"name": "Bo", "person": True, "away": False, "bot": True}
+    assert back.screen["seats"][1] == {"name": "Bo", "person": "Bo", "away": False, "bot": True}
     back.ask("reclaim")
-    assert back.screen["seats"][1] == {"name": "Bo", "person": True, "away": False, "bot": False}
+    assert back.screen["seats"][1] == {"name": "Bo", "person": "Bo", "away": False, "bot": False}
 
 
 def test_a_player_who_lets_the_turn_go_by_counts_as_absent_and_can_reclaim_the_seat(open_table):
