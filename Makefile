@@ -1,5 +1,5 @@
 # Each target first sets up what it needs, with the tested versions in constraints.txt and
-# package-lock.json. scripts/tools finds Node and a browser, or gets them.
+# package-lock.json. scripts/tools finds Node and the browsers, or gets them.
 PYTHON ?= python3
 CONFIG ?= configs/quick.yaml
 BIN := .venv/bin
@@ -9,14 +9,14 @@ LOWEST_TESTS ?= tests/env/test_support.py tests/env/test_aec.py tests/env/test_p
 	tests/train/test_sb3.py tests/app/test_cli.py tests/app/test_http.py
 NPM := PATH="$(CURDIR)/.venv/node/bin:$$PATH" npm
 
-.PHONY: train test test-python test-js test-lowest lint benchmark node browser
+.PHONY: train test test-python test-js test-lowest lint benchmark node browser firefox
 
 train: .venv/installed
 	$(BIN)/python train/ppo.py --config $(CONFIG)
 
 test: test-python test-js
 
-test-python: browser .venv/installed-dev
+test-python: browser firefox .venv/installed-dev
 	$(BIN)/python -m pytest -n 2
 
 test-js: browser
@@ -46,6 +46,10 @@ node:
 
 browser: node_modules/.installed
 	@scripts/tools browser
+
+# Without Firefox one test is skipped, which only CI counts as a failure.
+firefox:
+	-@scripts/tools firefox
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
