@@ -13,16 +13,17 @@ from kachuful_train.models import Model
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Progress
 
 ROOT = Path(__file__).parents[1]
-TINY = [
+BRIEF = [
     "workers=1",
     "device=cpu",
     "decisions=1500",
-    "network={play_width: 4, token_width: 8, trunk_width: 16, critic_width: 8}",
     "ppo.hands=32",
     "ppo.minibatches=2",
     "evaluation.deals=2",
     "evaluation.final_deals=2",
 ]
+"""For a run that begins from the champion, whose network can't be made smaller."""
+TINY = ["network={play_width: 4, token_width: 8, trunk_width: 16}", *BRIEF]
 
 
 def tiny(*overrides):

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from kachuful_agents.bots import SHIPPED_BOTS
 from kachuful_app.commands.options import with_rule_options
 from kachuful_env import KachufulError, Rules
+from kachuful_env.support import locate, shipped_name
 
 
 @with_rule_options
@@ -30,7 +32,8 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
 ) -> None:
     """Write a checkpoint's policy as an ONNX bot file."""
-    out = out or Path(checkpoint if Path(checkpoint).is_dir() else "", "bot.onnx")
+    source = None if shipped_name(checkpoint, SHIPPED_BOTS) else locate(checkpoint)
+    out = out or Path(source if source and source.is_dir() else "", "bot.onnx")
     if out.exists() and not force:
         raise KachufulError(f"{out}: exists; pass --force to replace it, or another --out")
     import kachuful_train

@@ -46,6 +46,8 @@ def train(
     ):
         out_console = console()
         out_console.print(f"{result.decisions:,} decisions in {result.seconds:.0f} seconds")
-        for evaluation in result.evaluations:
-            out_console.print(verdict(evaluation))
+        for evaluation, by in zip(result.evaluations, result.measures, strict=True):
+            out_console.print(verdict(evaluation, by))
+        if result.against_start:
+            out_console.print(verdict(result.against_start, result.by))
         out_console.print(f"the bot is {result.bot}, and its learning curve {folder / 'curve.png'}")

@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter
 
 from kachuful_app.reports.plots import STYLE
 from kachuful_app.reports.spreadsheets import as_csv
-from kachuful_app.terminal import printable
+from kachuful_app.terminal import printable, unit
 
 if TYPE_CHECKING:  # a tournament's report needs no torch
     from kachuful_train import Variant
@@ -22,17 +22,23 @@ if TYPE_CHECKING:  # a tournament's report needs no torch
 def sweep_table(variants: Sequence["Variant"]) -> str:
     """Markdown, padded so that it reads in a terminal too."""
     first = variants[0]
-    rows = [("variant", "margin", "gain over the first", "each seed")]
+    lead = "wins" if first.by == "win" else "margin"
+    rows = [("variant", lead, "gain over the first", "decisions", "each seed")]
     for each in variants:
-        margin = _interval(each.margin, each.margin_ci95)
-        gain = "" if each is first else _interval(*each.gain_over(first))
-        seeds = ", ".join("diverged" if math.isnan(m) else f"{m:+.2f}" for m in each.margins)
-        rows.append((printable(each.name).replace("|", r"\|"), margin, gain, seeds))
+        name = printable(each.name).replace("|", r"\|")
+        gain = ""
+        if reason := each.unlike(first):
+            gain = f"none: {reason}"
+        elif each is not first:
+            gain = _interval(*each.gain_over(first))
+        seeds = ", ".join("diverged" if math.isnan(m) else f"{m:+.2f}" for m in each.leads)
+        spent = f"{each.mean_decisions:,}"
+        rows.append((name, _interval(each.lead, each.lead_ci95), gain, spent, seeds))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [" | ".join(map(str.ljust, row, widths)) for row in rows]
     lines.insert(1, " | ".join("-" * width for width in widths))
     return "".join(f"| {line} |\n" for line in lines) + (
-        f"\nPoints per match against {printable(first.reference)}; "
+        f"\nThe lead over {printable(first.reference)} is in {unit(first.by)}; "
         f"± is the 95% interval over {len(first.seeds)} training seeds.\n"
     )
 
@@ -40,29 +46,35 @@ def sweep_table(variants: Sequence["Variant"]) -> str:
 def sweep_csv(variants: Sequence["Variant"]) -> str:
     first = variants[0]
     head = ["variant", "reference", "margin", "margin_ci95", "gain", "gain_ci95"]
-    rows = [
-        (v.name, v.reference, v.margin, v.margin_ci95, *v.gain_over(first), *v.margins)
-        for v in variants
-    ]
-    return as_csv([head + [f"seed_{seed}" for seed in first.seeds], *rows])
+    head += [f"seed_{seed}" for seed in first.seeds]
+    head += ["by", "lead", "lead_ci95", "decisions"]
+    rows = []
+    for each in variants:
+        gain = (math.nan, math.nan) if each.unlike(first) else each.gain_over(first)
+        margins = each.margin, each.margin_ci95, *gain, *each.margins
+        judged = each.by, each.lead, each.lead_ci95, each.mean_decisions
+        rows.append((each.name, each.reference, *margins, *judged))
+    return as_csv([head, *rows])
 
 
 def sweep_png(variants: Sequence["Variant"]) -> bytes:
-    """The final margins, and beside them in the same colours the mean learning curves."""
+    """The final leads, and beside them in the same colours the mean learning curves."""
     buffer, names = io.BytesIO(), [printable(each.name)[:60] for each in variants]
     with matplotlib.rc_context(STYLE):
         figure = Figure((8 + 0.08 * max(map(len, names)), max(3.8, 1 + 0.3 * len(names))))
         finals, curves = (figure.add_subplot(1, 2, place) for place in (1, 2))
         for row, each in enumerate(variants):
             colour = f"C{row % 10}"
-            finals.errorbar(each.margin, row, xerr=each.margin_ci95, fmt="o", c=colour, capsize=3)
-            finals.plot(each.margins, [row] * len(each.seeds), "|", c="black", markersize=5)
+            finals.errorbar(each.lead, row, xerr=each.lead_ci95, fmt="o", c=colour, capsize=3)
+            finals.plot(each.leads, [row] * len(each.seeds), "|", c="black", markersize=5)
             _draw_mean_curve(curves, each, colour)
-        label = f"margin against {printable(variants[0].reference)[-40:]} (points per match)"
+        label = f"lead over {printable(variants[0].reference)[-40:]} ({unit(variants[0].by)})"
         finals.set_yticks(range(len(names)), names)
         finals.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
         finals.set_title("at the end: 95% interval, and each seed", size=10)
-        curves.set(xlabel="decisions learned from", ylabel="margin", xlim=(0, None))
+        curves.set(
+            xlabel="decisions learned from", ylabel="margin (points per match)", xlim=(0, None)
+        )
         curves.xaxis.set_major_formatter(EngFormatter(sep=""))
         curves.set_title("in training: mean and range of the seeds", size=10)
         finals.grid(alpha=0.25)

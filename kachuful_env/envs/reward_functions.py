@@ -1,5 +1,6 @@
 """Rewards that a function of the user's own works out from a finished hand."""
 
+import inspect
 from collections.abc import Callable
 
 import numpy as np
@@ -17,7 +18,11 @@ def function_rewards(function: RewardFunction, players: Ints, *hands: Ints | Flo
     rewards = np.zeros(hands[0].shape)
     for size in np.unique(players):
         rows = np.flatnonzero(players == size)
-        given = function(*(each[rows, :size].astype(np.int64) for each in hands))
+        try:
+            given = function(*(each[rows, :size].astype(np.int64) for each in hands))
+        except TypeError:
+            _require_four_arguments(function)
+            raise
         rewards[rows, :size] = _checked(given, (len(rows), int(size)))
     return rewards
 
@@ -27,6 +32,15 @@ def last_hand_rewards(function: RewardFunction, scored: Records) -> Floats:
     tables = np.asarray(scored)
     hands = (tables[name] for name in ("bids", "tricks", "points", "scores"))
     return function_rewards(function, tables["players"], *hands)
+
+
+def _require_four_arguments(function: RewardFunction) -> None:
+    try:
+        inspect.signature(function).bind("bids", "tricks", "points", "totals")
+    except (TypeError, ValueError) as error:
+        raise KachufulError(
+            f"reward: the function must take bids, tricks, points and totals ({error})"
+        ) from None
 
 
 def _checked(given: ArrayLike, shape: tuple[int, int]) -> Floats:

@@ -2,12 +2,13 @@
 
 import functools
 import re
+from pathlib import Path
 
 import pytest
 
 from kachuful_env import load_rules
 from kachuful_train import load_config, train
-from kachuful_train.config import Config, read_config
+from kachuful_train.config import Config, read_config, require_effect
 from kachuful_train.sb3 import load_sb3_config
 from playing import refused
 from training import ROOT, tiny
@@ -114,10 +115,11 @@ def test_a_preset_is_kept_however_the_config_names_it():
 @pytest.mark.parametrize(
     "name", ["quick", "champion", "champion_stage2", "exploit", "textbook", "ablation", "gpu"]
 )
-def test_shipped_configs_learn_from_the_margin_and_survive_being_stored(name):
+def test_shipped_configs_learn_from_the_margin_take_effect_and_survive_being_stored(name):
     config = load_config(name)
     assert config.reward == "margin"
     assert Config.parse(config.to_dict()) == config
+    require_effect(config)
 
 
 def test_most_of_the_champions_practice_is_for_three_to_seven_players_on_52_cards():
@@ -205,3 +207,71 @@ def test_a_config_extends_one_beside_it_or_a_shipped_one_but_not_itself(tmp_path
     assert config == load_config("quick", ["seed=4", "checkpoint_every=9"])
     with refused("extends: leads in a circle"):
         load_config(written(tmp_path, "extends: mine.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("base", "section", "override"),
+    [
+        ("textbook", "ppo: {clip: 0.1}", "ppo.clip=0.1"),
+        ("textbook", "ppo: {entropy: {end: 0}}", "ppo.entropy.end=0"),
+        ("textbook", "network: {blocks: 2}", "network.blocks=2"),
+        ("champion", "ppo: {hands: 64}", "ppo.hands=64"),
+        ("champion", "evaluation: {deals: 9}", "evaluation.deals=9"),
+    ],
+)
+def test_a_section_changes_only_the_fields_that_it_names(tmp_path, base, section, override):
+    expected = read_config(base, [override])
+    assert expected != read_config(base, [])
+    assert read_config(written(tmp_path, f"extends: {base}\n{section}"), []) == expected
+    assert read_config(base, [section.replace(": ", "=", 1)]) == expected
+
+
+def test_extending_merges_rules_but_takes_a_scoring_and_its_own_stages_whole(tmp_path):
+    (tmp_path / "base.yaml").write_text("rules: {players: 5, scoring: {made: 7, per_miss: 2}}")
+    own = "stages: [{ppo: {hands: 8}}]\nppo: {hands: 16}\nrules: {scoring: {made: 3}}"
+    config = load_config(written(tmp_path, f"extends: base.yaml\n{own}"))
+    assert config.base_rules == load_rules(players=5, scoring={"made": 3})
+    assert config.staged()[0].ppo.hands == 8
+
+
+def test_a_config_name_that_is_also_a_file_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("quick").write_text("seed: 7")
+    assert [load_config(s).seed for s in ("./quick", Path("quick"), "builtin:quick")] == [7, 7, 0]
+    assert load_config(written(Path(), "extends: ./quick")).seed == 7
+    with refused("write ./quick for yours"):
+        load_config("quick")
+    monkeypatch.chdir(ROOT)
+    with refused("write ./quick for yours"):
+        load_config(written(tmp_path, "extends: quick"))
+
+
+def test_a_path_in_a_config_is_stored_as_a_path():
+    config = load_config({"init": Path("champion"), "evaluation": {"baselines": [Path("easy")]}})
+    assert (config.init, config.evaluation.baselines) == ("./champion", ("./easy",))
+
+
+@pytest.mark.parametrize(
+    ("base", "overrides", "name"),
+    [
+        ("quick", "opponents.snapshot_share=0.3 decisions=5e5", "opponents.snapshot_share"),
+        ("quick", "opponents.snapshot_share=0.3 decisions=1000001", "opponents.snapshot_share"),
+        ("quick", "opponents.snapshots=2", "opponents.snapshots"),
+        ("textbook", "ppo.playouts=0", "ppo.playouts"),
+        ("textbook", "ppo.outcome_weight=1", "ppo.outcome_weight"),
+        ("textbook", "network.critic_width=8", "network.critic_width"),
+        ("quick", "ppo.minibatches=1 ppo.clip=0.1", "ppo.clip"),
+        ("quick", "ppo.entropy=0 ppo.bid_entropy=2", "ppo.bid_entropy"),
+        ("quick", "stages=[{weight: 999}, {}, {}]", "stages.1"),
+        ("quick", "stages=[{},{}] decisions=1", "stages.1"),
+    ],
+)
+def test_a_setting_that_cannot_take_effect_is_refused(tmp_path, base, overrides, name):
+    with refused(f"{name}: "):
+        train(load_config(base, re.split(r" (?=[\w.]+=)", overrides)), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_setting_that_one_stage_heeds_takes_effect():
+    stages = [{"ppo": {"advantage": "gae"}}, {}]
+    require_effect(load_config({"ppo": {"outcome_weight": 1}, "stages": stages}))

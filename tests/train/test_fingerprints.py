@@ -1,4 +1,4 @@
-"""A resumed `exploit` knows whether its bots are the ones that it began with."""
+"""A run that goes on knows whether the parts that it names are the ones that it began with."""
 
 import random
 import shutil
@@ -8,11 +8,13 @@ import pytest
 from contract import SAMPLE
 from kachuful_agents import SimpleBot, StatefulBot, load_bot
 from kachuful_env import load_rules
-from kachuful_train.run import Fingerprints
+from kachuful_train import load_config, train
+from kachuful_train.run import DIGEST_NAME, Digest, bot_answers, start_of
 from playing import refused
-from training import ROOT
+from training import ROOT, tiny, untrained
 
 RULES = load_rules(max_hand=3)
+SAMPLES = ROOT / "tests/samples"
 
 
 class Remembering(StatefulBot):
@@ -31,27 +33,71 @@ class Fickle(SimpleBot):
         return self.chance.choice(view.legal_moves)
 
 
+def digest_of(bot):
+    return Digest({"bot": lambda: bot_answers(bot, RULES)})
+
+
 @pytest.mark.parametrize(
     "make", [lambda n: load_bot(("heuristic", "random")[n]), Remembering], ids=["pure", "stateful"]
 )
 def test_only_a_bot_that_plays_otherwise_is_refused(make, tmp_path):
-    Fingerprints(tmp_path, {"init": make(0)}, RULES, resume=False).save()
-    Fingerprints(tmp_path, {"init": make(0)}, RULES, resume=True)
-    with refused("its `init` does not play as it did"):
-        Fingerprints(tmp_path, {"init": make(1)}, RULES, resume=True)
+    digest_of(make(0)).save(tmp_path / DIGEST_NAME, keep=False)
+    digest_of(make(0)).require_same(tmp_path / DIGEST_NAME)
+    with refused("its bot is not what it was"):
+        digest_of(make(1)).require_same(tmp_path / DIGEST_NAME)
 
 
-def test_a_bot_that_moves_by_chance_or_a_run_with_no_fingerprints_is_resumed(tmp_path):
-    bots = {"bot": Fickle()}
-    Fingerprints(tmp_path, bots, RULES, resume=True).save()
-    Fingerprints(tmp_path, bots, RULES, resume=True)
+def test_a_bot_that_moves_by_chance_or_a_run_with_no_digest_is_resumed(tmp_path):
+    bot, path = Fickle(), tmp_path / DIGEST_NAME
+    digest_of(bot).require_same(path)
+    digest_of(bot).save(path, keep=False)
+    digest_of(bot).require_same(path)
 
 
-def test_a_version_1_file_knows_its_bot_by_probabilities_as_well_as_moves(tmp_path):
-    shutil.copy(ROOT / "tests/samples/exploit_v1.json", tmp_path / "exploit.json")
-    Fingerprints(tmp_path, {"bot": load_bot(SAMPLE)}, RULES, resume=True)
-    with refused("its `bot` does not play as it did"):
-        Fingerprints(tmp_path, {"bot": load_bot(SAMPLE, temperature=0.99)}, RULES, resume=True)
+def test_a_released_exploit_knows_its_bot_by_probabilities_as_well_as_moves():
+    digest_of(load_bot(SAMPLE)).require_same(SAMPLES / "exploit_v1.json")
+    with refused("its bot is not what it was"):
+        digest_of(load_bot(SAMPLE, temperature=0.99)).require_same(SAMPLES / "exploit_v1.json")
+
+
+def test_a_version_1_digest_knows_each_kind_of_part():
+    def digest(init, reward):
+        config = load_config({"init": init, "rules": {"max_hand": 3}})
+        return start_of(config, None, reward).digest()
+
+    sample = SAMPLES / "digest_v1.json"
+    digest(SAMPLES / "run_v1", lambda bids, *_: bids).require_same(sample)
+    with refused("its `init` is not"):
+        digest("champion", lambda bids, *_: bids).require_same(sample)
+    with refused("its reward function is not"):
+        digest(SAMPLES / "run_v1", lambda bids, *_: -bids).require_same(sample)
+
+
+def test_a_run_is_resumed_only_with_the_parts_that_it_began_with(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "first").mkdir()
+    untrained(tiny(), tmp_path / "first")
+    for name in ("opponent.onnx", "baseline.onnx"):
+        shutil.copy(SAMPLE, name)
+    config = tiny(
+        "init=first",
+        "opponents={bots: opponent.onnx, bot_share: 0.5}",
+        "evaluation.baselines=baseline.onnx",
+        "decisions=1",
+    )
+    train(config, "run", quiet=True)
+    for path, other, part in [
+        ("opponent.onnx", "run/bot.onnx", "opponent `opponent.onnx`"),
+        ("baseline.onnx", "run/bot.onnx", "baseline `baseline.onnx`"),
+        ("first/checkpoint.safetensors", "run/checkpoint.safetensors", "`init`"),
+    ]:
+        shutil.copy(path, "kept")
+        shutil.copy(other, path)
+        with refused(f"its {part} is not what it was"):
+            train(config, "run", resume=True)
+        shutil.move("kept", path)
+    shutil.rmtree("first")
+    assert train(config, "run", resume=True, quiet=True).against_start.deals == 2
 
 
 @pytest.mark.parametrize(
@@ -59,6 +105,6 @@ def test_a_version_1_file_knows_its_bot_by_probabilities_as_well_as_moves(tmp_pa
     [("[]", "is damaged"), ("{", "not valid JSON"), ('{"version": 2}', "is newer")],
 )
 def test_an_unreadable_file_is_named(text, message, tmp_path):
-    (tmp_path / "exploit.json").write_text(text)
+    (tmp_path / DIGEST_NAME).write_text(text)
     with refused(message):
-        Fingerprints(tmp_path, {}, RULES, resume=True)
+        Digest({}).require_same(tmp_path / DIGEST_NAME)

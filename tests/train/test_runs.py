@@ -10,14 +10,16 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from kachuful_agents import Bot, evaluate, load_bot
-from kachuful_train import exploit, export, load_config, train
+from kachuful_env import BatchEnv
+from kachuful_train import exploit, export, load_config, train, trainer
 from kachuful_train.distributed import World
+from kachuful_train.exporting.graph import load_policy
 from kachuful_train.ppo import PpoLearner
-from kachuful_train.run import Checkpoint
+from kachuful_train.run import Checkpoint, read_result
 from kachuful_train.run import folder as run_folder
 from playing import refused
 from remembering import DIARIST
-from training import ROOT, TINY, same_state, tiny
+from training import BRIEF, ROOT, TINY, same_state, tiny
 
 LEAGUE = (
     "opponents={bots: [heuristic, random], bot_share: 0.3, snapshot_share: 0.3, snapshot_every: 1}",
@@ -112,7 +114,7 @@ def test_a_full_disk_keeps_the_last_checkpoint_to_resume_from(run, tmp_path, mon
         on_update(patch, 2, lambda _: patch.setattr(os, "fsync", full))
         with refused("checkpoint.safetensors: can't be written: No space left on device"):
             train(tiny(*LEAGUE), tmp_path, quiet=True)
-    assert not list(tmp_path.glob("*.partial"))
+    assert not list(tmp_path.glob("*partial"))
     train(tiny(*LEAGUE), tmp_path, resume=True, quiet=True)
     assert same_state(run, tmp_path)
 
@@ -173,7 +175,7 @@ def test_a_new_run_killed_at_any_write_leaves_a_folder_that_starts_or_resumes(
             run_folder.last_checkpoint(folder, config)
     train(config, left[1], resume_or_start=True, quiet=True)
     assert same_state(live, left[1])
-    assert not list(left[1].glob("*.partial"))
+    assert not list(left[1].glob("*partial"))
 
 
 @pytest.mark.parametrize("names", [["config.yaml"], ["run.json"], ["config.yaml", "run.json"]])
@@ -191,7 +193,7 @@ def test_a_resumed_run_says_when_its_budget_changes(run, tmp_path, capsys):
 
 
 def test_init_starts_a_new_run_on_old_weights(run, tmp_path):
-    config = tiny(f"init={run}", "network.token_width=32", "ppo.learning_rate=0", "decisions=1")
+    config = tiny(f"init={run}", "ppo.learning_rate=0", "decisions=1")
     train(config, tmp_path, quiet=True)
     old, new = Checkpoint.load(run), Checkpoint.load(tmp_path)
     assert torch.equal(
@@ -217,6 +219,43 @@ def test_a_version_1_run_exports_and_resumes(tmp_path):
     assert Checkpoint.load(run).progress.updates == stored.updates + 1
 
 
+def test_a_checkpoint_that_cannot_be_opened_is_refused_with_the_reason(tmp_path):
+    (tmp_path / "checkpoint.safetensors").mkdir()
+    with refused("can't be read: Is a directory"):
+        Checkpoint.load(tmp_path)
+
+
+def test_a_result_goes_with_the_bot_that_it_describes(run, tmp_path):
+    copy = shutil.copytree(run, tmp_path / "run")
+    export(copy, copy / "bot.onnx")
+    assert read_result(copy) == read_result(run) is not None
+    shutil.copy(ROOT / "tests/samples/bot_v1.onnx", copy / "bot.onnx")
+    assert read_result(copy) is None
+    export(ROOT / "tests/samples/run_v1", copy / "bot.onnx")
+    assert not (copy / "result.json").exists()
+
+
+def test_a_resume_that_stops_after_its_export_leaves_no_old_result(run, tmp_path, monkeypatch):
+    copy = shutil.copytree(run, tmp_path / "run")
+    monkeypatch.setattr(trainer, "write_result", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        train(tiny(*LEAGUE, "decisions=2500"), copy, resume=True, quiet=True)
+    assert not (copy / "result.json").exists()
+
+
+def test_a_bot_claims_only_the_stages_that_it_has_learned_in(tmp_path, monkeypatch):
+    stages = "stages=[{weight: 1e-3}, {reward: win, mix: [{rules: {players: 3}}]}]"
+    on_update(monkeypatch, 1, lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        train(tiny(stages, "checkpoint_every=1"), tmp_path, quiet=True)
+    stored = Checkpoint.load(tmp_path)
+    assert stored.config.stage_at(stored.progress.decisions)[0] == 1
+    policy, _, about = load_policy(tmp_path)
+    assert about.trained_on["players"] == [4]
+    views = BatchEnv(tables=1, seed=0).views()
+    assert policy({k: torch.from_numpy(v) for k, v in views.arrays().items()})["win"] == -1
+
+
 def test_a_damaged_checkpoint_is_refused_by_name(run, tmp_path):
     cut = tmp_path / "cut.safetensors"
     cut.write_bytes((run / "checkpoint.safetensors").read_bytes()[:-9])
@@ -228,17 +267,26 @@ def test_exploit_gains_against_a_barely_trained_bot_and_resumes_only_against_it(
     settings = ["workers=1", "decisions=3e4", "ppo.hands=512", "ppo.learning_rate=1e-2"]
     bot = shutil.copytree(run, tmp_path / "bot")
     options = {"deals": 100, "overrides": [*settings, *TINY[-2:]], "out": tmp_path / "learner"}
-    result = exploit(bot, quiet=True, **options)
+    result = exploit(bot, init=bot, quiet=True, **options)
     assert (result.init, result.start_margin) == (str(bot), 0)
     assert result.gain - result.gain_ci95 > 2
     shutil.copy(tmp_path / "learner/bot.onnx", bot)
-    with refused("its `bot` does not play as it did when the run began"):
+    with refused(f"its opponent `{bot}` is not what it was when the run began"):
         exploit(bot, resume=True, **options)
+
+
+def test_exploit_finds_the_same_whether_or_not_a_weak_bot_lies_in_its_run(run, tmp_path):
+    options = {"deals": 8, "overrides": [*BRIEF, "decisions=1"], "quiet": True}
+    inside, outside = (
+        exploit(bot, **options) for bot in (run, shutil.copy(run / "bot.onnx", tmp_path))
+    )
+    assert inside.final_margin == outside.final_margin > 0
+    assert (inside.init, inside.by) == ("builtin:champion", "margin")
 
 
 def test_exploit_by_win_trains_to_win_and_reports_the_shares(run, tmp_path):
     overrides = [*TINY, "decisions=1"]
-    result = exploit(f"{run}:points", deals=8, by="win", out=tmp_path, overrides=overrides)
+    result = exploit(run, init=run, deals=8, by="win", out=tmp_path, overrides=overrides)
     assert (result.by, result.init) == ("win", str(run))
     assert Checkpoint.load(tmp_path).config.plays_to_win
     assert result.win_gain == pytest.approx(result.final_win_share - result.start_win_share)
@@ -246,7 +294,7 @@ def test_exploit_by_win_trains_to_win_and_reports_the_shares(run, tmp_path):
 
 def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog, capfd):
     overrides = [*TINY, "decisions=1", "workers=2"]
-    exploit(run, {"players": 3}, deals=2, overrides=overrides, quiet=True)
+    exploit(run, {"players": 3}, init=run, deals=2, overrides=overrides, quiet=True)
     assert "was not trained" not in capfd.readouterr().err  # where the other worker would say it
     assert sum(f"{run / 'bot.onnx'} was not trained" in line for line in caplog.messages) == 1
 

@@ -3,34 +3,41 @@
 import csv
 import json
 import math
+import shutil
 
 import pytest
 from PIL import Image
 
 from commanding import kachuful
+from kachuful_app.reports import sweep_csv, sweep_table
 from kachuful_train import load_config, sweep, sweeping
 from kachuful_train.distributed import World
-from kachuful_train.run import describe_run
+from kachuful_train.run import describe_run, start_of
 from kachuful_train.trainer import DivergedError
 from playing import refused
+from training import ROOT
 
 VARY = {"ppo.optimizer": ["soap", "adam"], "ppo.clip": [0.3, 0.1]}
 
 
 @pytest.fixture(autouse=True)
 def trained(monkeypatch):
-    """The configs trained. A margin is the seed, or under Adam twice that and 10."""
+    """The configs trained. A margin is the seed, or under Adam twice that and 10.
+
+    Playing to win wins 30% of matches, and the decisions made are `ppo.hands`.
+    """
     configs = []
 
     def train(config, folder, **_):
         folder.mkdir(parents=True, exist_ok=True)
-        describe_run(folder, config, World())
+        describe_run(folder, config, World(), digest=start_of(config, None).digest())
         if config.ppo.clip == 9:
             raise DivergedError("the loss turned NaN")
         configs.append(config)
         margin = 2 * config.seed + 10 if config.ppo.optimizer == "adam" else config.seed
-        point = {"decisions": 9, "margin": margin}
-        result = {"version": 1, "curve": [point], "evaluations": [point]}
+        point = {"decisions": config.ppo.hands, "margin": margin, "matches": 8}
+        point["win_share"] = 0.3 if config.plays_to_win else 0.25
+        result = {"version": 1, "curve": [point], "evaluations": [point]} | point
         (folder / "result.json").write_text(json.dumps(result))
 
     monkeypatch.setattr(sweeping, "train", train)
@@ -67,9 +74,13 @@ def test_a_sweep_goes_on_without_repeating_a_run_and_never_mixes_two_configs(tra
 
 
 def test_any_value_gets_a_folder_of_its_own_inside_the_sweeps(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweeping, "tried", lambda config, _: config)  # no such files exist
-    found = sweep("quick", tmp_path, {"init": ["../a", "../A", ".._a", "x" * 300]}, seeds=2)
-    assert {each.runs[0].parent.parent for each in found} == {tmp_path}
+    names, out = ["../a", "../A", ".._a", "x" * 200], tmp_path / "out"
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    for name in names:
+        shutil.copy(ROOT / "tests/samples/run_v1/checkpoint.safetensors", name)
+    found = sweep("quick", out, {"init": names}, seeds=2)
+    assert {each.runs[0].parent.parent for each in found} == {out}
     assert len({str(each.runs[0]).lower() for each in found}) == 4
 
 
@@ -88,6 +99,41 @@ def test_the_command_writes_intervals_over_seeds_and_goes_past_a_run_that_diverg
         assert picture.format == "PNG"
 
 
+def test_a_sweep_goes_on_only_with_the_reference_that_it_began_with(tmp_path):
+    reference = shutil.copy(ROOT / "tests/samples/bot_v1.onnx", tmp_path / "reference.onnx")
+    sweep("quick", tmp_path / "out", {"ppo.clip": [0.3]}, seeds=2, reference=reference)
+    shutil.copy(ROOT / "checkpoints/easy.onnx", reference)
+    with refused("reference.onnx` is not what it was"):
+        sweep("quick", tmp_path / "out", {"ppo.clip": [0.3, 0.3001]}, seeds=2, reference=reference)
+
+
+def test_a_setting_need_take_effect_only_in_some_variants(trained, tmp_path):
+    vary = {"opponents.snapshot_share": [0, 0.3]}
+    sweep("quick", tmp_path, vary, overrides=["opponents.snapshot_every=9"], seeds=2)
+    assert [config.opponents.snapshot_every for config in trained[:2]] == [1_000_000, 9]
+
+
+def test_a_sweep_in_which_a_variant_plays_to_win_is_judged_by_wins(tmp_path):
+    printed = kachuful(
+        "sweep", "--config", "quick", "--vary", "reward=margin,win", "--out", tmp_path
+    )
+    assert "| +5.00 ± 0.00 | +5.00 ± 0.00 " in printed
+    assert "is in wins per 100 matches" in printed
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "reason"),
+    [("rules.players", [4, 5], "other rules"), ("ppo.hands", [2310, 20263], "unequal decisions")],
+)
+def test_no_gain_is_given_between_unlike_variants(tmp_path, key, values, reason):
+    first, second = variants = sweep("quick", tmp_path, {key: values}, seeds=2)
+    with refused(reason):
+        second.gain_over(first)
+    assert f"| none: {reason} " in sweep_table(variants)
+    assert f"| {second.decisions[0]:,} " in sweep_table(variants)
+    assert math.isnan(float(list(csv.DictReader(sweep_csv(variants).splitlines()))[1]["gain"]))
+
+
 def test_a_value_may_hold_commas_within_brackets(trained, tmp_path):
     kachuful("sweep", "--config", "quick", "--vary", "rules.schedule=[1, 2],[3]", "--out", tmp_path)
     assert [list(config.base_rules.hand_sizes) for config in trained[:2]] == [[1, 2], [3]]
@@ -104,7 +150,10 @@ def test_a_value_may_hold_commas_within_brackets(trained, tmp_path):
         ("--vary reward=margin,function", "needs that function"),
         ("--vary opponents.bots=random,nobody opponents.bot_share=1", '"nobody" is unknown'),
         ("--vary init=champion,nowhere", "nowhere: can't be read"),
-        ("--vary network.centred=true,false init=champion", "since `init` sets `network`"),
+        ("--vary network.centred=true,false init=champion", "network.centred: can't be false"),
+        ("--vary ppo.playouts=6,0 network.critic=view", "ppo.playouts can't take effect"),
+        ("--vary opponents.snapshot_share=0,0.3 decisions=1e5", "snapshot_share can't take effect"),
+        ("--vary ppo.clip=1,2 opponents.snapshots=2", "opponents.snapshots: can't take effect"),
         ("--seeds 1", "seeds must be a whole number from 2"),
         ("--seeds 600 --vary ppo.clip=1,2", "at most 1,000 runs"),
         ("evaluation.baselines=[]", "name a reference"),

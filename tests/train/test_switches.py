@@ -108,6 +108,26 @@ def test_a_run_with_a_reward_function_is_never_resumed_without_one(tmp_path):
         train(tmp_path / "config.yaml", tmp_path, resume=True)
     with refused("began with another `reward`"):
         train(config, tmp_path, resume=True)
+    with refused("its reward function is not what it was"):
+        train(config, tmp_path, resume=True, reward=lambda bids, *_: -bids)
+
+
+@pytest.mark.parametrize(
+    ("reward", "message"),
+    [
+        (lambda bids, tricks: bids, "must take bids, tricks, points and totals"),
+        (lambda bids, tricks, points, totals: totals, "the function heeds `totals`"),
+    ],
+)
+def test_a_reward_function_that_cannot_be_served_is_refused(tmp_path, reward, message):
+    with refused(message):
+        train(tiny(), tmp_path / "run", reward=reward)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_type_error_inside_a_reward_function_is_left_as_it_is(tmp_path):
+    with pytest.raises(TypeError, match="has no len"):
+        train(tiny(), tmp_path, reward=lambda *_: len(0))
 
 
 def test_a_reward_that_workers_cannot_import_is_refused(tmp_path):

@@ -13,15 +13,37 @@ from typing import Any
 import numpy as np
 
 from kachuful_agents.arena import half_width
-from kachuful_env import KachufulError
-from kachuful_env.support import as_name, expand, whole_between
-from kachuful_train.config import Config, load_config
-from kachuful_train.distributed import torchrun_rank
-from kachuful_train.run import CONFIG_NAME, holds_run, progress_console, read_result
-from kachuful_train.trainer import DivergedError, train, tried
+from kachuful_env import KachufulError, Rules
+from kachuful_env.support import BUILT_IN, as_name, expand, locate, whole_between
+from kachuful_train.config import (
+    Config,
+    as_text,
+    idle_settings,
+    load_config,
+    require_effect,
+    without_idle,
+)
+from kachuful_train.distributed import torchrun_rank, uses_cuda
+from kachuful_train.run import (
+    CHECKPOINT_NAME,
+    CONFIG_NAME,
+    DIGEST_NAME,
+    StoredResult,
+    holds_run,
+    progress_console,
+    read_result,
+    require_memory,
+    start_of,
+    warning_once,
+)
+from kachuful_train.trainer import DivergedError, train
 
 MAX_RUNS = 1000
 _FREE_TO_CHANGE = {"workers", "device", "checkpoint_every", "keep_every"}
+
+_DIVERGED = StoredResult(math.nan, math.nan, math.nan, 0, ())
+_BUDGET_TOLERANCE = 0.1
+"""How far two runs of one budget may differ in the decisions that they really made."""
 
 _Source = str | Path
 
@@ -38,6 +60,33 @@ class Variant:
     """Of each bot against the reference, in points per match; NaN if its training diverged."""
     curves: tuple[tuple[tuple[int, float], ...], ...]
     """Of each run: decisions, and the margin after them."""
+    wins: tuple[float, ...]
+    """Of each bot, per 100 matches and above an even share."""
+    decisions: tuple[int, ...]
+    """That each run made, which pass the `budget` by up to an update; 0 if it diverged."""
+    budget: int
+    rules: Rules
+    """Those that it was measured under."""
+    by: str
+    """What the sweep is judged by: `win` if any variant plays to win, and otherwise `margin`."""
+
+    @property
+    def leads(self) -> tuple[float, ...]:
+        """`margins` or `wins`, whichever the sweep is judged by."""
+        return self.wins if self.by == "win" else self.margins
+
+    @property
+    def lead(self) -> float:
+        return float(np.mean(self.leads))
+
+    @property
+    def lead_ci95(self) -> float:
+        return half_width(self.leads)
+
+    @property
+    def mean_decisions(self) -> int:
+        """Of the runs that finished."""
+        return round(np.mean([each for each in self.decisions if each] or [0]))
 
     @property
     def margin(self) -> float:
@@ -48,9 +97,20 @@ class Variant:
         """The half-width of its 95% interval, over the seeds."""
         return half_width(self.margins)
 
+    def unlike(self, other: "Variant") -> str | None:
+        """Why a gain over `other` would mean nothing, if it would."""
+        if self.rules != other.rules:
+            return "other rules"
+        fewer, more = sorted([self.mean_decisions, other.mean_decisions])
+        if self.budget == other.budget and 0 < fewer < more * (1 - _BUDGET_TOLERANCE):
+            return "unequal decisions"
+        return None
+
     def gain_over(self, other: "Variant") -> tuple[float, float]:
-        """The mean difference in margin, seed by seed, and the half-width of its interval."""
-        gains = np.subtract(self.margins, other.margins)
+        """The mean difference in `leads`, seed by seed, and the half-width of its interval."""
+        if reason := self.unlike(other):
+            raise KachufulError(f"{self.name} can't be compared with {other.name}: {reason}")
+        gains = np.subtract(self.leads, other.leads)
         return float(gains.mean()), half_width(gains)
 
 
@@ -88,14 +148,17 @@ def sweep(
     first = load_config(sources[0], [*overrides, *plans[0][2]])
     if not (reference := reference or next(iter(first.evaluation.baselines), None)):
         raise KachufulError("the config has no evaluation.baselines, so name a reference")
-    evaluation = first.evaluation.model_copy(update={"baselines": (reference,)})
+    evaluation = first.evaluation.model_copy(update={"baselines": (as_text(reference),)})
 
-    variants: dict[str, Config] = {}
+    asked: dict[str, Config] = {}
     for name, source, changes in plans:
         config = load_config(source, [*overrides, *changes])
         config = config.model_copy(update={"seed": first.seed, "evaluation": evaluation})
-        if config not in variants.values() and variants.setdefault(name, config) is not config:
+        config = start_of(config, None).config
+        if config not in asked.values() and asked.setdefault(name, config) is not config:
             raise KachufulError(f"two different configs are named {name}; rename one")
+    variants = _obeyed(asked)
+
     numbers = tuple(range(first.seed, first.seed + count))
     # Seed by seed, so that a sweep that is stopped early has tried every variant.
     runs = {
@@ -103,9 +166,12 @@ def sweep(
         for seed in numbers
         for name, config in variants.items()
     }
-    _try_all(variants, out, numbers[-1])
-    _train_all(runs, quiet)
-    return [_measured(name, reference, numbers, out) for name in variants]
+    with warning_once():
+        _require_same(variants, out, numbers)
+        _train_all(runs, quiet)
+        _require_same(variants, out, numbers)  # a part may have been replaced meanwhile
+    by = "win" if any(config.plays_to_win for config in variants.values()) else "margin"
+    return [_measured(name, config, by, numbers, out) for name, config in variants.items()]
 
 
 def _plans(
@@ -120,8 +186,10 @@ def _plans(
     else:
         pairs = ((source, each) for source in sources for each in itertools.product(*axes))
     for source, changes in pairs:
-        named = not changes or (len(sources) > 1 and not alone)
-        yield " ".join([Path(source).stem] * named + list(changes)), source, changes
+        words = list(changes)
+        if not changes or (len(sources) > 1 and not alone):
+            words.insert(0, Path(source).stem.removeprefix(BUILT_IN))
+        yield " ".join(words), source, changes
 
 
 def _axis(key: str, values: Sequence[Any]) -> list[str]:
@@ -129,7 +197,10 @@ def _axis(key: str, values: Sequence[Any]) -> list[str]:
         raise KachufulError(f"{key}: can't be varied, since all variants share their `{section}`")
     if isinstance(values, str) or not isinstance(values, Sequence) or not values:
         raise KachufulError(f"{key}: needs a list of values to try")
-    return [f"{key}={each if isinstance(each, str) else json.dumps(each)}" for each in values]
+    return [
+        f"{key}={each if isinstance(each, str) else json.dumps(each)}"
+        for each in map(as_text, values)
+    ]
 
 
 def _folder(out: str | Path, name: str, seed: int) -> Path:
@@ -140,38 +211,83 @@ def _folder(out: str | Path, name: str, seed: int) -> Path:
     return expand(out) / plain / f"seed-{seed}"
 
 
-def _try_all(variants: dict[str, Config], out: str | Path, last_seed: int) -> None:
-    seen: list[tuple[str, Config]] = []
+def _obeyed(asked: dict[str, Config]) -> dict[str, Config]:
+    """Each variant as it will be trained. A setting need take effect only in some of them."""
+    variants: dict[str, Config] = {}
+    for name, config in asked.items():
+        used = without_idle(config)
+        if twin := next((other for other, same in variants.items() if same == used), None):
+            idle, reason = next(iter((idle_settings(config) | idle_settings(asked[twin])).items()))
+            raise KachufulError(
+                f"{name}: would only repeat {twin}; {idle} can't take effect, since {reason}"
+            )
+        variants[name] = used
+
+    for name, config in asked.items():
+        used = variants[name]
+        for idle in idle_settings(config):
+            section, field = idle.split(".")
+            values = {getattr(getattr(each, section), field) for each in variants.values()}
+            if len(values) == 1:
+                used = config  # no variant heeds it, so it is refused as in any run
+        require_effect(used)
+        uses_cuda(used)
+        require_memory(used)
+    return variants
+
+
+def _require_same(variants: dict[str, Config], out: str | Path, seeds: tuple[int, ...]) -> None:
+    """Try all that the variants name, and refuse a run that began under anything else."""
     for name, config in variants.items():
-        used = tried(config, _folder(out, name, last_seed))
-        if twin := next((other for other, same in seen if same == used), None):
-            raise KachufulError(f"{name}: would only repeat {twin}, since `init` sets `network`")
-        seen.append((name, used))
+        digest = start_of(config, None).digest()
+        for seed in seeds:
+            if not holds_run(folder := _folder(out, name, seed)):
+                continue
+            now = config.model_copy(update={"seed": seed})
+            for field, value in without_idle(load_config(folder / CONFIG_NAME)):
+                if field not in _FREE_TO_CHANGE and value != getattr(now, field):
+                    raise KachufulError(
+                        f"{folder}: began with another `{field}`, and so can't be compared; "
+                        "choose another --out"
+                    )
+            digest.require_same(folder / DIGEST_NAME)
 
 
 def _train_all(runs: dict[Path, Config], quiet: bool) -> None:
-    for folder in filter(holds_run, runs):
-        before, now = load_config(folder / CONFIG_NAME), runs[folder]
-        if now.init is not None:
-            now = now.with_network(before.network)
-        for name, value in before:
-            if name not in _FREE_TO_CHANGE and value != getattr(now, name):
-                raise KachufulError(
-                    f"{folder}: began with another `{name}`, and so can't be compared; "
-                    "choose another --out"
-                )
     console = progress_console(quiet)
     for number, (folder, config) in enumerate(runs.items(), 1):
         if read_result(folder) is None:
             console.print(f"run {number} of {len(runs)}: {folder}", highlight=False)
             try:
-                train(config, folder, resume_or_start=True, quiet=quiet)
+                train(_to_resume(folder, config), folder, resume_or_start=True, quiet=quiet)
             except DivergedError as error:
                 console.print(str(error), highlight=False)
 
 
-def _measured(name: str, reference: str, seeds: tuple[int, ...], out: str | Path) -> Variant:
+def _to_resume(folder: Path, config: Config) -> Config:
+    """A run of an earlier release goes on with the settings that it never used."""
+    if not locate(folder / CHECKPOINT_NAME):
+        return config
+    changes = {name: getattr(config, name) for name in _FREE_TO_CHANGE}
+    return load_config(folder / CONFIG_NAME).model_copy(update=changes)
+
+
+def _measured(
+    name: str, config: Config, by: str, seeds: tuple[int, ...], out: str | Path
+) -> Variant:
     runs = tuple(_folder(out, name, seed) for seed in seeds)
-    results = [read_result(folder) or (math.nan, ()) for folder in runs]
-    margins, curves = zip(*results, strict=True)
-    return Variant(name, reference, seeds, runs, margins, curves)
+    results = [read_result(folder) or _DIVERGED for folder in runs]
+    rules = config.base_rules
+    return Variant(
+        name=name,
+        reference=config.evaluation.baselines[0],
+        seeds=seeds,
+        runs=runs,
+        margins=tuple(each.margin for each in results),
+        curves=tuple(each.curve for each in results),
+        wins=tuple(100 * (each.win_share - each.finished / rules.players) for each in results),
+        decisions=tuple(each.decisions for each in results),
+        budget=config.decisions,
+        rules=rules,
+        by=by,
+    )

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ from rich.console import Console
 
 from kachuful_env import KachufulError
 from kachuful_env.envs import RewardFunction
-from kachuful_env.support import expand, quoted
-from kachuful_train.config import Config, NetworkConfig, load_config
+from kachuful_env.support import expand
+from kachuful_train.config import Config, NetworkConfig, as_text, load_config, require_effect
 from kachuful_train.distributed import RankLostError, World, torchrun_rank, uses_cuda, world_for
 from kachuful_train.exporting import export
 from kachuful_train.models import NetworkFactory
@@ -21,6 +22,8 @@ from kachuful_train.ppo import PpoLearner, try_saving
 from kachuful_train.run import (
     BOT_NAME,
     CHECKPOINT_NAME,
+    DIGEST_NAME,
+    START_NAME,
     Checkpoint,
     OnMetrics,
     Progress,
@@ -33,7 +36,7 @@ from kachuful_train.run import (
     learn,
     progress_console,
     require_memory,
-    try_bots,
+    start_of,
     warning_once,
     write_result,
 )
@@ -63,12 +66,12 @@ def train(
         resume_or_start: Resume if the folder holds a run, and otherwise start one.
         network: Makes a network of your own in place of ours.
         reward: From finished hands' bids, tricks, points and totals to each seat's reward, all
-            `[hands, seats]`. It takes the place of the config's, in every stage.
+            `[hands, seats]`. It takes the place of the config's, in every stage. Hands are played
+            alone, so one that heeds the totals is refused.
         on_metrics: Called with each update's metrics, on rank 0.
         quiet: Show no progress.
     """
     config = config if isinstance(config, Config) else load_config(config)
-    config = _with_reward(config, reward)
     make = functools.partial(PpoLearner, network=network, reward=reward)
     follow = functools.partial(_follow, config, make)
     if torchrun_rank():
@@ -78,53 +81,69 @@ def train(
 
     folder, console = expand(out), progress_console(quiet)
     resume = holds_run(folder) if resume_or_start else resume
-    start = _start_of(config, folder, resume)
-    config = start.config
-    # The sizes in the config need not be those of a network of the user's own.
-    require_memory(config.model_copy(update={"network": NetworkConfig()}) if network else config)
-    with claimed(folder, resume), warning_once(), explaining_memory(config):
-        if resume and (last := last_checkpoint(folder, config)):
-            start = Checkpoint(config, last.progress, last.tensors)
-            if last.config.decisions != config.decisions:
-                stage = config.stage_at(last.progress.decisions)[0] + 1
-                console.print(
-                    f"the budget changes from {last.config.decisions:,} to {config.decisions:,} "
-                    f"decisions, of which {last.progress.decisions:,} are spent"
-                    + f"; that is in stage {stage} of {len(config.stages)}"
-                    * bool(config.stages)
-                )
-        _warn_of_targets(config)
-        try_saving(config, network)
-        with world_for(config, follow) as world:
-            if start.progress.updates and start.progress.workers != world.size:
-                console.print(
-                    f"resuming with {world.size} worker(s) after {start.progress.workers}: the run "
-                    "goes on, but not bit for bit as it would have"
-                )
-            describe_run(folder, config, world)
-            world.broadcast(start.header.encode())
-            world.broadcast(safetensors.torch.save(start.tensors))
-            progress = _learn(start, make(start.config, world), folder, console, on_metrics)
-        export(folder, folder / BOT_NAME, network=network)
-        return write_result(folder, config, progress)
+    uses_cuda(config)
+    with warning_once():
+        plan = start_of(config, folder if resume else None, reward)
+        config, digest = plan.config, plan.digest()
+        # The sizes in the config need not be those of a network of the user's own.
+        sized = config.model_copy(update={"network": NetworkConfig()}) if network else config
+        require_memory(sized)
+        if not (resume and (folder / CHECKPOINT_NAME).exists()):
+            require_effect(config)
+            plan.require_reward_of_one_hand()
+
+        with claimed(folder, resume), explaining_memory(config):
+            if last := last_checkpoint(folder, config):
+                digest.require_same(folder / DIGEST_NAME)
+                start = Checkpoint(config, last.progress, last.tensors)
+                _tell_of_budget(last, config, console)
+            elif plan.source:
+                inherited = Progress(inherited=plan.source.progress.total)
+                start = Checkpoint(config, inherited, plan.source.tensors)
+            else:
+                start = Checkpoint(config, Progress(), {})
+            _warn_of_targets(config)
+            try_saving(config, network)
+
+            with world_for(config, follow) as world:
+                if start.progress.updates and start.progress.workers != world.size:
+                    console.print(
+                        f"resuming with {world.size} worker(s) after {start.progress.workers}: "
+                        "the run goes on, but not bit for bit as it would have"
+                    )
+                describe_run(folder, config, world, digest=digest)
+                if not last:
+                    _keep_start(plan.source, folder, network)
+                world.broadcast(start.header.encode())
+                world.broadcast(safetensors.torch.save(start.tensors))
+                progress = _learn(start, make(config, world), folder, console, on_metrics)
+
+            export(folder, folder / BOT_NAME, network=network)
+            by = "win" if Checkpoint(config, progress, {}).stages[-1].reward == "win" else "margin"
+            return write_result(folder, config, progress, by)
 
 
-def tried(config: Config, folder: Path) -> Config:
-    """Refuse what `train` would refuse before any work. Returns the config that it would use."""
-    config = _start_of(_with_reward(config, None), folder, holds_run(folder)).config
-    require_memory(config)
-    return config
+def _tell_of_budget(last: Checkpoint, config: Config, console: Console) -> None:
+    if last.config.decisions == config.decisions:
+        return
+    news = (
+        f"the budget changes from {last.config.decisions:,} to {config.decisions:,} "
+        f"decisions, of which {last.progress.decisions:,} are spent"
+    )
+    if config.stages:
+        index, _ = config.stage_at(last.progress.decisions)
+        news += f"; that is in stage {index + 1} of {len(config.stages)}"
+    console.print(news)
 
 
-def _with_reward(config: Config, reward: RewardFunction | None) -> Config:
-    """The config says that there is a function, so that the run is never resumed without it."""
-    if callable(reward):
-        return load_config(config.to_dict(), ["reward=function"])
-    if reward is not None:
-        raise KachufulError(f"reward= takes a function; {quoted(reward)} goes in the config")
-    if any(stage.reward == "function" for stage in config.staged()):
-        raise KachufulError("reward: function needs that function; pass it as `reward=` in Python")
-    return config
+def _keep_start(source: Checkpoint | None, folder: Path, network: NetworkFactory | None) -> None:
+    """Write the bot that a run begins as, to judge it against whatever becomes of `init`."""
+    if source is None:
+        (folder / START_NAME).unlink(missing_ok=True)  # of an attempt that never saved
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        source.save(Path(scratch, CHECKPOINT_NAME))
+        export(Path(scratch), folder / START_NAME, network=network)
 
 
 def _warn_of_targets(config: Config) -> None:
@@ -133,19 +152,6 @@ def _warn_of_targets(config: Config) -> None:
         logging.getLogger("kachuful").warning(
             "target_score leaves the number of hands open, so under it reward: win is the margin"
         )
-
-
-def _start_of(config: Config, folder: Path, resume: bool) -> Checkpoint:
-    """Try all that the config names before any work, and read the weights to start from."""
-    uses_cuda(config)
-    try_bots([*config.opponents.bots, *config.evaluation.baselines])
-    if config.init is None:
-        return Checkpoint(config, Progress(), {})
-    # A run that has its own checkpoint no longer needs the one that it began from.
-    begun = resume and (folder / CHECKPOINT_NAME).exists()
-    source = Checkpoint.load(folder if begun else config.init).weights_only()
-    config = config.with_network(source.config.network)
-    return Checkpoint(config, Progress(inherited=source.progress.total), source.tensors)
 
 
 def _follow(config: Config, make: Callable[[Config, World], PpoLearner], world: World) -> None:
@@ -181,7 +187,8 @@ def _learn(
 def _not_finite(what: FloatingPointError, folder: Path) -> KachufulError:
     kept, weights = "nothing was saved", ""
     if (folder / CHECKPOINT_NAME).exists():
-        kept, weights = "the last good checkpoint is kept", f" and init={folder}"
+        kept = "the last good checkpoint is kept"
+        weights = f" and init={as_text(folder)}"
     return DivergedError(
         f"{what} turned NaN or infinite, so the run has stopped, and {kept}; "
         f"try a new run with a lower ppo.learning_rate{weights}"

@@ -10,7 +10,9 @@ from kachuful_train.config.fields import (
     Scheduled,
     Share,
     Width,
+    as_text,
 )
+from kachuful_train.config.idle import idle_settings, require_effect, without_idle
 from kachuful_train.config.reading import load_config, read_config
 from kachuful_train.config.scorings import random_scoring
 
@@ -24,7 +26,11 @@ __all__ = [
     "Scheduled",
     "Share",
     "Width",
+    "as_text",
+    "idle_settings",
     "load_config",
     "random_scoring",
     "read_config",
+    "require_effect",
+    "without_idle",
 ]

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from pathlib import Path
 from typing import Annotated, Any, Protocol, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -17,8 +18,24 @@ _Amount = Annotated[float, Field(ge=0, le=1000)]
 _Weight = Annotated[float, Field(gt=0, le=1e9)]
 Reward = Annotated[str, one_of("margin", "points", "win", "function")]
 Width = Annotated[Whole, Field(ge=4, le=2048)]
-_Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 _Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
+
+_GENTLE = {
+    "learning_rate": {"start": 5e-5, "end": 0},
+    "entropy": {"start": 0.006, "end": 0.006},
+}
+"""The defaults of `ppo` under `init`. Those for starting from nothing would undo a trained bot."""
+
+
+def as_text(source: Any) -> Any:
+    """A `Path` as text that can't be taken for a built-in name. Anything else is left as it is."""
+    if not isinstance(source, Path):
+        return source
+    return f"./{source}" if str(source) == source.name else str(source)
+
+
+_Source = Annotated[str, BeforeValidator(as_text)]
+_Names = Annotated[tuple[_Source, ...], BeforeValidator(as_list)]
 
 
 class Schedule(Settings):
@@ -163,12 +180,19 @@ class EvaluationConfig(Settings):
     """For the result, which uses the exported file and other deals."""
 
 
+class _Opponents(Protocol):
+    bots: tuple[str, ...]
+
+
 class RunConfig(Protocol):
     """What the config of any trainer has."""
 
     seed: int
     decisions: int
     evaluation: EvaluationConfig
+
+    @property
+    def opponents(self) -> _Opponents: ...
 
     @property
     def base_rules(self) -> Rules: ...
@@ -198,8 +222,11 @@ class Config(Settings):
     workers: Annotated[Whole, Field(ge=0, le=1024)] = 0
     """Processes that each play their own tables; 0 or `auto` is one for each core or GPU."""
     device: Annotated[str, one_of("auto", "cpu", "cuda")] = "auto"
-    init: str | None = None
-    """Weights to start from: `champion`, a run's folder or a checkpoint. They set `network`."""
+    init: _Source | None = None
+    """Weights to start from: `champion`, a run's folder or a checkpoint.
+
+    They bring their `network` and `reward`, and the schedules of `ppo` are then gentle by default.
+    """
     reward: Reward = "margin"
     """What a seat earns from a hand; `function` stands for the one given to `train`."""
     checkpoint_every: Annotated[Whole, Field(ge=1)] = 1_000_000
@@ -225,10 +252,9 @@ class Config(Settings):
         return self.staged()[-1].reward == "win"
 
     def with_network(self, network: NetworkConfig) -> Self:
-        """With another network's sizes, and `stakes` if either has them."""
-        stakes = network.stakes or self.network.stakes
-        joined = NetworkConfig.parse(dict(network) | {"stakes": stakes})
-        return self.model_copy(update={"network": joined})
+        """With another network's fields for those that this config leaves out."""
+        joined = network.to_dict() | self.network.model_dump(exclude_unset=True)
+        return self.model_copy(update={"network": NetworkConfig.parse(joined)})
 
     def random_scorings(self) -> list[bool]:
         """For each of `rule_sets`, whether its scoring is drawn afresh."""
@@ -269,6 +295,16 @@ class Config(Settings):
         total = sum(weights)
         return rule_sets, [weight / total for weight in weights]
 
+    @classmethod
+    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        given = fields.get("ppo") or {}
+        if isinstance(given, PpoConfig):
+            given = given.model_dump(exclude_unset=True)
+        if fields.get("init") is None or not isinstance(given, dict):
+            return fields
+        gentle = {name: Schedule.parse(schedule) for name, schedule in _GENTLE.items()}
+        return fields | {"ppo": _over(gentle, tidy_keys(given))}
+
     @model_validator(mode="before")
     @classmethod
     def _point_to_the_rules(cls, data: object) -> object:
@@ -304,5 +340,7 @@ class Config(Settings):
             if stage.ppo.optimizer != self.ppo.optimizer:
                 raise KachufulError("stages: no stage may change ppo.optimizer")
         if any(stage.reward == "win" for stage in self.staged()):
-            return self.with_network(self.network.model_copy(update={"stakes": True}))
+            given = self.network.model_dump(exclude_unset=True)
+            network = NetworkConfig.parse(given | {"stakes": True})
+            return self.model_copy(update={"network": network})
         return self

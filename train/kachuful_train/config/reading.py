@@ -1,22 +1,24 @@
 """Finding a config, reading it, and applying `section.key=value` overrides."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from kachuful_env import KachufulError, load_rules
 from kachuful_env.support import (
+    BUILT_IN,
     as_name,
     locate,
     parse_yaml,
     quoted,
     read_settings,
+    shipped_name,
     tidy_keys,
     unknown,
 )
-from kachuful_train.config.fields import Config
+from kachuful_train.config.fields import Config, Schedule, as_text
 
 MAX_EXTENDS = 8
 
@@ -34,13 +36,7 @@ def read_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
         key, equals, text = override.partition("=")
         if not equals or not key.strip():
             raise KachufulError(f"{quoted(override)}: an override is written section.key=value")
-        path, value = key.split("."), parse_yaml(text, key)
-        data = _with_value(data, path, value, key)
-        # An override holds in every stage, but a position in one mix means nothing in another.
-        stages = data["stages"] if isinstance(data.get("stages"), list) else []
-        for index, stage in enumerate([] if as_name(path[0]) == "mix" and path[1:] else stages):
-            if isinstance(stage, dict) and as_name(path[0]) in tidy_keys(stage):
-                stages[index] = _with_value(stage, path, value, key)
+        data = _changed(data, key.split("."), parse_yaml(text, key))
     return data
 
 
@@ -51,36 +47,71 @@ def load_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
 
 
 def _read_file(path: Path, depth: int = 0) -> dict[str, Any]:
-    """A file's settings, over those of the config that it `extends`."""
+    """A file's settings, as overrides of the config that it `extends`."""
     data = read_settings(path)
-    _anchor_files(data, path.parent)
+    _anchor_files(data, path)
     if not (keys := [key for key in data if as_name(key) == "extends"]):
         return data
     if depth == MAX_EXTENDS:
         raise KachufulError(f"{path}: extends: leads in a circle, or through over {depth} files")
-    return tidy_keys(_read_file(_find(str(data.pop(keys[0]))), depth + 1)) | tidy_keys(data)
+    merged = _read_file(_find(str(data.pop(keys[0]))), depth + 1)
+    own = tidy_keys(data)
+    # Its own stages come last, so that its other fields change only stages that it inherits.
+    for name in sorted(own, key=lambda name: name == "stages"):
+        merged = _changed(merged, [name], own[name])
+    return merged
 
 
 def _find(source: str | Path) -> Path:
-    path, shipped = locate(source), shipped_configs()
-    if path and not path.is_dir():
+    shipped = shipped_configs()
+    if name := shipped_name(source, shipped, Path.is_file):
+        return shipped[name]
+    if (path := locate(source)) and not path.is_dir():
         return path
-    if Path(source).suffix or len(Path(source).parts) > 1:
+    if Path(source).suffix or as_text(source) != Path(source).name:
         raise KachufulError(f"{source}: there is no such config file")
-    if as_name(str(source)) not in shipped:
-        raise KachufulError(f"config {unknown(str(source), shipped)} (or name a file)")
-    return shipped[as_name(str(source))]
+    raise KachufulError(f"config {unknown(str(source), shipped)} (or name a file)")
 
 
-def _anchor_files(data: dict[str, Any], folder: Path) -> None:
+def _anchor_files(data: dict[str, Any], config: Path) -> None:
     """A file that a config names is looked for beside the config first."""
     for key, value in data.items():
-        if (
-            as_name(key) in ("rules", "extends")
-            and isinstance(value, str)
-            and (folder / value).is_file()
-        ):
-            data[key] = str(folder / value)
+        if as_name(key) not in ("rules", "extends") or not isinstance(value, str):
+            continue
+        if (config.parent / value).is_file():
+            if as_name(key) == "extends" and as_name(value) in shipped_configs():
+                raise KachufulError(
+                    f"{config}: extends: {quoted(value)} is both built in and a file beside it; "
+                    f"write ./{value} for yours, or {BUILT_IN}{value} for ours"
+                )
+            data[key] = as_text(config.parent / value)
+
+
+def _changed(data: dict[str, Any], place: list[str], given: Any) -> dict[str, Any]:
+    """`data` after one override. A section keeps the fields that the override leaves out."""
+    for path, value in _leaves(place, given):
+        key, section = ".".join(path), as_name(path[0])
+        data = _with_value(data, path, value, key)
+        # An override holds in every stage, but a position in one mix means nothing in another.
+        if isinstance(data.get("stages"), list) and not (section == "mix" and path[1:]):
+            data["stages"] = [
+                _with_value(stage, path, value, key)
+                if isinstance(stage, dict) and section in tidy_keys(stage)
+                else stage
+                for stage in data["stages"]
+            ]
+    return data
+
+
+def _leaves(path: list[str], value: Any) -> Iterator[tuple[list[str], Any]]:
+    """Each field that `value` sets. A rule, such as a scoring, is one value, and so is a list."""
+    names = [as_name(each) for each in path]
+    is_whole = names[0] in ("mix", "stages") or (names[0] == "rules" and len(names) > 1)
+    if is_whole or not isinstance(value, dict):
+        yield path, value
+        return
+    for name, inner in tidy_keys(value).items():
+        yield from _leaves([*path, name], inner)
 
 
 def _with_value(data: Any, path: list[str], value: Any, key: str) -> Any:
@@ -95,6 +126,8 @@ def _with_value(data: Any, path: list[str], value: Any, key: str) -> Any:
         data = data.copy()  # an alias may share it
         data[int(name)] = _with_value(data[int(name)], rest, value, key)
         return data
+    if name in Schedule.model_fields and isinstance(data, str | int | float):
+        data = {"start": data, "end": data}
     if data is not None and not isinstance(data, dict):
         raise KachufulError(f"{key}: {quoted(data)} is one value, with no {quoted(name)} to set")
     section = tidy_keys(data or {})

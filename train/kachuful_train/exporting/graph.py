@@ -24,7 +24,7 @@ from kachuful_agents.bot_file import (
 )
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch, load_rules
 from kachuful_env.rules import RulesLike
-from kachuful_env.support import locate, new_path
+from kachuful_env.support import BUILT_IN, new_path, shipped_name
 from kachuful_env.views import ARRAY_AXES
 from kachuful_train.exporting.checking import check_file
 from kachuful_train.exporting.levels import LEVELS, Handicapped, read_level
@@ -33,7 +33,7 @@ from kachuful_train.exporting.portable import FromFloats, fixed_arrays, limits, 
 from kachuful_train.exporting.tracing import mended_exporter
 from kachuful_train.features import Arrays
 from kachuful_train.models import Model, NetworkFactory
-from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
+from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, withdraw_result
 
 OPSET = 18
 
@@ -75,6 +75,7 @@ def write_bot_file(
     with new_path(path, overwrite) as partial:
         partial.write_bytes(graph.SerializeToString())
         check_file(partial, policy, rule_sets)
+        withdraw_result(path, partial.read_bytes())
 
 
 @torch.no_grad()
@@ -141,16 +142,18 @@ def load_policy(
 
     `medium` and `easy` are the champion at those levels.
     """
-    if source in LEVELS and not locate(source):
-        source, level = "champion", level or str(source)
+    if (name := shipped_name(source, ["champion", *LEVELS])) in LEVELS:
+        source = f"{BUILT_IN}champion"
+        level = level or name
     stored = Checkpoint.load(source)
-    config, stages = stored.config, stored.config.staged()
-    model = Model(config.network, network, config.plays_to_win)
+    config, stages = stored.config, stored.stages
+    model = Model(config.network, network, to_win=stages[-1].reward == "win")
     stored.load_into(model)
     rule_sets = [rules for stage in stages for rules in stage.rule_sets()[0]]
     trained_on = describe_training(rule_sets)
     if any(any(stage.random_scorings()) for stage in stages):
         del trained_on["scoring"]
+        trained_on.pop("payoff", None)
     made_by = origin(method="PPO", seed=config.seed, decisions=stored.progress.total)
     policy: nn.Module = ModelPolicy(model)
     if level is not None:

@@ -60,6 +60,8 @@ class PpoLearner(Learner):
 
         decisions, *sums = world.sum([len(experience.moves), *metrics.values()])
         self.count(int(decisions))
+        if self.progress.stages[-1:] != [index]:
+            self.progress.stages.append(index)
         if self.league.snapshot_share and self.has_passed(stage.opponents.snapshot_every):
             self.league.snapshots.append(ModelBot(copy.deepcopy(self.model)))
         return {name: total / world.size for name, total in zip(metrics, sums, strict=True)} | {
@@ -86,6 +88,8 @@ class PpoLearner(Learner):
         checkpoint.load_into(self.model)
         self.progress = copy.deepcopy(checkpoint.progress)
         self.progress.workers = self.world.size
+        if self.progress.updates:
+            self.progress.stages = list(checkpoint.stage_numbers)
         self._begin_stage(self.config.stage_at(self.progress.decisions)[0])
         checkpoint.load_optimizer(self.optimizer, self.model)
         for prefix in checkpoint.snapshots:

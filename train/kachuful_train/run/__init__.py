@@ -7,11 +7,12 @@ from kachuful_train.run.checkpoint import (
     Progress,
     kept_name,
 )
-from kachuful_train.run.fingerprints import Fingerprints
+from kachuful_train.run.digest import DIGEST_NAME, Digest, bot_answers
 from kachuful_train.run.folder import (
     BOT_NAME,
     CONFIG_NAME,
     RUN_VERSION,
+    START_NAME,
     claimed,
     config_to_resume,
     default_folder,
@@ -24,21 +25,34 @@ from kachuful_train.run.folder import (
 from kachuful_train.run.logger import progress_console, warning_once
 from kachuful_train.run.loop import SHORT_RUN, Learner, OnMetrics, learn, try_bots
 from kachuful_train.run.memory import explaining_memory, require_memory
-from kachuful_train.run.result import Result, read_result, write_result
+from kachuful_train.run.result import (
+    Result,
+    StoredResult,
+    read_result,
+    starting_bot,
+    withdraw_result,
+    write_result,
+)
+from kachuful_train.run.start import Start, start_of
 
 __all__ = [
     "BOT_NAME",
     "CHECKPOINT_NAME",
     "CONFIG_NAME",
+    "DIGEST_NAME",
     "RUN_VERSION",
     "SB3_CHECKPOINT_NAME",
     "SHORT_RUN",
+    "START_NAME",
     "Checkpoint",
-    "Fingerprints",
+    "Digest",
     "Learner",
     "OnMetrics",
     "Progress",
     "Result",
+    "Start",
+    "StoredResult",
+    "bot_answers",
     "claimed",
     "config_to_resume",
     "default_folder",
@@ -53,7 +67,10 @@ __all__ = [
     "require_memory",
     "require_run",
     "require_same_config",
+    "start_of",
+    "starting_bot",
     "try_bots",
     "warning_once",
+    "withdraw_result",
     "write_result",
 ]

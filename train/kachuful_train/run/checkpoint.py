@@ -17,7 +17,7 @@ from torch.optim import Optimizer
 
 from kachuful_agents.bots import shipped_file
 from kachuful_env import KachufulError
-from kachuful_env.support import as_name, check_version, locate, parse_json, write_atomically
+from kachuful_env.support import check_version, expand, parse_json, shipped_name, write_atomically
 from kachuful_train.config import Config
 from kachuful_train.models import Model
 
@@ -45,6 +45,8 @@ class Progress:
     """Each point has `decisions`, `seconds`, `opponent`, `margin` and `margin_ci95`."""
     inherited: int = 0
     """The decisions that went into the weights that it began from."""
+    stages: list[int] = field(default_factory=list)
+    """Those that it has learned in, in order. Older checkpoints don't say."""
 
     @property
     def total(self) -> int:
@@ -66,13 +68,14 @@ class Checkpoint:
     @classmethod
     def load(cls, source: str | Path) -> Self:
         """Read a checkpoint file, the one in a run's folder, or `champion`."""
-        path = locate(source) or Path(source)
-        if isinstance(source, str) and as_name(source) == "champion":
+        path = expand(source)
+        if shipped_name(source, ["champion"]):
             path = shipped_file("champion.safetensors")
-        path = path / cls.file_name if path.is_dir() else path
         if path.suffix.lower() == ".onnx":
             raise KachufulError(f"{path}: is a bot file, which holds no checkpoint; {_SOURCES}")
         try:
+            path = path / cls.file_name if path.is_dir() else path
+            path.open("rb").close()  # safetensors would not say why it can't
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise KachufulError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes")
             with safetensors.safe_open(path, "pt") as file:
@@ -81,7 +84,8 @@ class Checkpoint:
         except (safetensors.SafetensorError, KeyError, TypeError):
             raise KachufulError(f"{path}: is damaged, or is not a Kachuful checkpoint") from None
         except OSError as error:
-            raise KachufulError(f"{path}: can't be read: {error.strerror}; {_SOURCES}") from None
+            reason = error.strerror or error
+            raise KachufulError(f"{path}: can't be read: {reason}; {_SOURCES}") from None
         except KachufulError as error:
             raise KachufulError(f"{path}: {error}") from None
 
@@ -89,9 +93,8 @@ class Checkpoint:
     def from_header(cls, header: str | bytes, tensors: dict[str, Tensor]) -> Self:
         stored = parse_json(header)
         check_version(stored["version"], FORMAT_VERSION)
-        return cls(
-            cls.config_class.parse(stored["config"]), Progress(**stored["standing"]), tensors
-        )
+        progress = Progress(**stored["standing"], stages=stored.get("stages", []))
+        return cls(cls.config_class.parse(stored["config"]), progress, tensors)
 
     @classmethod
     def of(
@@ -116,8 +119,24 @@ class Checkpoint:
     @property
     def header(self) -> str:
         """All but the tensors."""
-        stored = {"config": self.config.to_dict(), "standing": asdict(self.progress)}
+        standing = asdict(self.progress)
+        stages = standing.pop("stages")  # kept apart, where every reader of version 1 allows it
+        stored = {"config": self.config.to_dict(), "standing": standing, "stages": stages}
         return json.dumps({"version": FORMAT_VERSION} | stored)
+
+    @property
+    def stage_numbers(self) -> list[int]:
+        """The stages that these weights have learned in; by the budget, if the file doesn't say."""
+        last, _ = self.config.stage_at(max(self.progress.decisions - 1, 0))
+        return self.progress.stages or list(range(last + 1))
+
+    @property
+    def stages(self) -> list[Config]:
+        """The config as it held in each of those. The last says what the weights play for."""
+        staged = self.config.staged()
+        if not set(self.stage_numbers) <= set(range(len(staged))):
+            raise KachufulError("the checkpoint's list of stages is damaged")
+        return [staged[number] for number in self.stage_numbers]
 
     @property
     def snapshots(self) -> list[str]:

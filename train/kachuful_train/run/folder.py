@@ -9,8 +9,10 @@ from typing import Any
 
 from kachuful_env import KachufulError
 from kachuful_env.support import (
+    BUILT_IN,
     LOCK_NAME,
     MAX_SETTINGS_BYTES,
+    PARTIAL_NAME,
     dump_json,
     dump_yaml,
     locate,
@@ -20,16 +22,20 @@ from kachuful_env.support import (
     sole_writer,
     write_atomically,
 )
-from kachuful_train.config import Config, RunConfig, load_config
+from kachuful_train.config import Config, RunConfig, as_text, load_config
 from kachuful_train.distributed import World
 from kachuful_train.run.checkpoint import CHECKPOINT_NAME, SB3_CHECKPOINT_NAME, Checkpoint
+from kachuful_train.run.digest import DIGEST_NAME, Digest, bot_probes
 
 RUN_VERSION = 1
 CONFIG_NAME = "config.yaml"
 BOT_NAME = "bot.onnx"
+START_NAME = "start.onnx"
 _FACTS_NAME = "run.json"
 _FIRST_WRITTEN = (_FACTS_NAME, CONFIG_NAME)
-_LEFTOVERS = {LOCK_NAME}.union(*({f"{n}.partial", f".{n}{LOCK_NAME}"} for n in _FIRST_WRITTEN))
+_LEFTOVERS = {LOCK_NAME}.union(
+    *({f".{name}{PARTIAL_NAME}", f".{name}{LOCK_NAME}"} for name in _FIRST_WRITTEN)
+)
 """What a kill leaves beside the first files."""
 _LIBRARIES = ("kachuful", "torch", "numpy", "numba", "onnx", "onnxruntime", "safetensors")
 _FREE_TO_CHANGE = {"decisions", "workers", "device", "checkpoint_every", "keep_every", "evaluation"}
@@ -97,9 +103,23 @@ def require_run(folder: Path, kind: type[Checkpoint] = Checkpoint) -> None:
 
 
 def describe_run(
-    folder: Path, config: RunConfig, world: World, libraries: Sequence[str] = ()
+    folder: Path,
+    config: RunConfig,
+    world: World,
+    libraries: Sequence[str] = (),
+    digest: Digest | None = None,
 ) -> None:
-    """Write the resolved config, and what else it takes to repeat the run."""
+    """Write the resolved config, and what else it takes to repeat the run.
+
+    It refuses to go on with a part that was replaced. By default the parts are the config's bots.
+    """
+    digest = digest or Digest(
+        bot_probes("opponent", config.opponents.bots, config.base_rules)
+        | bot_probes("baseline", config.evaluation.baselines, config.base_rules)
+    )
+    begun = any(locate(folder / name) for name in (CHECKPOINT_NAME, SB3_CHECKPOINT_NAME))
+    if begun:
+        digest.require_same(folder / DIGEST_NAME)
     facts = {
         "seed": config.seed,
         "workers": world.size,
@@ -108,8 +128,9 @@ def describe_run(
         "libraries": {name: metadata.version(name) for name in (*_LIBRARIES, *libraries)},
     }
     write_json(folder / _FACTS_NAME, facts)
-    # Last, since a config with no facts beside it could be the user's own.
+    # After the facts, since a config with no facts beside it could be the user's own.
     write_atomically(folder / CONFIG_NAME, dump_yaml(config.to_dict()).encode())
+    digest.save(folder / DIGEST_NAME, keep=begun)
 
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
@@ -130,7 +151,7 @@ def last_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
     checkpoint = Checkpoint.load(folder / CHECKPOINT_NAME)
     advice = (
         f"`kachuful train --resume --out {folder}` keeps the run's own config, "
-        f"and a new run with init={folder} may change anything"
+        f"and a new run with init={as_text(folder)} may change anything"
     )
     require_same_config(folder, checkpoint.config, config, advice)
     return checkpoint
@@ -148,6 +169,7 @@ def require_same_config(folder: Path, stored: RunConfig, config: RunConfig, advi
 
 def default_folder(name: str, resume: bool) -> Path:
     """`runs/NAME`, then `runs/NAME-2` and so on: the first unused, or to resume the last used."""
+    name = name.removeprefix(BUILT_IN)
     latest = folder = Path("runs", name)
     number = 1
     while folder.exists():

@@ -1,15 +1,18 @@
 """The end of a run: its exported bot is measured, and the results are written."""
 
+import hashlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from kachuful_agents import Evaluation, evaluate
-from kachuful_env import KachufulError
+from kachuful_agents import Bot, Evaluation, StatefulBot, evaluate, load_bot
+from kachuful_agents.bots import PointsBot
+from kachuful_env import BatchEnv, KachufulError, Rules
 from kachuful_env.support import check_version, locate, parse_json, read_text, write_atomically
 from kachuful_train.config import RunConfig
 from kachuful_train.run.checkpoint import Progress
 from kachuful_train.run.curve import curve_png
-from kachuful_train.run.folder import BOT_NAME, RUN_VERSION, write_json
+from kachuful_train.run.folder import BOT_NAME, RUN_VERSION, START_NAME, holds_run, write_json
 
 RESULT_SEED = 2_000_003
 """Apart from the learning curve's deals."""
@@ -27,31 +30,103 @@ class Result:
     """Spent in training, over all resumes."""
     evaluations: tuple[Evaluation, ...]
     """Of that file against each baseline."""
+    by: str = "margin"
+    """What the bot plays for: `margin` or `win`."""
+    measures: tuple[str, ...] = ()
+    """What to judge each of `evaluations` by: `win` if either side gives up points to win."""
+    against_start: Evaluation | None = None
+    """Under `init`: against the bot that it began as, which plays for points if this one does."""
 
 
-def write_result(folder: Path, config: RunConfig, progress: Progress) -> Result:
-    bot, deals = folder / BOT_NAME, config.evaluation.final_deals
+class StoredResult(NamedTuple):
+    """Of a finished run, against its first baseline."""
+
+    margin: float
+    win_share: float
+    finished: float
+    """The share of the matches that had a winner."""
+    decisions: int
+    curve: tuple[tuple[int, float], ...]
+
+
+def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = "margin") -> Result:
+    """Measure the folder's bot, which plays for `by`."""
+    bot, rules = folder / BOT_NAME, config.base_rules
+    deals = config.evaluation.final_deals
     write_atomically(folder / "curve.png", curve_png(progress.curve))
-    evaluations = tuple(
-        evaluate(bot, opponent, config.base_rules, deals=deals, seed=RESULT_SEED)
-        for opponent in config.evaluation.baselines
+    stored = asdict(progress) | {"by": by, "bot_sha256": _hash(bot)}
+    del stored["inherited"], stored["stages"]
+
+    evaluations, measures = [], []
+    for name in config.evaluation.baselines:
+        with load_bot(name) as baseline:
+            evaluations.append(evaluate(bot, baseline, rules, deals=deals, seed=RESULT_SEED))
+            measures.append("win" if _plays_to_win(baseline, rules) else by)
+    stored["evaluations"] = [each.to_dict() for each in evaluations]
+
+    against_start = None
+    if locate(folder / START_NAME):
+        start = starting_bot(folder / START_NAME, by)
+        against_start = evaluate(bot, start, rules, deals=deals, seed=RESULT_SEED)
+        stored["against_start"] = against_start.to_dict()
+    write_json(folder / _RESULT_NAME, stored)
+    return Result(
+        bot,
+        progress.decisions,
+        progress.seconds,
+        tuple(evaluations),
+        by,
+        tuple(measures),
+        against_start,
     )
-    listed = [each.to_dict() for each in evaluations]
-    own = {name: value for name, value in asdict(progress).items() if name != "inherited"}
-    write_json(folder / _RESULT_NAME, own | {"evaluations": listed})
-    return Result(bot, progress.decisions, progress.seconds, evaluations)
 
 
-def read_result(folder: Path) -> tuple[float, tuple[tuple[int, float], ...]] | None:
-    """Of a run with one baseline: its final margin and its curve, or None until it has finished."""
+def starting_bot(path: Path, by: str) -> Bot:
+    """For a run that plays for points it does too, or forgetting the standings would be a gain."""
+    bot = load_bot(path) if by == "win" else PointsBot(load_bot(path))
+    bot.name = "the bot it began as"
+    return bot
+
+
+def withdraw_result(path: Path, content: bytes) -> None:
+    """Call it before `path` takes on `content`: a run's result goes with the bot it describes."""
+    is_a_runs_bot = path.name == BOT_NAME and holds_run(path.parent)
+    if is_a_runs_bot and not (path.is_file() and path.read_bytes() == content):
+        (path.parent / _RESULT_NAME).unlink(missing_ok=True)
+
+
+def read_result(folder: Path) -> StoredResult | None:
+    """None until the run has finished, and when its bot has been replaced since."""
     if not (path := locate(folder / _RESULT_NAME)):
         return None
     try:
         result = parse_json(read_text(path, _MAX_RESULT_BYTES))
         check_version(result["version"], RUN_VERSION)
+        bot = locate(folder / BOT_NAME)
+        if bot and "bot_sha256" in result and result["bot_sha256"] != _hash(bot):
+            return None
+        first = result["evaluations"][0]
         curve = tuple((int(each["decisions"]), float(each["margin"])) for each in result["curve"])
-        return float(result["evaluations"][0]["margin"]), curve
-    except (LookupError, TypeError, ValueError) as error:
+        return StoredResult(
+            margin=float(first["margin"]),
+            win_share=float(first["win_share"]),
+            finished=1 - first.get("truncated", 0) / first["matches"],
+            decisions=int(result["decisions"]),
+            curve=curve,
+        )
+    except (ArithmeticError, LookupError, OSError, TypeError, ValueError) as error:
         raise KachufulError(
             f"{path}: can't be used ({error}); remove it to measure again"
         ) from None
+
+
+def _hash(bot: Path) -> str:
+    return hashlib.sha256(bot.read_bytes()).hexdigest()
+
+
+def _plays_to_win(bot: Bot, rules: Rules) -> bool:
+    """Only such a bot gives its chance of winning."""
+    if isinstance(bot, StatefulBot):
+        return False
+    *_, values = bot.act_with_values(BatchEnv(rules, 1, seed=0).views())
+    return values is not None and bool(values.win[0] >= 0)

@@ -1,0 +1,145 @@
+"""What the parts that a config only names were when its run began, to tell if one is replaced.
+
+A part may be a file, a program or a function, so it is known by what it does and not by its name.
+A new kind of part needs only a `Probe`.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+from torch import Tensor
+
+from kachuful_agents import Bot, StatefulBot, evaluate, load_bot
+from kachuful_env import BatchEnv, KachufulError, Rules, ViewBatch
+from kachuful_env.engine import Ints
+from kachuful_env.envs import RewardFunction
+from kachuful_env.support import (
+    check_version,
+    dump_json,
+    locate,
+    parse_json,
+    read_text,
+    write_atomically,
+)
+from kachuful_env.views import view_records
+
+DIGEST_NAME = "digest.json"
+DIGEST_VERSION = 1
+_MAX_BYTES = 16 * 1024**2
+_TABLES = 32
+_TURNS = 24
+_TOLERANCE = 1e-3
+"""Above what another processor's rounding changes."""
+
+Answers = str | list[float]
+"""A hash, which must be equal, or numbers of about 1, which must be close."""
+Probe = Callable[[], Answers]
+"""Puts fixed questions to one part."""
+
+
+class Digest:
+    """The answers of a run's parts as they are now, by each one's name in the run."""
+
+    def __init__(self, probes: Mapping[str, Probe]) -> None:
+        self._probes = probes
+        self._answers = {part: probe() for part, probe in probes.items()}
+
+    def require_same(self, path: Path) -> None:
+        """Refuse a part that answers otherwise in the file `path`, if there is one."""
+        stored = _read(path)
+        for part, now in self._answers.items():
+            # A program that moves by chance differs even from itself.
+            if not _same(stored.get(part, now), now) and _same(self._probes[part](), now):
+                raise KachufulError(
+                    f"{path.parent}: its {part} is not what it was when the run began, so its "
+                    "results would be wrong; restore it, or choose another --out"
+                )
+
+    def save(self, path: Path, keep: bool) -> None:
+        """With `keep`, parts that are no longer named stay, as the curve still has their points."""
+        answers = (_read(path) if keep else {}) | self._answers
+        write_atomically(path, dump_json({"version": DIGEST_VERSION, "answers": answers}).encode())
+
+
+def bot_probes(role: str, names: Iterable[str], rules: Rules) -> dict[str, Probe]:
+    def probe(name: str) -> Answers:
+        with load_bot(name) as bot:
+            return bot_answers(bot, rules)
+
+    return {f"{role} `{name}`": functools.partial(probe, name) for name in names}
+
+
+def bot_answers(bot: Bot, rules: Rules) -> Answers:
+    """The number of its move in each of some fixed positions, by probability if it has them."""
+    if isinstance(bot, StatefulBot):
+        margins: list[float] = evaluate(bot, _Mover(), rules, deals=_TABLES).deal_margins.tolist()
+        return margins
+    env, mover = BatchEnv(rules, _TABLES, seed=0, episode="hand"), _Mover()
+    answers: list[float] = []
+    for _ in range(_TURNS):
+        moves, chances = bot.act_with_probabilities(_apart_from_deals(env.views()))
+        means = moves if chances is None else chances @ np.arange(chances.shape[1])
+        answers += np.round(means, 4).tolist()
+        env.reset(env.play(mover.act(env.views())).done)
+    return answers
+
+
+def reward_answers(reward: RewardFunction, rule_sets: list[Rules]) -> Answers:
+    """A hash of what it pays in some fixed matches."""
+    spread = [rule_sets[table * len(rule_sets) // _TABLES] for table in range(_TABLES)]
+    env, mover = BatchEnv(spread, seed=0, reward=reward, skip_forced=True), _Mover()
+    paid = hashlib.sha256()
+    while len(rows := np.flatnonzero(~env.done)):
+        step = env.play(mover.act(env.views(rows)), rows)
+        paid.update(step.rewards.astype("<f4").tobytes())
+    return paid.hexdigest()
+
+
+def weight_answers(tensors: Mapping[str, Tensor]) -> Answers:
+    weights = hashlib.sha256()
+    for name in sorted(tensors):
+        weights.update(name.encode() + tensors[name].numpy().tobytes())
+    return weights.hexdigest()
+
+
+class _Mover(Bot):
+    """Leads to the fixed positions. Stored answers rest on its moves, so those may never change."""
+
+    def __init__(self) -> None:
+        self._random = load_bot("builtin:random")
+
+    def act(self, views: ViewBatch) -> Ints:
+        return self._random.act(_apart_from_deals(views))
+
+
+def _apart_from_deals(views: ViewBatch) -> ViewBatch:
+    """Copies for which a bot's draws depend on the view alone."""
+    copies = views.take(np.arange(len(views)))
+    view_records(copies)["nonce"] = 0
+    return copies
+
+
+def _read(path: Path) -> dict[str, Answers]:
+    if not locate(path):
+        return {}
+    text = read_text(path, _MAX_BYTES)
+    try:
+        stored = parse_json(text)
+        check_version(stored["version"], DIGEST_VERSION)
+        return {
+            part: each if isinstance(each, str) else list(map(float, each))
+            for part, each in stored["answers"].items()
+        }
+    except KachufulError as error:
+        raise KachufulError(f"{path}: {error}") from None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise KachufulError(f"{path}: is damaged") from None
+
+
+def _same(first: Answers, second: Answers) -> bool:
+    if isinstance(first, str) or isinstance(second, str):
+        return first == second
+    return len(first) == len(second) and np.allclose(first, second, rtol=0, atol=_TOLERANCE)
