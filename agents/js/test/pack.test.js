@@ -124,6 +124,7 @@ async function assertGamePlays(url) {
 
 const VITE_WORKER = 'import Inline from "./worker.js?worker&inline"; const worker = new Inline();';
 
+// This is why the tests keep to Vite 7: its dev server loses a library's .wasm, and 8's does not.
 test("a game plays under Vite's dev server with no settings", async (context) => {
   const server = await vite.createServer({
     root: writeGame("vite-dev", VITE_WORKER),
