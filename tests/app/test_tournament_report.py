@@ -118,6 +118,7 @@ def test_by_win_every_ranking_is_in_wins(tmp_path):
         lead, low, high = (100 * cell[f"win_share{end}"] - 25 for end in ("", "_low", "_high"))
         ways = f"± {100 * cell['win_share_ci95']:.2f}", f"({low:+.2f} to {high:+.2f})"
         passes = cell["win_share_ci95"] > min(cell["win_share"], 1 - cell["win_share"])
-        assert f"{lead:+.2f} {ways[passes]}" in text
+        figure = f"{lead:+.2f} {ways[passes]}"
+        assert figure in text
         alone = kachuful("evaluate", cell["bot"], cell["opponent"], *QUICK[:4], "--by", "win")
-        assert f"{cell['opponent']}: {lead} wins per 100 matches (" in alone
+        assert f"{cell['opponent']}: {figure} wins per 100 matches (" in alone
