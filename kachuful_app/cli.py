@@ -2,9 +2,12 @@
 
 import contextlib
 import logging
+import os
 import sys
 import threading
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TextIO, cast
 
 import typer
 
@@ -22,13 +25,33 @@ for command in COMMANDS:
     app.command()(command)
 
 
+class _Progress:
+    """Stderr, on which a closed pipe silences the progress and does not end the work."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except BrokenPipeError:
+            with Path(os.devnull).open("w") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+        return len(text)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     logging.basicConfig(format="%(levelname)s: %(message)s")
     # TensorBoard's thread would print a traceback when the disk is full.
     threading.excepthook = lambda failure: logging.error("%s", failure.exc_value)
     try:
         try:
-            app(arguments, prog_name="kachuful")
+            with contextlib.redirect_stderr(cast(TextIO, _Progress(sys.stderr))):
+                app(arguments, prog_name="kachuful")
         finally:
             print(end="", flush=True)
     except KachufulError as error:

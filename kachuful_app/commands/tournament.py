@@ -53,13 +53,16 @@ def tournament(
                 progress=progress,
                 by=by,
             )
-        if as_json:
-            print(json.dumps(result.to_dict()))
-        else:
-            show_tournament(console(), result)
-        if folder is not None:
-            _write(folder, result)
-            console(stderr=True).print(f"wrote {', '.join(_FILES)} in {folder}")
+        # The files come first, since whoever reads the output may have gone.
+        try:
+            if folder is not None:
+                _write(folder, result)
+                console(stderr=True).print(f"wrote {', '.join(_FILES)} in {folder}")
+        finally:
+            if as_json:
+                print(json.dumps(result.to_dict()))
+            else:
+                show_tournament(console(), result)
 
 
 @contextlib.contextmanager
