@@ -86,7 +86,7 @@ def main() -> None:
             (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()
             optimizer.step()
 
-    export_policy(network, env.rules, options.out)
+    export_policy(network, env.rules, options.out, episode="hand")
     for opponent in ("random", "heuristic"):
         result = evaluate(options.out, opponent, env.rules, deals=options.deals)
         print(f"against {opponent}: {result.margin:+.1f} ± {result.margin_ci95:.1f}")

@@ -127,8 +127,18 @@ def test_an_unfit_module_is_refused_and_the_old_file_kept(module, message, tmp_p
     path = tmp_path / "bot.onnx"
     path.write_text("kept")
     with refused(message):
-        export_policy(module, None, path)
+        export_policy(module, None, path, overwrite=True)
     assert path.read_text() == "kept"
+
+
+def test_a_bot_is_replaced_only_when_asked(tmp_path):
+    path = tmp_path / "bot.onnx"
+    path.write_text("kept")
+    with refused("bot.onnx: already exists"):
+        export_policy(linear(), None, path)
+    assert path.read_text() == "kept"
+    export_policy(linear(), None, path, overwrite=True)
+    assert load_bot(path).move(Match(seed=0).view()).probabilities
 
 
 class Ordinary(nn.Module):

@@ -23,8 +23,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from kachuful_agents import evaluate, load_bot
 from kachuful_agents.gym.forfeit import warn_of_unmasked_play
 from kachuful_app.cli import main
-from kachuful_env import BatchEnv
+from kachuful_env import BatchEnv, Match, View, ViewBatch
 from kachuful_train import export_policy, sb3_vec_env, train
+from kachuful_train.exporting.flat_policy import _episode_of
 from kachuful_train.sb3 import load_sb3_config, train_sb3
 from kachuful_train.sb3.checkpoint import Sb3Checkpoint
 from kachuful_train.sb3.config import Sb3Config
@@ -177,6 +178,23 @@ def test_a_stock_policy_plays_the_same_once_exported_with_its_normalization(tmp_
         export_policy(model, None, tmp_path / "bot.onnx")
 
 
+@pytest.mark.parametrize("episode", ["match", "hand"])
+def test_an_exported_model_heeds_scores_only_if_it_was_shown_some(episode, tmp_path):
+    envs = VecNormalize(VecMonitor(sb3_vec_env(2, episode=episode)))
+    export_policy(MaskablePPO("MlpPolicy", envs, seed=0), None, tmp_path / "bot.onnx")
+    bot, view = load_bot(tmp_path / "bot.onnx"), Match(seed=0).view().to_dict()
+    level, ahead = (bot.move(view | {"scores": [score, 0, 0, 0]}) for score in (0, 90))
+    assert (level.probabilities != ahead.probabilities) == (episode == "match")
+
+
+def test_a_saved_model_and_its_policy_remember_that_they_saw_no_scores(tmp_path):
+    MaskablePPO("MlpPolicy", sb3_vec_env(2, episode="hand")).save(tmp_path / "model.zip")
+    model = MaskablePPO.load(tmp_path / "model.zip")
+    assert _episode_of(model) == _episode_of(model.policy) == "hand"
+    model.set_env(sb3_vec_env(2))
+    assert _episode_of(model) == "match"
+
+
 def test_the_quick_distribution_equals_sb3s_own():
     policy = Sb3Learner(tiny()).model.policy.eval()
     observations, masks = map(torch.tensor, BatchEnv(tables=16, seed=0, episode="hand").observe())
@@ -214,7 +232,7 @@ def test_snapshots_take_seats_after_the_fixed_bots_and_stay_frozen():
 def test_a_run_leaves_a_bot_a_curve_and_no_pickle(run):
     result = json.loads((run / "result.json").read_text())
     ours = json.loads((ROOT / "tests/samples/run_v1/result.json").read_text())
-    assert result.keys() == ours.keys()
+    assert result.keys() == ours.keys() | {"by", "bot_sha256"}
     assert result["curve"][0].keys() == ours["curve"][0].keys()
     assert [point["decisions"] for point in result["curve"]] == [512, 1024]
     final = result["evaluations"][0]
@@ -295,9 +313,9 @@ def test_the_stock_policy_is_sb3s_own_and_takes_no_notice_of_scores():
     learner = Sb3Learner(tiny("policy=mlp-policy"))
     learner.update()
     assert type(learner.model.policy) is MaskableActorCriticPolicy
-    observations = torch.zeros(2, 563)
-    observations[1, learner.seats.env.encoding.segments["scores"]] = 0.5
-    assert torch.equal(*learner.bot().policy.network(observations))
+    view = Match(seed=0).view().to_dict()
+    views = [View.from_dict(view | {"scores": [score, 0, 0, 0]}) for score in (0, 90)]
+    assert torch.equal(*(learner.bot().logits(ViewBatch.of([each])) for each in views))
 
 
 def test_a_run_is_never_overwritten(run):

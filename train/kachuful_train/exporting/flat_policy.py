@@ -12,7 +12,7 @@ from kachuful_agents.bot_file import Metadata, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, ViewBatch, load_rules
 from kachuful_env.engine import Ints
 from kachuful_env.rules import RulesLike
-from kachuful_env.support import expand, quoted
+from kachuful_env.support import choice, expand, quoted
 from kachuful_env.views import encoding_of
 from kachuful_train.exporting.graph import origin, write_bot_file
 from kachuful_train.exporting.policy import probabilities
@@ -34,8 +34,9 @@ _FIXED_FACTS = ("players", "suits", "ranks", "decks")
 class FlatPolicy(nn.Module):
     """A frozen copy of a network, from the arrays of views to a bot file's outputs."""
 
-    def __init__(self, network: nn.Module, rules: Rules) -> None:
+    def __init__(self, network: nn.Module, rules: Rules, episode: str) -> None:
         super().__init__()
+        self.sees_scores = choice(episode, ("match", "hand")) == "match"
         self.observation = FlatObservation(rules)
         self.network = copy.deepcopy(network).to("cpu", torch.float32)
         self.eval()
@@ -46,6 +47,8 @@ class FlatPolicy(nn.Module):
     def by_move(self, arrays: Arrays) -> tuple[Tensor, Tensor, Tensor]:
         """`[views, MOVES]` logits and legality, and which views are bidding."""
         arrays = {name: array.long() for name, array in arrays.items()}
+        if not self.sees_scores:
+            arrays["scores"] = arrays["scores"] * 0
         logits, counts = self.network(self.observation(arrays)), self.observation.counts
         by_slot = logits.gather(1, counts + self.observation.card_index(arrays, arrays["hand"]))
         bidding = is_bidding(arrays)
@@ -56,8 +59,8 @@ class FlatPolicy(nn.Module):
 class FlatBot(Bot):
     """Plays the likeliest move of a network as it is now, without exporting it first."""
 
-    def __init__(self, network: nn.Module, rules: Rules) -> None:
-        self.policy = FlatPolicy(network, rules)
+    def __init__(self, network: nn.Module, rules: Rules, episode: str) -> None:
+        self.policy = FlatPolicy(network, rules, episode)
 
     @torch.inference_mode()
     def logits(self, views: ViewBatch) -> Tensor:
@@ -68,7 +71,14 @@ class FlatBot(Bot):
         return self.logits(views).argmax(1).numpy()
 
 
-def export_policy(module: Any, rules: RulesLike, path: str | Path) -> None:
+def export_policy(
+    module: Any,
+    rules: RulesLike,
+    path: str | Path,
+    *,
+    episode: str | None = None,
+    overwrite: bool = False,
+) -> None:
     """Write a network for the environment's flat observation as an ordinary bot file.
 
     Args:
@@ -77,17 +87,26 @@ def export_policy(module: Any, rules: RulesLike, path: str | Path) -> None:
             It carries a model's `VecNormalize`; any other change to observations is refused.
         rules: Those it was trained on. The bot refuses other decks, table sizes and larger hands.
         path: The file to write. It is written only if it plays as the module does.
+        episode: What it was trained on, `match` or `hand`. Lone hands never show a score, so the
+            bot is then shown none. By default it is read from an SB3 model, and else is `match`.
+        overwrite: Replace a file that exists.
     """
     rules, network = load_rules(rules), logits_network(module)
     if hasattr(module, "get_vec_normalize_env"):
         network = nn.Sequential(*carried_layers(module, rules), network)
-    policy = FlatPolicy(network, rules)
+    policy = FlatPolicy(network, rules, episode or _episode_of(module))
     _check_shapes(policy.network, rules)
     trained_on = describe_training([rules])
     requires = {name: trained_on[name] for name in _FIXED_FACTS}
     requires["hand_size"] = list(range(1, max(rules.hand_sizes) + 1))
     about = Metadata(trained_on, requires, origin(method=type(module).__name__))
-    write_bot_file(policy, [rules], about, expand(path))
+    write_bot_file(policy, [rules], about, expand(path), overwrite=overwrite)
+
+
+def _episode_of(module: Any) -> str:
+    """`sb3_vec_env` notes it on the observation space, which SB3 keeps and saves with a model."""
+    owner = getattr(module, "env", None) or module
+    return getattr(getattr(owner, "observation_space", None), "episode", "match")
 
 
 class _Actor(nn.Module):

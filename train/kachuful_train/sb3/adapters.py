@@ -20,11 +20,13 @@ from kachuful_train.sb3.network import CardNetwork
 class KachufulVecEnv(VecEnv):
     """A `SeatBatch` as a `VecEnv`: a finished table restarts within the same step."""
 
-    def __init__(self, seats: SeatBatch, reward_scale: float = 1.0) -> None:
+    def __init__(self, seats: SeatBatch, episode: str, reward_scale: float = 1.0) -> None:
         self.seats, self.rules, self._reward_scale = seats, seats.rules, reward_scale
         self.render_mode, encoding = seats.render_mode, seats.env.encoding
         actions = gymnasium.spaces.Discrete(encoding.actions)
-        super().__init__(len(seats.env), encoding.observation_space(), actions)
+        observations: Any = encoding.observation_space()
+        observations.episode = episode  # for `export_policy`
+        super().__init__(len(seats.env), observations, actions)
         self.metadata["render_fps"] = KachufulEnv.metadata["render_fps"]
         self._actions: Ints = np.zeros(0, np.int64)
 

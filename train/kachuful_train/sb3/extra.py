@@ -18,9 +18,9 @@ def require_sb3() -> None:
             )
 
 
-def sb3_vec_env(num_envs: int, **options: Any) -> "VecEnv":
+def sb3_vec_env(num_envs: int, *, episode: str = "match", **options: Any) -> "VecEnv":
     """A native `VecEnv` with action masks. `options` are those of the Gymnasium vector env."""
     require_sb3()
     from kachuful_train.sb3.adapters import KachufulVecEnv
 
-    return KachufulVecEnv(SeatBatch(num_envs, **options))
+    return KachufulVecEnv(SeatBatch(num_envs, episode=episode, **options), episode)

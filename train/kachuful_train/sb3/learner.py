@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -47,7 +46,7 @@ class Sb3Learner(Learner):
         own = {"rules": config.rules, "widths": (network.card_width, network.trunk_width)}
         self.model = MaskablePPO(
             "MlpPolicy" if stock else CardPolicy,
-            KachufulVecEnv(self.seats, reward_scale=1 / point_unit(self.seats.env)),
+            KachufulVecEnv(self.seats, "hand", reward_scale=1 / point_unit(self.seats.env)),
             # SB3's own progress is that of a single call of learn().
             learning_rate=lambda _: self._learning_rate,
             gamma=1.0,
@@ -57,10 +56,6 @@ class Sb3Learner(Learner):
             **ppo.model_dump(exclude={"n_envs", "learning_rate", "ent_coef"}),
         )
         self.model.set_logger(Logger(None, []))
-        if stock:
-            # Scores are always 0 when hands are episodes, so these weights would stay random.
-            first: Any = self.model.policy.mlp_extractor.policy_net[0]
-            first.weight.data[:, self.seats.env.encoding.segments["scores"]] = 0
 
     def update(self) -> dict[str, float]:
         model, ppo = self.model, self.config.ppo
@@ -81,7 +76,7 @@ class Sb3Learner(Learner):
         return metrics | {"ent_coef": model.ent_coef, "snapshots": len(self.league.snapshots)}
 
     def bot(self) -> FlatBot:
-        return FlatBot(logits_network(self.model), self.config.rules)
+        return FlatBot(logits_network(self.model), self.config.rules, "hand")
 
     def save(self, folder: Path, last: bool) -> None:
         if last or self.has_passed(self.config.checkpoint_every):
@@ -94,7 +89,7 @@ class Sb3Learner(Learner):
             checkpoint.save(folder / checkpoint.file_name)
 
     def export(self, folder: Path) -> None:
-        export_policy(self.model, self.config.rules, folder / BOT_NAME)
+        export_policy(self.model, self.config.rules, folder / BOT_NAME, overwrite=True)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Take up a run where `checkpoint` left it. The hands then in play give way to new ones."""
