@@ -24,6 +24,7 @@ from kachuful_env.engine import cuda as target
 from kachuful_env.engine import devices, parallel_kernel
 from kachuful_train import load_config, train
 from kachuful_train.distributed import World, uses_cuda
+from kachuful_train.distributed.tuning import _TorchPool
 from kachuful_train.features import as_tensor, draw_standings
 from kachuful_train.models import Model
 from kachuful_train.ppo import PpoLearner
@@ -153,6 +154,25 @@ def test_a_full_gpu_is_a_memory_error_whichever_step_finds_it(owner, step, what)
             BatchEnv(device="cuda")
 
 
+@on_either
+def test_in_training_the_kernels_arrays_come_from_torchs_pool(gpu, model, monkeypatch):
+    expected, released = experience(model, "cpu"), []
+    monkeypatch.setattr(torch.cuda, "empty_cache", lambda: released.append(True))
+    with gpu.running(), pytest.MonkeyPatch.context() as patch:
+        device, own_array = devices.find_device("cuda"), cuda.device_array
+
+        def only_if_empty(shape, dtype):
+            assert np.prod(shape) == 0
+            return own_array(shape, dtype)
+
+        patch.setattr(cuda, "device_array", only_if_empty)
+        patch.setattr(device, "pool", _TorchPool(torch.device(gpu.tensors)))
+        patch.setattr(device, "_launched", set())
+        played = experience(model, "cuda", gpu.tensors)
+        assert len(released) == len(device._launched) > 0
+    torch.testing.assert_close(played, expected, rtol=1e-4, atol=1e-4, check_device=False)
+
+
 def test_dropped_memory_is_freed_in_the_next_call_when_its_gpu_is_current():
     with simulated_gpu():
         gpu = devices.find_device("cuda:0")
@@ -207,6 +227,7 @@ def test_an_update_makes_no_tensor_off_the_learners_device():
 
 def test_a_missing_compiler_is_named_and_auto_falls_back_on_the_cpu(monkeypatch, caplog):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setitem(sys.modules, target.__name__, None)
     monkeypatch.delattr(kachuful_env.engine, "cuda")
     devices._compiler.cache_clear()
@@ -221,6 +242,7 @@ def test_a_gpu_that_the_compiler_cannot_serve_is_refused_before_any_work(monkeyp
         raise RuntimeError("GPU compute capability 7.0\nis not supported")
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     with simulated_gpu(), pytest.MonkeyPatch.context() as patch:
         patch.setattr(target, "_compiled", too_old)
         with refused("can't run a kernel on this GPU: GPU compute capability 7.0 is not supported"):

@@ -8,6 +8,7 @@ which is torch's too, so kernels and tensor operations run in the order they wer
 import contextlib
 import functools
 import inspect
+import math
 import types
 import weakref
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ from numba.cuda.cudadrv import dummyarray
 from numba.extending import is_jitted
 from numpy.typing import DTypeLike
 
-from kachuful_env.engine.devices import Shape
+from kachuful_env.engine.devices import Pool, Shape
 from kachuful_env.engine.jit import count_up, each, parallel_kernel, scratch
 from kachuful_env.engine.layout import Ints
 from kachuful_env.engine.prefetch import prefetch_table
@@ -80,13 +81,15 @@ class Gpu:
         self.name, self._index, self.context = f"cuda:{index}", index, cuda.gpus[index]
         # Numba frees memory wherever it is let go, and the driver then wants a current GPU.
         self._dropped: list[Any] = []
+        self.pool: Pool | None = None
+        self._launched: set[Callable[..., None]] = set()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return find_gpu, (self._index,)
 
     def empty(self, shape: Shape, dtype: DTypeLike, /) -> DeviceArray:
         with self._allocating(f"an array of {shape}"):
-            array = DeviceArray(self, cuda.device_array(shape, dtype))
+            array = DeviceArray(self, self._allocate(shape, np.dtype(dtype)))
         weakref.finalize(array, self._dropped.append, array._memory)
         return array
 
@@ -129,8 +132,21 @@ class Gpu:
             # Numba would copy a host array there and back, in silence.
             if not isinstance(argument, int | float) and getattr(argument, "device", 0) is not self:
                 raise TypeError(f"{function.__name__} on {self.name} was given {argument!r}")
+        if self.pool and function not in self._launched:
+            # The driver sets a kernel's scratch aside at its first launch, outside any pool.
+            self.pool.release()
+            self._launched.add(function)
         with self._allocating(f"the scratch of {function.__name__}"):
             _compiled(function)[_GRID](*(getattr(one, "_memory", one) for one in arguments))
+
+    def _allocate(self, shape: Shape, dtype: np.dtype[Any]) -> Any:
+        lengths = tuple(np.atleast_1d(shape).tolist())
+        size = math.prod(lengths) * dtype.itemsize
+        if self.pool is None or size == 0:
+            return cuda.device_array(shape, dtype)
+        block = self.pool.allocate(size)
+        form = {"shape": lengths, "strides": None, "typestr": dtype}
+        return cuda.from_cuda_array_interface(block.__cuda_array_interface__ | form, owner=block)
 
     @contextlib.contextmanager
     def _allocating(self, what: str) -> Iterator[None]:

@@ -13,10 +13,22 @@ from kachuful_env.support import KachufulError, quoted
 Shape = int | tuple[int, ...]
 
 
+class Pool(Protocol):
+    """Another library's store of a GPU's memory."""
+
+    def allocate(self, size: int, /) -> Any:
+        """That many bytes, as an array with the CUDA array interface."""
+
+    def release(self) -> None:
+        """Hand back to the driver all that is not in use."""
+
+
 class Device(Protocol):
     """Makes arrays. `np.asarray` brings any device's back to the host."""
 
     name: str
+    pool: Pool | None
+    """Where a GPU's new arrays come from, if not from Numba."""
 
     def empty(self, shape: Shape, dtype: DTypeLike, /) -> Any: ...
 
@@ -34,6 +46,7 @@ class Device(Protocol):
 
 class _Cpu:
     name = "cpu"
+    pool = None
     empty, zeros, put = staticmethod(np.empty), staticmethod(np.zeros), staticmethod(np.asarray)
 
     def borrow(self, array: Any, records: np.dtype[np.void] | None = None, /) -> Any:

@@ -1,5 +1,6 @@
 """How ranks find each other, choose a backend, and report a failure; threads stand for ranks."""
 
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from types import SimpleNamespace
@@ -8,7 +9,7 @@ import pytest
 import torch
 import torch.distributed as dist
 
-from kachuful_train.distributed import World, world_for
+from kachuful_train.distributed import World, launch, tuning, world_for
 from kachuful_train.distributed.rendezvous import agreed_backend, fresh_part
 from playing import refused
 from training import tiny
@@ -61,15 +62,19 @@ def test_all_ranks_choose_nccl_only_if_each_has_its_own_gpu(store, monkeypatch, 
     assert chosen == [backend] * size
 
 
-def test_a_rank_makes_its_gpu_the_current_one(monkeypatch):
+def test_a_rank_tries_and_uses_its_own_gpu_and_no_other(monkeypatch):
     as_rank(monkeypatch, 0, 1)
     monkeypatch.setenv("LOCAL_RANK", "3")
-    current = []
-    monkeypatch.setattr("kachuful_train.distributed.launch.uses_cuda", lambda _: True)
+    current, gpus = [], defaultdict(SimpleNamespace)
+    for module in (launch, tuning):
+        monkeypatch.setattr(module, "find_device", lambda name: gpus[str(name)])
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", current.append)
     with world_for(tiny("device=cuda"), print) as world:
         assert current == [world.device] == [torch.device("cuda:1")]
+    assert list(gpus) == ["cuda:1"]
+    assert gpus["cuda:1"].pool
 
 
 def test_a_failure_to_connect_is_reported_with_its_cause(monkeypatch):

@@ -4,12 +4,19 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import tempfile
+import threading
+from types import SimpleNamespace
 
 import psutil
 import pytest
+import torch.distributed as dist
 
 from kachuful_train import train
+from kachuful_train.distributed import RankLostError
+from kachuful_train.distributed.workers import workers
 from kachuful_train.ppo import PpoLearner
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 from playing import refused
@@ -95,3 +102,32 @@ def test_torchrun_restarts_after_a_killed_rank_and_one_worker_can_go_on(
     longer = tiny(*SETTINGS, "workers=1", "decisions=7000")
     assert train(longer, tmp_path, resume_or_start=True).decisions >= 7000
     assert "not bit for bit" in capsys.readouterr().err
+
+
+def test_a_dead_worker_releases_rank_0_from_nccls_wait(monkeypatch):
+    aborted = threading.Event()
+    group = SimpleNamespace(name=lambda: "nccl", abort=aborted.set)
+    monkeypatch.setattr(dist, "group", SimpleNamespace(WORLD=group))
+
+    def wait_as_nccl_does():
+        assert aborted.wait(120)
+        raise RankLostError("the communicator was aborted")
+
+    # The worker exits with its number as its status.
+    with refused("was aborted"), workers(sys.exit, 2):
+        wait_as_nccl_does()
+
+
+def test_a_waiting_worker_ends_with_rank_0(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import os, time\n"
+        "from kachuful_train.distributed.workers import workers\n"
+        "def wait(rank): time.sleep(240)\n"
+        "if __name__ == '__main__':\n"
+        "    with workers(wait, 2): os._exit(7)\n"
+    )
+    # The pipe closes only when the worker has ended too.
+    ending = subprocess.run(
+        [sys.executable, tmp_path / "script.py"], capture_output=True, timeout=200
+    )
+    assert ending.returncode == 7

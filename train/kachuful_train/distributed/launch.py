@@ -3,18 +3,11 @@
 import contextlib
 import functools
 import logging
-import multiprocessing
-import multiprocessing.connection
 import os
-import pickle
-import signal
 import socket
-import sys
 import tempfile
-import threading
 from collections.abc import Callable, Iterator
 from datetime import timedelta
-from multiprocessing.context import SpawnProcess
 from pathlib import Path
 
 import torch
@@ -25,8 +18,9 @@ from kachuful_env.engine import find_device
 from kachuful_env.support import cores, whole_between
 from kachuful_train.config import Config
 from kachuful_train.distributed.rendezvous import agreed_backend, fresh_part
-from kachuful_train.distributed.tuning import tuned_process
-from kachuful_train.distributed.world import RankLostError, World, cause
+from kachuful_train.distributed.tuning import share_gpu_memory, tuned_process
+from kachuful_train.distributed.workers import workers
+from kachuful_train.distributed.world import World, abort_collectives, cause
 
 _PATIENCE = timedelta(minutes=30)
 
@@ -48,7 +42,7 @@ def uses_cuda(config: Config) -> bool:
     if config.device == "cpu" or not torch.cuda.is_available():
         return False
     try:
-        find_device("cuda:0")
+        find_device(_device(True, _local_rank()))
     except KachufulError as error:
         if config.device == "cuda":
             raise
@@ -71,96 +65,32 @@ def count_ranks(config: Config) -> tuple[int, int]:
 @contextlib.contextmanager
 def world_for(config: Config, follow: Callable[[World], object]) -> Iterator[World]:
     """Yield this process's place in the run. Any ranks started for it each run `follow`."""
-    cuda, (size, _) = uses_cuda(config), count_ranks(config)
+    cuda = uses_cuda(config)
+    size, _ = count_ranks(config)
     if (rank := torchrun_rank()) is not None:
-        device = _device(cuda, int(os.environ.get("LOCAL_RANK", 0)))
-        with _joined(None, rank, size, device) as world:
+        with _joined(None, rank, size, _device(cuda, _local_rank())) as world:
             yield world
         return
 
     with tempfile.TemporaryDirectory() as scratch:
         rendezvous = Path(scratch, "rendezvous")
-        context = multiprocessing.get_context("spawn")
-        followers = [
-            context.Process(
-                target=_follow, args=(follow, rendezvous, rank, size, cuda), daemon=True
-            )
-            for rank in range(1, size)
-        ]
-        try:
-            _start(followers, rendezvous)
-            with (
-                _joined(rendezvous, 0, size, _device(cuda, 0)) as world,
-                _naming_the_killed(followers),
-            ):
-                yield world
-        finally:
-            for process in followers:
-                if process.is_alive():
-                    process.kill()
-                    process.join()
-
-
-def _start(followers: list[SpawnProcess], rendezvous: Path) -> None:
-    """Start the workers and see each come up, since joining would wait long for a dead one."""
-    for process in followers:
-        try:
-            with _ignoring_ctrl_c():
-                process.start()
-        except (pickle.PicklingError, AttributeError) as error:
-            raise KachufulError(
-                f"the workers can't be given your network or reward ({error}); "
-                "define it by name at the top of a module, or set workers=1"
-            ) from None
-    for rank, process in enumerate(followers, 1):
-        while not rendezvous.with_suffix(f".{rank}").exists():
-            process.join(0.05)
-            if not process.is_alive():
-                raise RankLostError(
-                    "a worker could not start; a script must call train() under "
-                    '`if __name__ == "__main__":`, with its network defined outside that'
-                )
-
-
-@contextlib.contextmanager
-def _naming_the_killed(followers: list[SpawnProcess]) -> Iterator[None]:
-    """A worker that a signal ends, as when memory runs out, can't say so itself."""
-    try:
-        yield
-    except RankLostError as error:
-        ended = multiprocessing.connection.wait([each.sentinel for each in followers], timeout=1)
-        for rank, process in enumerate(followers, 1):
-            process.join(1 if process.sentinel in ended else 0)
-            if (code := process.exitcode or 0) < 0:
-                raise RankLostError(
-                    f"worker {rank} was ended by signal {-code} ({signal.strsignal(-code)}), so "
-                    "the run has stopped; --resume goes on from the last checkpoint"
-                ) from error
-        raise
-
-
-@contextlib.contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """A worker inherits this, which covers the seconds that its imports take."""
-    with contextlib.ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
-            stack.callback(signal.signal, signal.SIGINT, previous)
-        yield
+        run = functools.partial(_follow, follow, rendezvous, size, cuda)
+        with workers(run, size), _joined(rendezvous, 0, size, _device(cuda, 0)) as world:
+            yield world
 
 
 def _follow(
-    follow: Callable[[World], object], rendezvous: Path, rank: int, size: int, cuda: bool
+    follow: Callable[[World], object], rendezvous: Path, size: int, cuda: bool, rank: int
 ) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 answers Ctrl-C for everyone
-    rendezvous.with_suffix(f".{rank}").touch()
-    try:
-        with _joined(rendezvous, rank, size, _device(cuda, rank)) as world:
-            follow(world)
-    except RankLostError:
-        pass
-    except KachufulError as error:
-        print(f"worker {rank}: {error}", file=sys.stderr)
+    with _joined(rendezvous, rank, size, _device(cuda, rank)) as world:
+        follow(world)
+
+
+def _local_rank() -> int:
+    """This process's number among those that a launcher started on this machine."""
+    if torchrun_rank() is None:
+        return 0
+    return whole_between("LOCAL_RANK", os.environ.get("LOCAL_RANK", 0), 0, 10**6)
 
 
 def _device(cuda: bool, index: int) -> torch.device:
@@ -172,11 +102,16 @@ def _joined(rendezvous: Path | None, rank: int, size: int, device: torch.device)
     """The ranks meet in a file, or without one where the launcher's variables say."""
     if device.type == "cuda":
         torch.cuda.set_device(device)
+        share_gpu_memory(device)
     try:
         if size > 1:
             _connect(rendezvous, rank, size, device)
         with tuned_process():
             yield World(rank, size, device)
+    except BaseException:
+        if size > 1:
+            abort_collectives()  # or NCCL would wait for the others as it closes
+        raise
     finally:
         if size > 1 and dist.is_initialized():
             dist.destroy_process_group()

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 import torch
 
+from kachuful_env.engine import find_device
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -25,3 +27,19 @@ def tuned_process() -> Iterator[None]:
     finally:
         torch.set_num_threads(threads)
         torch.set_flush_denormal(False)
+
+
+def share_gpu_memory(device: torch.device) -> None:
+    """Take the kernels' arrays from torch's pool. Of two pools, each keeps what the other needs."""
+    find_device(device).pool = _TorchPool(device)
+
+
+class _TorchPool:
+    def __init__(self, device: torch.device) -> None:
+        self._device = device
+
+    def allocate(self, size: int) -> torch.Tensor:
+        return torch.empty(size, dtype=torch.uint8, device=self._device)
+
+    def release(self) -> None:
+        torch.cuda.empty_cache()

@@ -77,6 +77,13 @@ def collective() -> Iterator[None]:
         ) from error
 
 
+def abort_collectives() -> None:
+    """Make NCCL give up its waits, so that they and any later ones fail. Any thread may call it."""
+    group = dist.group.WORLD
+    if group is not None and group.name() == "nccl":
+        group.abort()
+
+
 def cause(error: Exception) -> str:
     """What torch said, on one line and without its C++ stack."""
     return " ".join(str(error).partition("Exception raised from")[0].split())
