@@ -2,7 +2,15 @@
 
 from kachuful_env.engine.chance import below, fraction, lowest_bit, mix, random_bit
 from kachuful_env.engine.devices import CPU, Device, find_device
-from kachuful_env.engine.jit import count_up, each, kernel, parallel_kernel, scratch, subkernel
+from kachuful_env.engine.jit import (
+    count_up,
+    each,
+    kernel,
+    parallel_kernel,
+    rebound,
+    scratch,
+    subkernel,
+)
 from kachuful_env.engine.layout import (
     MAX_DECKS,
     MAX_HAND,
@@ -109,6 +117,7 @@ __all__ = [
     "prefetch_table",
     "random_bit",
     "read_reward",
+    "rebound",
     "score_hand",
     "scratch",
     "start_match",

@@ -18,6 +18,7 @@ def interpreted(function: Callable[..., Any]) -> Callable[..., Any]:
             result = function(*map(widened, arguments))
         return result.item() if isinstance(result, np.number) else result
 
+    vars(run)["py_func"] = function  # as Numba's dispatchers have it
     return run
 
 

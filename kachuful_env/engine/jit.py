@@ -1,7 +1,9 @@
 """Declaring kernels: the decorators, and the few words whose meaning depends on the device."""
 
 import functools
-from collections.abc import Callable
+import inspect
+import types
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 import numba
@@ -53,6 +55,24 @@ def parallel_kernel(function: _Function) -> _Function:
             first.device.launch(function, first, *others)
 
     return cast(_Function, run)
+
+
+def rebound(
+    function: Any, replace: Callable[[Any], Any], words: Mapping[str, Any]
+) -> Callable[..., Any]:
+    """A kernel's source as a plain function, for another compiler or a tracer.
+
+    `words` give names other meanings in it, and every other subkernel goes through `replace`.
+    """
+    source = inspect.unwrap(function)
+    used = {name: source.__globals__.get(name) for name in source.__code__.co_names}
+    inner = {
+        name: replace(value)
+        for name, value in used.items()
+        if name not in words and hasattr(value, "py_func")
+    }
+    namespace = source.__globals__ | inner | dict(words)
+    return types.FunctionType(source.__code__, namespace, argdefs=source.__defaults__)
 
 
 each = range

@@ -103,10 +103,10 @@ def legal_bids(table: PublicRecord) -> int:
 
 
 @subkernel
-def legal_slots(table: PublicRecord, hand: Ints) -> int:
-    """A bit for each slot of `hand` that may be played; of identical cards, the first."""
+def legal_slots(table: PublicRecord, seat: int, hand: Ints) -> int:
+    """A bit for each slot of a seat's `hand` that fits the trick; of identical cards, the first."""
     distinct, following, previous = 0, 0, NONE
-    for slot in range(table.held[table.turn]):
+    for slot in range(table.held[seat]):
         card = hand[slot]
         bit = (card != previous) << slot
         distinct |= bit
@@ -118,7 +118,7 @@ def legal_slots(table: PublicRecord, hand: Ints) -> int:
 @subkernel
 def legal_moves(table: PublicRecord, hand: Ints) -> int:
     """A bit for each move open to the seat whose turn it is, and which holds `hand`."""
-    return legal_bids(table) if is_bidding(table) else legal_slots(table, hand)
+    return legal_bids(table) if is_bidding(table) else legal_slots(table, table.turn, hand)
 
 
 @subkernel

@@ -7,11 +7,12 @@ import pytest
 import torch
 
 from kachuful_agents import load_bot
+from kachuful_agents.features import REACH
 from kachuful_env import Match, View, ViewBatch
 from kachuful_train import export
 from kachuful_train.config import Config, random_scoring
 from kachuful_train.exporting.policy import ModelPolicy
-from kachuful_train.features import REACH, Features, as_arrays, tokens_of
+from kachuful_train.features import Features, as_arrays, tokens_of
 from kachuful_train.models import Network
 from playing import LARGEST, random_play, random_rules
 from training import untrained

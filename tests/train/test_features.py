@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from kachuful_agents.features import policy
 from kachuful_env import BatchEnv, Match, ViewBatch
 from kachuful_env.envs import table_records
 from kachuful_env.matches import table_record
@@ -14,7 +15,6 @@ from kachuful_train.features import (
     TokenStore,
     as_arrays,
     describe_afterstates,
-    feature_list,
 )
 from playing import random_play, random_rules, scripted
 
@@ -42,7 +42,7 @@ def position():
 
 
 def test_cards_are_described_against_the_unseen_ones(position):
-    cards = named(position.cards.features, feature_list.CARD)  # 3H, 9H
+    cards = named(position.cards.features, policy.CARD)  # 3H, 9H
     assert cards["above"] == [8, 4]  # the 7, the king and its own 9 are seen
     assert cards["below"] == [1, 5]
     assert (cards["own_above"], cards["own_below"]) == ([1, 0], [0, 1])
@@ -51,7 +51,7 @@ def test_cards_are_described_against_the_unseen_ones(position):
 
 
 def test_plays_say_what_they_did_and_what_their_seat_needed(position):
-    plays = named(position.plays.features, feature_list.PLAY)
+    plays = named(position.plays.features, policy.PLAY)
     assert plays["ruff"] == plays["won"] == [0, 1, 0, 0, 0]
     assert plays["took_lead"] == [1, 1, 0, 1, 0]
     assert plays["current"] == [0, 0, 0, 1, 1]
@@ -60,11 +60,11 @@ def test_plays_say_what_they_did_and_what_their_seat_needed(position):
 
 
 def test_seats_are_described_from_the_seat_to_move(position):
-    seats = named(position.seats.features, feature_list.SEAT)
+    seats = named(position.seats.features, policy.SEAT)
     assert seats["me"] == seats["to_play"] == [1, 0, 0]
     assert seats["leader"] == seats["winning"] == seats["voids"] == seats["next"] == [0, 1, 0]
     assert (seats["need"], seats["stake"]) == ([1, 1, 1], [1, 2, 1])
-    assert named(position.table, feature_list.TABLE)["pressure"] == [1]
+    assert named(position.table, policy.TABLE)["pressure"] == [1]
 
 
 @pytest.fixture(scope="module")

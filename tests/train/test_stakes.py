@@ -4,17 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from kachuful_agents.features import MATCH_FEATURES, REACH
 from kachuful_env import BatchEnv, View, ViewBatch, load_rules
 from kachuful_train import load_config
 from kachuful_train.config import NetworkConfig, random_scoring
 from kachuful_train.distributed import World
-from kachuful_train.features import (
-    MATCH_FEATURES,
-    REACH,
-    draw_standings,
-    final_chances,
-    tokens_of,
-)
+from kachuful_train.features import draw_standings, final_chances, tokens_of
 from kachuful_train.models import Model
 from kachuful_train.ppo import PpoLearner
 from kachuful_train.run import Checkpoint

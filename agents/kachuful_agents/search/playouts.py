@@ -50,7 +50,7 @@ def _bid(table: TableRecord, count: CountRecord, key: int) -> int:
 def _card(table: TableRecord, count: CountRecord, key: int) -> int:
     seat = table.turn
     hand = table.hands[seat]
-    legal = legal_slots(table, hand)
+    legal = legal_slots(table, seat, hand)
     if not legal & (legal - 1):
         return lowest_bit(legal)
     needed = table.bids[seat] - table.tricks[seat]

@@ -20,10 +20,8 @@ from kachuful_train.exporting.sb3_wrappers import carried_layers
 from kachuful_train.features import (
     Arrays,
     FlatObservation,
+    Tricks,
     as_arrays,
-    is_bidding,
-    led_suit,
-    legal_moves,
     widened,
 )
 
@@ -51,9 +49,11 @@ class FlatPolicy(nn.Module):
             arrays["scores"] = arrays["scores"] * 0
         logits, counts = self.network(self.observation(arrays)), self.observation.counts
         by_slot = logits.gather(1, counts + self.observation.card_index(arrays, arrays["hand"]))
-        bidding = is_bidding(arrays)
+        tricks = Tricks(arrays)
+        bidding = tricks.bidding[:, 0, 0] > 0
+        legal = widened(tricks.legal_bids()[:, :, 0]) + widened(tricks.legal_cards()[:, :, 0])
         by_move = torch.where(bidding[:, None], widened(logits[:, :counts]), widened(by_slot))
-        return by_move, legal_moves(arrays, bidding, led_suit(arrays)), bidding
+        return by_move, legal > 0, bidding
 
 
 class FlatBot(Bot):

@@ -8,7 +8,7 @@ from torch.nn import functional
 from kachuful_agents.bot_file import OUTPUTS
 from kachuful_env.engine import MAX_RANKS, NONE
 from kachuful_env.support import KachufulError, choice
-from kachuful_train.features import Arrays
+from kachuful_train.features import Arrays, Tricks
 
 
 class Level(NamedTuple):
@@ -85,18 +85,11 @@ def off_by_one(bids: Tensor, allowed: Tensor, upwards: Tensor) -> Tensor:
 def blunders(arrays: Arrays) -> Tensor:
     """`[views, slots]`: 1 for a card that loses a trick when all are needed, or that is played
     last and takes one too many."""
-    trick, hand = remembered(arrays, 0)[:, :, 1:].float(), arrays["hand"].float()
-    led, trump = trick[:, :1, 0], arrays["trump"].float()[:, None]
-
-    def power(cards: Tensor) -> Tensor:
-        suit, strength = cards.unbind(2)
-        tier = (suit == led).float() + 2 * (suit == trump).float()
-        return (strength + 1 + MAX_RANKS * tier) * (suit > NONE).float()
-
-    wins = (power(hand) > power(trick).amax(1, keepdim=True)).float()
-    played, held = ((each[:, :, 0] > NONE).float().sum(1, keepdim=True) for each in (trick, hand))
+    tricks = Tricks(arrays)
+    wins = tricks.takes_lead()[:, :, 0]
+    held = (arrays["hand"].float()[:, :, 0] > NONE).float().sum(1, keepdim=True)
     need = (arrays["bids"] - arrays["tricks"]).float().gather(1, arrays["seat"].long()[:, None])
-    is_last = (played + 1 == arrays["players"].float()[:, None]).float()
+    is_last = (tricks.in_trick + 1 == tricks.players).float()[:, 0]
     return (need == held).float() * (1 - wins) + (need == 0).float() * is_last * wins
 
 

@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_agents.bot_file import OUTPUTS, VALUE_OUTPUTS
+from kachuful_agents.features import MATCH_FEATURES, OUTCOMES, REACH
 from kachuful_env.engine import MOVES
-from kachuful_train.features import MATCH_FEATURES, OUTCOMES, REACH, Arrays, Features, Padded
+from kachuful_train.features import Arrays, Features, Padded
 from kachuful_train.models import Layout, Model, Network, Scored
 
 _KNOWN = MATCH_FEATURES.index("known")

@@ -1,70 +1,32 @@
-"""What the networks are told: of a view for the policy, of an afterstate for the critic.
+"""What the networks are told, as tensors: the policy of a view, the critic of an afterstate.
 
-Training works them out with kernels. `Features` is the twin in torch that a bot file carries.
+Training runs the policy's formulas as kernels, and `Features` traces them for a bot file.
 """
 
 from kachuful_train.features.afterstates import (
     AFTERSTATE_FEATURES,
     describe_afterstates,
     final_results,
+    point_unit,
 )
 from kachuful_train.features.arrays import as_array, as_tensor
 from kachuful_train.features.describing import Features
-from kachuful_train.features.feature_list import (
-    BID,
-    CARD,
-    PLAY,
-    SEAT,
-    TABLE,
-    FeatureList,
-    Number,
-)
 from kachuful_train.features.flat_observation import FlatObservation
-from kachuful_train.features.legality import (
-    Arrays,
-    as_arrays,
-    is_bidding,
-    led_suit,
-    legal_moves,
-    widened,
-)
 from kachuful_train.features.padded import Padded
-from kachuful_train.features.stakes import MATCH_FEATURES, ODDS_UNIT, RIVAL_FEATURES
 from kachuful_train.features.standings import draw_standings, final_chances
 from kachuful_train.features.tokenizing import tokens_of
-from kachuful_train.features.tokens import (
-    OUTCOMES,
-    REACH,
-    Stakes,
-    Tokens,
-    TokenStore,
-    pool,
-    spans,
-    starts,
-)
-from kachuful_train.features.units import point_unit
+from kachuful_train.features.tokens import Tokens, TokenStore, pool, spans, starts
+from kachuful_train.features.tricks import Arrays, Tricks, as_arrays, widened
 
 __all__ = [
     "AFTERSTATE_FEATURES",
-    "BID",
-    "CARD",
-    "MATCH_FEATURES",
-    "ODDS_UNIT",
-    "OUTCOMES",
-    "PLAY",
-    "REACH",
-    "RIVAL_FEATURES",
-    "SEAT",
-    "TABLE",
     "Arrays",
-    "FeatureList",
     "Features",
     "FlatObservation",
-    "Number",
     "Padded",
-    "Stakes",
     "TokenStore",
     "Tokens",
+    "Tricks",
     "as_array",
     "as_arrays",
     "as_tensor",
@@ -72,9 +34,6 @@ __all__ = [
     "draw_standings",
     "final_chances",
     "final_results",
-    "is_bidding",
-    "led_suit",
-    "legal_moves",
     "point_unit",
     "pool",
     "spans",

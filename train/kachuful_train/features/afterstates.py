@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kachuful_agents.features import Scale, float_record, payoff, point_scale
 from kachuful_agents.search import COUNT, CountRecord, count_cards, expected_tricks, play_out
 from kachuful_env import BatchEnv
 from kachuful_env.engine import (
@@ -26,6 +27,8 @@ from kachuful_env.engine import (
     fill_view,
     is_bidding,
     is_played_out,
+    kernel,
+    legal_slots,
     mix,
     next_seat,
     parallel_kernel,
@@ -35,9 +38,8 @@ from kachuful_env.engine import (
     suit_of,
 )
 from kachuful_env.envs import table_records
-from kachuful_train.features.arrays import as_array, as_records, as_tensor, float_record
+from kachuful_train.features.arrays import as_array, as_records, as_tensor
 from kachuful_train.features.tokens import starts
-from kachuful_train.features.units import Scale, payoff, point_scale
 
 AFTERSTATE_FEATURES = (
     # Means over quick playouts of the real deal.
@@ -117,6 +119,16 @@ def final_results(env: BatchEnv, relative: bool) -> tuple[Tensor, Tensor]:
     return results[0], results[1]
 
 
+def point_unit(env: BatchEnv) -> float:
+    """Of the first table."""
+    return _first_unit(table_records(env))
+
+
+@kernel
+def _first_unit(tables: Records) -> float:
+    return point_scale(tables[0], False).unit
+
+
 @parallel_kernel
 def _fill_final(tables: Records, relative: bool, first: Ints, results: Floats) -> None:
     for row in each(len(tables)):
@@ -189,9 +201,8 @@ def _describe_cards(
     table: TableRecord, count: CountRecord, seat: int, held: Ints, out: _SeatRow
 ) -> None:
     out.estimate = expected_tricks(table, count, seat) / 2
-    hand, follows = table.hands[seat], False
-    for slot in range(table.held[seat]):
-        follows |= suit_of(hand[slot]) == table.led
+    hand = table.hands[seat]
+    legal = legal_slots(table, seat, hand) if table.trick_count else 0
     for slot in range(table.held[seat]):
         suit, strength = suit_of(hand[slot]), strength_of(hand[slot])
         opposed = 0
@@ -205,7 +216,7 @@ def _describe_cards(
         out.top_cards += is_side & contested & is_top
         out.bottom_cards += (contested & is_bottom) / 2
         out.lone_cards += is_side & (opposed == 0)
-        playable = (table.trick_count > 0) & ((suit == table.led) | (not follows))
+        playable = legal >> slot & 1 != 0
         wins = beats(hand[slot], table.best, table.trump)
         out.can_win = max(out.can_win, 1.0 * (playable & wins))
         out.can_lose = max(out.can_lose, 1.0 * (playable & (not wins)))

@@ -1,10 +1,11 @@
 """Passing memory between torch and the kernels, on the CPU or a GPU, with no copy."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import DTypeLike
 from torch import Tensor
 
 from kachuful_env import ViewBatch
@@ -12,13 +13,31 @@ from kachuful_env.engine import Records, find_device
 from kachuful_env.views import view_records
 
 
+@dataclass(frozen=True)
+class Tensors:
+    """A kernels' `Device` whose arrays are torch's."""
+
+    device: torch.device
+
+    @property
+    def name(self) -> str:
+        return str(self.device)
+
+    def empty(self, shape: int | tuple[int, ...], dtype: DTypeLike, /) -> Tensor:
+        return torch.empty(shape, dtype=getattr(torch, np.dtype(dtype).name), device=self.device)
+
+    def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike, /) -> Tensor:
+        return self.empty(shape, dtype).zero_()
+
+    def put(self, array: Any, /) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def borrow(self, array: Tensor, records: np.dtype[np.void] | None = None, /) -> Any:
+        return find_device(self.device).borrow(array, records)
+
+
 def as_array(tensor: Tensor) -> Any:
     return find_device(tensor.device).borrow(tensor)
-
-
-def float_record(names: Iterable[str], kind: str = "f4") -> np.dtype[np.void]:
-    """Declared aligned, or a GPU would read and write each field a byte at a time."""
-    return np.dtype([(name, kind) for name in names], align=True)
 
 
 def as_records(tensor: Tensor, dtype: np.dtype[np.void]) -> Any:

@@ -5,7 +5,8 @@ multiples of columns are only noted, as the weights of a matrix, and all the com
 or quotients that are ready at the same time run as one operation.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import SimpleNamespace
 from typing import TypeAlias
 
 import numpy as np
@@ -17,9 +18,6 @@ _Operation: TypeAlias = Callable[..., Tensor]
 
 _ONE = 0
 """The source that is 1 in every row."""
-
-_LARGE = 2.0**16
-"""Above any value that is clamped. A power of two, so that scaling by it is exact."""
 
 
 def _ramp(values: Tensor) -> Tensor:
@@ -33,7 +31,8 @@ class Column:
     """
 
     def __init__(self, sheet: "Sheet", weights: dict[int, float]) -> None:
-        self.sheet, self.weights = sheet, weights
+        self.sheet = sheet
+        self.weights = weights
 
     def __add__(self, other: Operand) -> "Column":
         weights = dict(self.weights)
@@ -46,7 +45,11 @@ class Column:
             return self.sheet.defer(torch.mul, self, other)
         return Column(self.sheet, {source: w * other for source, w in self.weights.items()})
 
-    __radd__, __rmul__ = __add__, __mul__
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> "Column":
+        return self * -1
 
     def __sub__(self, other: Operand) -> "Column":
         return self + other * -1
@@ -54,13 +57,15 @@ class Column:
     def __rsub__(self, other: float) -> "Column":
         return self * -1 + other
 
-    def __truediv__(self, other: "Column") -> "Column":
-        return self.sheet.defer(torch.div, self, other)
+    def __truediv__(self, other: Operand) -> "Column":
+        if isinstance(other, Column):
+            return self.sheet.defer(torch.div, self, other)
+        return self * (1 / other)
 
     def __rtruediv__(self, other: float) -> "Column":
         return self.sheet.defer(torch.div, other, self)
 
-    def __pow__(self, other: "Column") -> "Column":
+    def __pow__(self, other: Operand) -> "Column":
         return self.sheet.defer(torch.pow, self, other)
 
     def __rpow__(self, other: float) -> "Column":
@@ -69,14 +74,11 @@ class Column:
     def floor(self) -> "Column":
         return self.sheet.defer(torch.floor, self)
 
-    def at_least(self, low: Operand) -> "Column":
-        return self.sheet.defer(_ramp, (self - low) * (1 / _LARGE)) * _LARGE + low
-
-    def between(self, low: Operand, high: Operand) -> "Column":
-        return self.at_least(low) - (self - high).at_least(0)
+    def relu(self) -> "Column":
+        return self.sheet.defer(torch.relu, self)
 
     def __abs__(self) -> "Column":
-        return self.at_least(0) + (0 - self).at_least(0)
+        return self.relu() + (-self).relu()
 
     def __gt__(self, other: Operand) -> "Column":
         return self.sheet.defer(_ramp, self - other)
@@ -85,24 +87,13 @@ class Column:
         return self > other - 1
 
     def __lt__(self, other: Operand) -> "Column":
-        return ~(self >= other)
+        return 1 - (self >= other)
 
     def __le__(self, other: Operand) -> "Column":
-        return ~(self > other)
+        return 1 - (self > other)
 
-    def equals(self, other: Operand) -> "Column":
+    def __eq__(self, other: Operand) -> "Column":  # type: ignore[override]
         return (self >= other) - (self > other)
-
-    def __invert__(self) -> "Column":
-        return 1 - self
-
-    def __and__(self, other: "Column") -> "Column":
-        return every(self, other)
-
-
-def every(*flags: Column) -> Column:
-    """Where all the flags are set: one step, where a chain of `&` takes one for each."""
-    return sum(flags[1:], flags[0]) >= len(flags)
 
 
 class Sheet:
@@ -111,29 +102,22 @@ class Sheet:
     Work is put off until a tensor is asked for, so state what can be stated before asking.
     """
 
-    def __init__(self, like: Tensor) -> None:
-        """As many rows as `like`, which is `[views, rows, 1]`."""
-        self._ones = torch.ones_like(like, dtype=torch.float32)
-        self._blocks = [self._ones]
+    def __init__(self, shared: Mapping[str, Tensor], own: Mapping[str, Tensor]) -> None:
+        """From facts that are `[views, 1, 1]`, and facts that are `[views, rows, 1]`."""
+        ones = torch.ones_like(next(iter(own.values())))
+        self._blocks = [ones]
         self._places = {_ONE: 0}
         """Of each source that has been worked out, in the joined blocks."""
         self._deferred: dict[int, tuple[_Operation, list[Column]]] = {}
         self._known: dict[object, Column] = {}
+        self.shared = self._add(shared, [ones * torch.cat(list(shared.values()), 2)])
+        self.own = self._add(own, list(own.values()))
 
-    def numbers(self) -> Tensor:
-        """`[views, rows, 1]`: 0, 1, 2 and so on."""
-        return self._ones.cumsum(1) - 1
-
-    def add(self, block: Tensor) -> list[Column]:
-        """The columns of a `[views, rows, n]` tensor."""
-        first = len(self._places) + len(self._deferred)
-        sources = range(first, first + int(block.shape[2]))
-        self._store(block.float(), sources)
-        return [Column(self, {source: 1}) for source in sources]
-
-    def share(self, *blocks: Tensor) -> list[Column]:
-        """The columns of `[views, 1, n]` tensors, the same in every row."""
-        return self.add(self._ones * (torch.cat(blocks, 2) if len(blocks) > 1 else blocks[0]))
+    def _add(self, names: Collection[str], blocks: list[Tensor]) -> SimpleNamespace:
+        sources = range(len(self._places), len(self._places) + len(names))
+        self._store(blocks, sources)
+        columns = (Column(self, {source: 1}) for source in sources)
+        return SimpleNamespace(**dict(zip(names, columns, strict=True)))
 
     def tensor(self, *columns: Column) -> Tensor:
         """`[views, rows, columns]`."""
@@ -142,15 +126,6 @@ class Sheet:
         if len(self._blocks) > 1:
             self._blocks = [torch.cat(self._blocks, 2)]
         return self._blocks[0] @ self._matrix(columns)
-
-    def tensors(self, named: Mapping[str, Sequence[Column]]) -> dict[str, Tensor]:
-        """`tensor` of each list of columns."""
-        joined = self.tensor(*(column for columns in named.values() for column in columns))
-        return dict(zip(named, joined.split(list(map(len, named.values())), 2), strict=True))
-
-    def total(self, *columns: Column) -> Tensor:
-        """`[views, 1, columns]`: sums over the rows."""
-        return self._ones.transpose(1, 2) @ self.tensor(*columns)
 
     def column(self, value: Operand) -> Column:
         return value if isinstance(value, Column) else Column(self, {_ONE: value})
@@ -178,10 +153,10 @@ class Sheet:
             for operation, group in ready.items()
         ]
         for result, group in zip(results, ready.values(), strict=True):
-            self._store(result, list(group))
+            self._store([result], list(group))
 
-    def _store(self, block: Tensor, sources: Sequence[int]) -> None:
-        self._blocks.append(block)
+    def _store(self, blocks: list[Tensor], sources: Sequence[int]) -> None:
+        self._blocks += blocks
         for source in sources:
             self._deferred.pop(source, None)
             self._places[source] = len(self._places)

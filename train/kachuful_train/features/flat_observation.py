@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from kachuful_env import Rules
 from kachuful_env.engine import NONE
 from kachuful_env.views import SCORE_SCALE, SEGMENTS, encoding_of
-from kachuful_train.features.legality import Arrays, is_bidding
+from kachuful_train.features.tricks import Arrays, Tricks
 
 
 class FlatObservation(nn.Module):
@@ -19,7 +19,9 @@ class FlatObservation(nn.Module):
         self.suits, self.ranks = len(rules.deck.suits), len(rules.deck.ranks)
 
     def forward(self, arrays: Arrays) -> Tensor:
-        parts = self._own_cards(arrays) | self._plays(arrays) | self._seats(arrays)
+        tricks = Tricks(arrays)
+        parts = self._own_cards(arrays) | self._plays(arrays, tricks) | self._seats(arrays)
+        parts["bidding"] = tricks.bidding[:, 0]
         return torch.cat([parts[name].float() for name in SEGMENTS], 1)
 
     def card_index(self, arrays: Arrays, cards: Tensor) -> Tensor:
@@ -41,31 +43,20 @@ class FlatObservation(nn.Module):
             )
         }
 
-    def _plays(self, arrays: Arrays) -> dict[str, Tensor]:
-        plays, players = arrays["plays"], self.players
-        suit, strength = plays[:, :, 1], plays[:, :, 2]
-        seat = self._seat_index(arrays, plays[:, :, 0])
-        card = self.card_index(arrays, plays[:, :, 1:])
-        made = suit != NONE
-        order, total = torch.ones_like(suit).cumsum(1) - 1, made.sum(1, keepdim=True)
-        led = suit.gather(1, order - order % players)
-        led_index = self._suit_index(arrays, led)
-
-        current = made & (order >= total - total % players)
-        lead = current & (order % players == 0)
-        tier = 2 * (suit == arrays["trump"][:, None]).long() + (suit == led).long()
-        # Of identical cards, the earlier ranks higher.
-        power = (((tier * self.ranks + strength + 1) * players - order % players) * current).float()
-        best = current & (power == power.amax(1, keepdim=True))
-        failures = _count(seat * self.suits + led_index, made & (suit != led), players * self.suits)
+    def _plays(self, arrays: Arrays, tricks: Tricks) -> dict[str, Tensor]:
+        players = self.players
+        seat = self._seat_index(arrays, arrays["plays"][:, :, 0])
+        card = self.card_index(arrays, arrays["plays"][:, :, 1:])
+        led = self._suit_index(arrays, tricks.led[:, :, 0].long())
+        lead = tricks.current * (tricks.position == 0)
         return {
-            "trick": _count(card, current, self.cards),
-            "best": _count(card, best, self.cards),
-            "played": _count(seat * self.cards + card, made, players * self.cards),
-            "voids": failures > 0,
-            "led": _count(led_index, lead, self.suits),
+            "trick": _count(card, tricks.current, self.cards),
+            "best": _count(card, tricks.winning, self.cards),
+            "played": _count(seat * self.cards + card, tricks.made, players * self.cards),
+            "voids": _count(seat * self.suits + led, tricks.failed, players * self.suits) > 0,
+            "led": _count(led, lead, self.suits),
             "leader": _count(seat, lead, players),
-            "winner": _count(seat, best, players),
+            "winner": _count(seat, tricks.winning, players),
         }
 
     def _seats(self, arrays: Arrays) -> dict[str, Tensor]:
@@ -82,7 +73,6 @@ class FlatObservation(nn.Module):
             "dealer": seats == arrays["dealer"][:, None],
             "turn": seats == seat,
             "scores": scores.float() / (scores.float().abs() + SCORE_SCALE),
-            "bidding": is_bidding(arrays)[:, None],
             "has_trump": arrays["trump"][:, None] != NONE,
             "lateness": (left != NONE).float() / (1 + left.clamp(min=0).float()),
         }
@@ -90,7 +80,7 @@ class FlatObservation(nn.Module):
 
 def _count(index: Tensor, chosen: Tensor, length: int) -> Tensor:
     """`[views, length]`: how often each index occurs among the chosen."""
-    weights = chosen.float()
+    weights = chosen.float().flatten(1)
     return weights.new_zeros(weights.shape[0], length).scatter_add_(1, index, weights)
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from kachuful_train.features.legality import widened
-from kachuful_train.features.tokens import OUTCOMES, Group, Stakes, Tokens
+from kachuful_agents.features import OUTCOMES, Stakes
+from kachuful_train.features.tokens import Group, Tokens
+from kachuful_train.features.tricks import widened
 
 
 class Rows(NamedTuple):
@@ -55,14 +56,24 @@ class Padded(NamedTuple):
 
     def ragged(self) -> Tokens:
         """Without the padding, as a network of the user's own takes them."""
-        bids, cards = (widened(flags[:, :, 0]) for flags in (self.bids.real, self.playable))
-        players = self.seats.real.sum((1, 2)).long()
-        groups = (rows.ragged() for rows in (self.cards, self.seats, self.plays, self.bids))
-        tokens = Tokens(self.table, bids + cards > 0, bids.sum(1) > 0, players, *groups)  # type: ignore[arg-type]
+        offered = widened(self.bids.real[:, :, 0])
+        tokens = Tokens(
+            table=self.table,
+            legal=offered + widened(self.playable[:, :, 0]) > 0,
+            bidding=offered.sum(1) > 0,
+            players=self.seats.real.sum((1, 2)).long(),
+            cards=self.cards.ragged(),
+            seats=self.seats.ragged(),
+            plays=self.plays.ragged(),
+            bids=self.bids.ragged(),
+        )
         if self.stakes is None:
             return tokens
-        match, own, rivals, weights, of_bids = self.stakes
-        seats, offered = self.seats.tokens(), self.bids.tokens()
-        own, of_bids = (each.reshape(-1, 3, OUTCOMES) for each in (own, of_bids[offered]))
-        stakes = Stakes(match, own, rivals[seats], weights[seats], of_bids)
+        stakes = Stakes(
+            match=self.stakes.match,
+            own=self.stakes.own.reshape(-1, 3, OUTCOMES),
+            rivals=self.stakes.rivals[self.seats.tokens()],
+            weights=self.stakes.weights[self.seats.tokens()],
+            bids=self.stakes.bids[self.bids.tokens()].reshape(-1, 3, OUTCOMES),
+        )
         return tokens._replace(stakes=stakes)

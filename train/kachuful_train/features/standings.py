@@ -5,6 +5,13 @@ import math
 import torch
 from torch import Tensor
 
+from kachuful_agents.features import (
+    TABLE_FACTS,
+    find_match_facts,
+    match_noise,
+    point_scale,
+    win_chance,
+)
 from kachuful_env import BatchEnv
 from kachuful_env.engine import (
     NONE,
@@ -16,12 +23,11 @@ from kachuful_env.engine import (
     mix,
     parallel_kernel,
     points,
+    scratch,
 )
 from kachuful_env.envs import table_records
 from kachuful_train.features.arrays import as_array, as_tensor
-from kachuful_train.features.stakes import match_noise
 from kachuful_train.features.tokens import starts
-from kachuful_train.features.units import point_scale
 
 HIDDEN_SHARE = 0.25
 """Of the hands, played for the margin with no standings, as a front end may ask of the bot."""
@@ -63,13 +69,16 @@ def _draw_standings(tables: Records) -> None:
 
 @parallel_kernel
 def _fill_chances(tables: Records, first: Ints, chances: Floats) -> None:
+    facts = scratch(1, TABLE_FACTS)
     for row in each(len(tables)):
         table = tables[row]
         if table.hands_left != NONE:
             scale = point_scale(table, True)
-            noise = match_noise(table, scale) * scale[1]
+            find_match_facts(table, scale, facts[0])
+            noise = match_noise(facts[0], 0) * scale.unit
             for seat in range(table.players):
                 odds = 0.0
                 for other in range(table.players):
-                    odds += math.exp(min((table.scores[other] - table.scores[seat]) / noise, 30.0))
-                chances[first[row] + seat] = 1 / odds
+                    gap = table.scores[other] - table.scores[seat]
+                    odds += math.exp(min(gap / noise, 30.0)) if other != seat else 0.0
+                chances[first[row] + seat] = win_chance(odds)

@@ -1,14 +1,15 @@
 """Features as ragged lists: a row for each card, seat, play and bid, and no padding."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-REACH = 3
-OUTCOMES = 2 * REACH + 1
-"""How a bid can end: `REACH` or more tricks under, and so on to made, and on to as many over."""
+from kachuful_agents.features import Stakes
+
+_BY_VIEW = ("table", "legal", "bidding", "players")
+_GROUPS = ("cards", "seats", "plays", "bids")
 
 
 class Group(NamedTuple):
@@ -22,22 +23,6 @@ class Group(NamedTuple):
     """`[tokens]`: a card's slot, a bid's number, or the seat of a seat or a play."""
     suit: Tensor
     """`[tokens]`: a card's suit, or the suit led to a play; unused for seats and bids."""
-
-
-class Stakes(NamedTuple):
-    """What the hand's outcomes are worth to the seat that moves, in units of a small made bid."""
-
-    match: Tensor
-    """`[views, features]`: its standing."""
-    own: Tensor
-    """`[views, 3, OUTCOMES]`, of the bid that it has made: whether the outcome is possible, its
-    points, and the reward for what it does to the chance of winning. Zeros while it is to bid."""
-    rivals: Tensor
-    """`[seat tokens, features]`."""
-    weights: Tensor
-    """`[seat tokens]`: what the seat's points count in the reward."""
-    bids: Tensor
-    """`[bid tokens, 3, OUTCOMES]`: as `own`, for each legal bid."""
 
 
 class Tokens(NamedTuple):
@@ -85,44 +70,41 @@ class TokenStore:
     """Many batches of tokens joined, to draw minibatches from."""
 
     def __init__(self, batches: Sequence[Tokens]) -> None:
-        self._dense = [torch.cat(column) for column in zip(*(b[:4] for b in batches), strict=True)]
-        self._groups = []
-        for kind in zip(*(batch[4:8] for batch in batches), strict=True):
-            counts = torch.cat(
-                [
-                    torch.bincount(group.view, minlength=len(batch.table))
-                    for group, batch in zip(kind, batches, strict=True)
-                ]
-            )
-            joined = Group(*map(torch.cat, zip(*kind, strict=True)))
-            self._groups.append((joined, starts(counts), counts))
+        self._by_view = {
+            name: torch.cat([getattr(batch, name) for batch in batches]) for name in _BY_VIEW
+        }
+        self._groups = {name: _joined(batches, name) for name in _GROUPS}
         stakes = [batch.stakes for batch in batches if batch.stakes]
-        self._stakes = list(map(torch.cat, zip(*stakes, strict=True)))
+        self._stakes = Stakes(*map(torch.cat, zip(*stakes, strict=True))) if stakes else None
 
     def select(self, views: Tensor) -> Tokens:
         """The tokens of some views."""
-        groups, picked = [], []
-        for group, first, counts in self._groups:
-            rows, view = spans(first[views], counts[views])
-            features, place, suit = (
-                column.index_select(0, rows) for column in (group.features, group.place, group.suit)
+        fields: dict[str, Any] = {
+            name: column.index_select(0, views) for name, column in self._by_view.items()
+        }
+        rows = {}
+        for name, (group, first, counts) in self._groups.items():
+            rows[name], view = spans(first[views], counts[views])
+            fields[name] = Group(
+                features=group.features.index_select(0, rows[name]),
+                view=view,
+                place=group.place.index_select(0, rows[name]),
+                suit=group.suit.index_select(0, rows[name]),
             )
-            groups.append(Group(features, view, place, suit))
-            picked.append(rows)
-        table, legal, bidding, players = (column.index_select(0, views) for column in self._dense)
-        cards, seats, plays, bids = groups
-        by_field = (views, views, picked[1], picked[1], picked[3])
-        stakes = [
-            each.index_select(0, rows) for each, rows in zip(self._stakes, by_field, strict=False)
-        ]
-        return Tokens(
-            table,
-            legal,
-            bidding,
-            players,
-            cards,
-            seats,
-            plays,
-            bids,
-            Stakes(*stakes) if stakes else None,
-        )
+        if stakes := self._stakes:
+            fields["stakes"] = Stakes(
+                match=stakes.match.index_select(0, views),
+                own=stakes.own.index_select(0, views),
+                rivals=stakes.rivals.index_select(0, rows["seats"]),
+                weights=stakes.weights.index_select(0, rows["seats"]),
+                bids=stakes.bids.index_select(0, rows["bids"]),
+            )
+        return Tokens(**fields)
+
+
+def _joined(batches: Sequence[Tokens], name: str) -> tuple[Group, Tensor, Tensor]:
+    """All the batches' tokens of one kind, where each view's begin, and how many it has."""
+    groups: list[Group] = [getattr(batch, name) for batch in batches]
+    by_batch = zip(groups, batches, strict=True)
+    counts = torch.cat([group.view.bincount(minlength=len(b.table)) for group, b in by_batch])
+    return Group(*map(torch.cat, zip(*groups, strict=True))), starts(counts), counts

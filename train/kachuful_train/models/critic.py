@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from kachuful_agents.features import OUTCOMES
 from kachuful_train.config import NetworkConfig
-from kachuful_train.features import AFTERSTATE_FEATURES, OUTCOMES, Tokens, pool
+from kachuful_train.features import AFTERSTATE_FEATURES, Tokens, pool
 from kachuful_train.models.layers import CentredLinear
 from kachuful_train.models.network import Network
 

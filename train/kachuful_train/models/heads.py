@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kachuful_train.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES
+from kachuful_agents.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES
 from kachuful_train.models.layout import Link
 
 _WIDTH = 64

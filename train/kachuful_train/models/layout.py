@@ -5,8 +5,9 @@ from typing import NamedTuple, Self, TypeAlias
 
 from torch import Tensor
 
+from kachuful_agents.features import Stakes
 from kachuful_env.engine import MAX_SUITS
-from kachuful_train.features import Padded, Stakes, Tokens, pool, starts
+from kachuful_train.features import Padded, Tokens, pool, starts
 
 Link: TypeAlias = Callable[[Tensor], Tensor]
 """From a row for each token of one kind to a row for each of another."""

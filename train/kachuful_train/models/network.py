@@ -3,9 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kachuful_env.engine import MOVES
-from kachuful_train.config import NetworkConfig
-from kachuful_train.features import (
+from kachuful_agents.features import (
     BID,
     CARD,
     MATCH_FEATURES,
@@ -14,9 +12,10 @@ from kachuful_train.features import (
     RIVAL_FEATURES,
     SEAT,
     TABLE,
-    Tokens,
-    pool,
 )
+from kachuful_env.engine import MOVES
+from kachuful_train.config import NetworkConfig
+from kachuful_train.features import Tokens, pool
 from kachuful_train.models.heads import OutcomeHead, Prediction, Scored, WinHead
 from kachuful_train.models.layers import CentredLinear
 from kachuful_train.models.layout import Layout

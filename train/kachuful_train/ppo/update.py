@@ -5,9 +5,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from kachuful_agents.features import MATCH_FEATURES
 from kachuful_train.config import PpoConfig
 from kachuful_train.distributed import World
-from kachuful_train.features import MATCH_FEATURES, Tokens, spans, starts
+from kachuful_train.features import Tokens, spans, starts
 from kachuful_train.models import Model, Prediction, ViewCritic, masked_log_softmax
 from kachuful_train.ppo.advantages import LOG_FLOOR
 from kachuful_train.ppo.rollout import Experience

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from kachuful_agents.features import OUTCOMES, REACH
 from kachuful_env import BatchEnv
 from kachuful_env.envs import RewardFunction, last_hand_rewards, table_records
 from kachuful_train.config import Config
 from kachuful_train.features import (
     AFTERSTATE_FEATURES,
-    OUTCOMES,
-    REACH,
     Tokens,
     as_tensor,
     describe_afterstates,

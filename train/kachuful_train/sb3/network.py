@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from kachuful_agents.features import FeatureList, Number
 from kachuful_env import Rules
 from kachuful_env.views import encoding_of
-from kachuful_train.features import FeatureList, Number, pool
+from kachuful_train.features import pool
 from kachuful_train.models import CentredLinear
 
 _COPIED = ("voids", "led", "bids", "needed", "dealer", "leader", "winner")

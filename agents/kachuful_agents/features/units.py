@@ -1,13 +1,15 @@
 """The scale on which networks and rewards measure points, so that any scoring's are about 1."""
 
-from typing import TypeAlias
+from typing import NamedTuple
 
-from kachuful_env import BatchEnv
-from kachuful_env.engine import PublicRecord, Records, kernel, points, subkernel
-from kachuful_env.envs import table_records
+from kachuful_env.engine import PublicRecord, points, subkernel
 
-Scale: TypeAlias = tuple[float, float]
-"""The points that count as 0, and the points in a unit."""
+
+class Scale(NamedTuple):
+    origin: float
+    """The points that count as 0."""
+    unit: float
+    """The points that count as 1."""
 
 
 @subkernel
@@ -23,21 +25,13 @@ def point_scale(table: PublicRecord, relative: bool) -> Scale:
     low = high = origin
     for bid in range(table.hand_size + 1 if relative else 0):
         for tricks in range(table.hand_size + 1):
-            low, high = min(low, points(table, bid, tricks)), max(high, points(table, bid, tricks))
+            paid = points(table, bid, tricks)
+            low = min(low, paid)
+            high = max(high, paid)
     spread = max(float(unit), (high - low) / table.hand_size)
-    return float(origin), spread if spread else 1.0
+    return Scale(float(origin), spread if spread else 1.0)
 
 
 @subkernel
 def payoff(table: PublicRecord, bid: int, tricks: int, scale: Scale) -> float:
-    return (points(table, bid, tricks) - scale[0]) / scale[1]
-
-
-def point_unit(env: BatchEnv) -> float:
-    """Of the first table."""
-    return _first_unit(table_records(env))
-
-
-@kernel
-def _first_unit(tables: Records) -> float:
-    return point_scale(tables[0], False)[1]
+    return (points(table, bid, tricks) - scale.origin) / scale.unit
