@@ -23,6 +23,9 @@ MAX_SETTINGS_BYTES = 256 * 1024
 MAX_NESTING = 16
 MAX_VALUES = 100_000
 
+_NOT_IN_WINDOWS_1252 = re.compile(r"[\x81\x8d\x8f\x90\x9d]")
+"""A comment in another code page may be read as these, which YAML refuses even there."""
+
 
 def parse_json(text: str | bytes) -> Any:
     """Parse JSON, refusing a repeated key, which `json.loads` lets win silently."""
@@ -51,8 +54,10 @@ def parse_yaml(text: str, source: str) -> Any:
     The field that receives a value decides its type, so `3e-4` and `off` mean what they seem to.
     """
     plain = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
+    plain = _NOT_IN_WINDOWS_1252.sub("\N{REPLACEMENT CHARACTER}", plain)
     reader = YAML(typ="safe", pure=True)
-    reader.Scanner, reader.Constructor = _Scanner, _TextConstructor
+    reader.Scanner = _Scanner
+    reader.Constructor = _TextConstructor
     try:
         with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):
             node = reader.compose(plain)
@@ -85,7 +90,8 @@ def dump_json(data: Any, indent: int | None = None) -> str:
 
 def dump_yaml(data: Any) -> str:
     """Plain data as block-style YAML, with its keys in their own order."""
-    writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer = YAML(typ="safe", pure=True)
+    text = io.StringIO()
     writer.default_flow_style = False
     writer.width = sys.maxsize  # the library loses spaces where it folds a line
     writer.representer.sort_base_mapping_type_on_output = False
