@@ -5,6 +5,7 @@ from typing import Any
 from kachuful_env.engine import MAX_HAND, MAX_PLAYERS
 from kachuful_env.rules import (
     EXTRA_SUITS,
+    FIRST_LEADS,
     MAX_PAYOFF,
     PRESETS,
     SCORINGS,
@@ -69,6 +70,7 @@ _SHAPES: dict[str, Schema] = {
         "or tricks_plus_ten under the traditional preset.",
         {"oneOf": [{"enum": list(SCORINGS)}, _fields(_TERMS), _FORMULAS]},
     ),
+    "first_lead": {"enum": list(FIRST_LEADS)},
     "extra_suits": {"type": "array", "items": {"enum": list(EXTRA_SUITS)}, "uniqueItems": True},
     "rank_order": _or_null(_RANKS) | {"uniqueItems": True},
     "schedule": _UNUSED,

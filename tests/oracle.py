@@ -10,9 +10,13 @@ DEFAULTS = {
     "hook": True,
     "hook_from": 1,
     "trumps": None,
+    "must_trump": False,
+    "first_lead": "after_dealer",
+    "suits": 4,
     "extra_suits": [],
     "lowest_number": 2,
     "highest_number": 10,
+    "ranks": None,
     "decks": 1,
     "rank_order": None,
     "target_score": None,
@@ -52,8 +56,11 @@ class Oracle:
         preset = TRADITIONAL if fields.get("preset") == "traditional" else {}
         self.rules = rules = DEFAULTS | preset | fields
         self.players = rules["players"]
-        letters = LETTERS | {s: x for s, x in EXTRA_LETTERS.items() if s in rules["extra_suits"]}
+        letters = dict(list(LETTERS.items())[: rules["suits"]])
+        letters |= {s: x for s, x in EXTRA_LETTERS.items() if s in rules["extra_suits"]}
         ranks = rules["rank_order"] or usual_ranks(rules["highest_number"], rules["lowest_number"])
+        if rules["ranks"]:
+            ranks = ranks[len(ranks) - rules["ranks"] :]
         self.suit = {rank + x: suit for suit, x in letters.items() for rank in ranks}
         self.strength = {rank + x: ranks.index(rank) for x in letters.values() for rank in ranks}
         self.trumps = rules["trumps"] or list(letters)
@@ -101,12 +108,19 @@ class Oracle:
             return {b for b in range(self.size + 1) if not (hooked and others + b == self.size)}
         hand = set(self.hands[self.turn])
         led = self.suit[self.trick[0][1]] if self.trick else None
-        return {card for card in hand if self.suit[card] == led} or hand
+        following = {card for card in hand if self.suit[card] == led}
+        trumps = {card for card in hand if self.suit[card] == self.trump}
+        if self.trick and self.rules["must_trump"]:
+            return following or trumps or hand
+        return following or hand
 
     def move(self, move):
         seat, self.turn = self.turn, (self.turn + 1) % self.players
         if None in self.bids:
             self.bids[seat] = move
+            if None not in self.bids and self.rules["first_lead"] == "highest_bid":
+                order = [(self.dealer + step) % self.players for step in range(1, self.players + 1)]
+                self.turn = next(each for each in order if self.bids[each] == max(self.bids))
             return
         self.hands[seat].remove(move)
         self.trick.append((seat, move))

@@ -56,7 +56,8 @@ def random_rules(seed):
     fields |= {name: value for name, value in optional.items() if rng.random() < 0.7}
     if rng.random() < 0.3 and isinstance(fields.get("scoring", ""), str):
         fields["target_score"] = rng.randint(1, 30)
-    return fields | _house_rules(fields, rng)
+    fields |= _house_rules(fields, rng)
+    return fields | _rules_of_play(rng) | _small_deck(fields, rng)
 
 
 def _house_rules(fields, rng):
@@ -77,6 +78,26 @@ def _house_rules(fields, rng):
             kept = usual_ranks(fields["highest_number"], lowest)
             house["rank_order"] = [rank for rank in fields["rank_order"] if rank in kept]
     return house
+
+
+def _rules_of_play(rng):
+    options = {"must_trump": True, "first_lead": "highest_bid"}
+    return {name: value for name, value in options.items() if rng.random() < 0.35}
+
+
+def _small_deck(fields, rng):
+    """Fewer suits or ranks, but enough for three cards each and one to turn up."""
+    if rng.random() < 0.4 or fields["extra_suits"] or isinstance(fields.get("schedule"), list):
+        return {}
+    suits = rng.randint(1, 4)
+    ranks = rng.randint(2, 5)
+    if suits * ranks * fields["decks"] <= 3 * fields["players"]:
+        return {}
+    small = {"suits": suits, "ranks": ranks}
+    if isinstance(fields["trumps"], list):
+        kept = list(LETTERS)[:suits]
+        small["trumps"] = [suit if suit in kept else "none" for suit in fields["trumps"]]
+    return small
 
 
 class Always(SimpleBot):

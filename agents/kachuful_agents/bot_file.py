@@ -14,13 +14,17 @@ from kachuful_env.rules import Formulas
 from kachuful_env.support import check_version, parse_json
 
 FORMAT_VERSION = 1
-PORTABLE_KEY, PORTABLE_VERSION = "kachuful.portable", 1
+PORTABLE_KEY = "kachuful.portable"
+PORTABLE_VERSION = 1
 MAX_FILE_BYTES = 256 * 1024 * 1024
 OUTPUTS = ("bid_probabilities", "card_probabilities")
 VALUE_OUTPUTS = ("points", "makes", "win")
 """A file has all of these, or is read as having none."""
 CHECKSUM_KEY = "kachuful.crc32"
 UNREADABLE = "is damaged, or is not an ONNX file"
+
+_USUAL_PLAY: dict[str, list[Any]] = {"must_trump": [False], "first_lead": ["after_dealer"]}
+"""What a file was trained on, where its `trained_on` does not say."""
 
 _GRAPH = 7
 _LENGTH_PREFIXED = 2
@@ -101,6 +105,8 @@ def _facts(rules: Rules, hand_size: int, has_payoff: bool) -> dict[str, Any]:
         "ranks": len(deck.ranks),
         "decks": deck.copies,
         "hook": rules.hook_applies(hand_size),
+        "must_trump": rules.must_trump,
+        "first_lead": rules.first_lead,
         "scoring": "payoff" if has_payoff else rules.to_dict()["scoring"],
         "hand_size": hand_size,
     }
@@ -119,7 +125,11 @@ def describe_training(rule_sets: Iterable[Rules]) -> dict[str, list[Any]]:
             for name, listed in values.items():
                 known = seen.setdefault(name, [])
                 known.extend(value for value in listed if value not in known)
-    return {name: sorted(known, key=lambda v: str(v).zfill(4)) for name, known in seen.items()}
+    return {
+        name: sorted(known, key=lambda value: str(value).zfill(4))
+        for name, known in seen.items()
+        if known != _USUAL_PLAY.get(name)
+    }
 
 
 @dataclass(frozen=True)
@@ -148,6 +158,10 @@ class Metadata:
             if not isinstance(part, dict) or (lists and set(map(type, part.values())) - {list}):
                 raise KachufulError(f"is damaged: kachuful.{name} has the wrong form")
         return cls(**parts)
+
+    def untrained(self, view: View) -> list[str]:
+        """Name each fact of a view's hand that the bot never met in training."""
+        return outside(_USUAL_PLAY | self.trained_on, view)
 
     def to_properties(self) -> dict[str, str]:
         parts = {f"kachuful.{name}": json.dumps(part) for name, part in vars(self).items()}

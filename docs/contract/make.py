@@ -26,8 +26,10 @@ from kachuful_env import Match, View, ViewBatch
 Json = dict[str, Any]
 
 HERE = Path(__file__).parent
-SAMPLE, PORTABLE = HERE / "sample.onnx", HERE / "portable.onnx"
-BOT, SESSION = load_bot(SAMPLE), onnxruntime.InferenceSession(SAMPLE)
+SAMPLE = HERE / "sample.onnx"
+PORTABLE = HERE / "portable.onnx"
+BOT = load_bot(SAMPLE)
+SESSION = onnxruntime.InferenceSession(SAMPLE)
 EXAMPLE: Json = schemas.VIEW["examples"][0]
 TEN_HIGH = ["2", "3", "4", "5", "6", "7", "8", "9", "J", "Q", "K", "10", "A"]
 HOUSE = {"per_trick": 1, "made": 5, "per_bid": 3, "zero_bid": 7, "per_miss": 2}
@@ -76,6 +78,24 @@ def after_a_tie(view: View) -> bool:
 def after_a_ten_beat_a_king(view: View) -> bool:
     first, second = (*view.plays, "", "")[:2]
     return late(view) and first.startswith("K") and second == "10" + first[1:]
+
+
+def must_trump(view: View) -> bool:
+    return void(view) and len(view.legal_moves) < len(view.hand)
+
+
+def cannot_trump(view: View) -> bool:
+    return void(view) and all(view.rules.deck.split(card)[1] != view.trump for card in view.hand)
+
+
+def led_by_a_later_bidder(view: View) -> bool:
+    return late(view) and view.play_seats[0] != (view.dealer + 1) % view.rules.players
+
+
+def leads_after_equal_bids(view: View) -> bool:
+    first = not view.bidding and not view.plays
+    later = view.seat != (view.dealer + 1) % view.rules.players
+    return first and later and view.bids[view.seat] in view.bids[: view.seat]
 
 
 PLAYED: dict[str, tuple[Json, Callable[[View], bool]]] = {
@@ -160,6 +180,20 @@ HOUSE_WRITTEN: dict[str, Json] = {
     "one card allowed": EXAMPLE | {"legal": ["4H"]},
 }
 
+MUST_TRUMP: Json = {"must_trump": True}
+HIGHEST_LEADS: Json = {"first_lead": "highest_bid"}
+PLAY_AND_SMALL_DECKS: dict[str, tuple[Json, Callable[[View], bool]]] = {
+    "a void must trump": (MUST_TRUMP, must_trump),
+    "following suit comes before trumping": (MUST_TRUMP, lambda v: must_follow(v) and not void(v)),
+    "a void with no trump to play": (MUST_TRUMP, cannot_trump),
+    "must_trump without trumps": (MUST_TRUMP | {"trumps": ["none"]}, void),
+    "the highest bidder led": (HIGHEST_LEADS, led_by_a_later_bidder),
+    "the earlier of equal bids leads": (HIGHEST_LEADS, leads_after_equal_bids),
+    "two suits of three ranks": ({"players": 2, "suits": 2, "ranks": 3, "schedule": [3]}, bidding),
+    "one suit": ({"players": 2, "suits": 1}, late),
+    "the strongest of reordered ranks": ({"players": 3, "ranks": 5, "rank_order": TEN_HIGH}, late),
+}
+
 REFUSED: dict[str, tuple[str, Json]] = {
     "an unknown field": ("tricks", {"tricks": [0, 0, 0, 0]}),
     "an unknown rule": ("rules", {"rules": {"jokers": 2}}),
@@ -219,6 +253,28 @@ REFUSED: dict[str, tuple[str, Json]] = {
         "legal",
         {"seat": 0, "bids": [None, 1, 1, 1], "plays": [], "legal": [0, 1]},
     ),
+    "a discard by this seat, which holds a trump": (
+        "hand",
+        {"rules": MUST_TRUMP, "hand": ["QS", "4C"], "plays": ["9H", "2C", "2H", "3H", "5D"]},
+    ),
+    "a trump played after a discard": (
+        "plays",
+        {"rules": MUST_TRUMP, "hand": ["QS"], "plays": ["9H", "2H", "2C", "3H", "5D", "6D", "7S"]},
+    ),
+    "a discard allowed where a trump is due": (
+        "legal",
+        {"rules": MUST_TRUMP, "hand": ["QS", "4C", "AC"], "legal": ["4C"]},
+    ),
+    "a lead by another than the highest bidder": (
+        "seat",
+        {"rules": HIGHEST_LEADS, "seat": 1, "plays": []},
+    ),
+    "an unknown first lead": ("rules", {"rules": {"first_lead": "dealer"}}),
+    "extra suits in a deck of three": ("rules", {"rules": {"suits": 3, "extra_suits": ["stars"]}}),
+    "more ranks than the deck has": ("rules", {"rules": {"ranks": 14}}),
+    "fewer cards than players": ("rules", {"rules": {"suits": 1, "ranks": 3}}),
+    "a card of a suit that is left out": ("hand", {"rules": {"suits": 3}}),
+    "a card of a rank that is left out": ("hand", {"rules": {"ranks": 6}}),
 }
 
 
@@ -231,7 +287,8 @@ def is_clear(view: View, bot: Bot = BOT, gap: float = 1e-3) -> bool:
 def find(rules: Json, wanted: Callable[[View], bool]) -> Json:
     """The first position of random play that is `wanted`, with its cards out of order."""
     for seed in range(10_000):
-        match, rng = Match({"schedule": [6]} | rules, seed=seed), random.Random(seed)
+        match = Match({"schedule": [6]} | rules, seed=seed)
+        rng = random.Random(seed)
         while not match.over:
             view = match.view()
             if wanted(view) and is_clear(view):
@@ -265,11 +322,13 @@ def draws(views: list[Json], temperature: float, seed: int) -> Json:
 
 
 def with_values(views: dict[str, Json]) -> Json:
-    bot, standings = load_bot(HERE / "values.onnx"), {"scores": [21, 32, 10, 40], "hands_left": 1}
+    bot = load_bot(HERE / "values.onnx")
+    standings = {"scores": [21, 32, 10, 40], "hands_left": 1}
     names = ("no optional field", "the hook bars a bid", "holding identical cards")
     chosen = {name: views[name] for name in (*names, "only some bids allowed")} | {
         "the standings, in play": EXAMPLE | standings,
         "the standings, and a payoff": FIRST_BID | standings | {"payoff": PAYOFF},
+        "a void must trump": views["a void must trump"],
     }
     cases = [{"name": n, "view": v, "reply": bot.move(v).to_dict()} for n, v in chosen.items()]
     return {"bot": "values.onnx", "cases": cases}
@@ -278,6 +337,7 @@ def with_values(views: dict[str, Json]) -> Json:
 def vectors() -> Json:
     views = {name: find(*search) for name, search in PLAYED.items()} | WRITTEN | LOOSE
     views |= {name: find(*search) for name, search in HOUSE_PLAYED.items()} | HOUSE_WRITTEN
+    views |= {name: find(*search) for name, search in PLAY_AND_SMALL_DECKS.items()}
     mixed = [views[name] for name in ("no optional field", "no trumps, bidding", "added numbers")]
     missing = {name: value for name, value in EXAMPLE.items() if name != "trump"}
     return {
@@ -307,16 +367,20 @@ def vectors() -> Json:
 
 def portable_vectors(ordinary: Json) -> Json:
     """The ordinary cases that fit, half with new standings so that every input counts."""
-    bot, session = load_bot(PORTABLE), onnxruntime.InferenceSession(PORTABLE)
+    bot = load_bot(PORTABLE)
+    session = onnxruntime.InferenceSession(PORTABLE)
     properties = dict(sorted(session.get_modelmeta().custom_metadata_map.items()))
-    names, cases = [each.name for each in session.get_outputs()], []
+    names = [each.name for each in session.get_outputs()]
+    cases = []
     for number, case in enumerate(ordinary["cases"]):
-        view = View.from_dict(data := case["view"])
+        data = case["view"]
+        view = View.from_dict(data)
         if outside(Metadata.from_properties(properties).requires, view):
             continue
         if number % 2:
             totals = [7 * (number + seat) % 30 for seat in range(view.rules.players)]
-            view = View.from_dict(data := data | {"scores": totals, "hands_left": number % 3})
+            data = data | {"scores": totals, "hands_left": number % 3}
+            view = View.from_dict(data)
         if len(view.legal_moves) > 1 and not is_clear(view, bot, 2e-3):
             continue
         arrays = ViewBatch.of([view]).arrays()
@@ -342,7 +406,8 @@ def portable_vectors(ordinary: Json) -> Json:
 
 def layout(data: Any, indent: str = "") -> str:
     """JSON with each short object, and each array of numbers or cards, on one line."""
-    flat, inner = json.dumps(data, ensure_ascii=False), indent + "  "
+    flat = json.dumps(data, ensure_ascii=False)
+    inner = indent + "  "
     if len(flat) > 80 and isinstance(data, dict):
         rows = [f"{inner}{json.dumps(key)}: {layout(value, inner)}" for key, value in data.items()]
         return "{\n" + ",\n".join(rows) + f"\n{indent}}}"
@@ -353,10 +418,11 @@ def layout(data: Any, indent: str = "") -> str:
 
 if __name__ == "__main__":
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    ordinary = vectors()
     for file, content in {
         "view.schema.json": dialect | schemas.VIEW,
         "reply.schema.json": dialect | schemas.REPLY,
-        "vectors.json": (ordinary := vectors()),
+        "vectors.json": ordinary,
         "portable.json": portable_vectors(ordinary),
     }.items():
         (HERE / file).write_text(layout(content) + "\n", encoding="utf-8")

@@ -40,7 +40,8 @@ class _Locator(caching._CacheLocator):
     """One place only: Numba's own would fall back on `__pycache__`, where code goes stale."""
 
     def __init__(self, function: Callable[..., Any], file: str) -> None:
-        self._function, self._py_file = function, file
+        self._function = function
+        self._py_file = file
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":

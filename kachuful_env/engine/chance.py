@@ -30,9 +30,11 @@ def fraction(key: int) -> float:
 @subkernel
 def random_bit(key: int, bits: int) -> int:
     """The position of one of the set bits, each as likely."""
-    count, rest = 0, bits
+    count = 0
+    rest = bits
     while rest:
-        count, rest = count + 1, rest & (rest - 1)
+        count = count + 1
+        rest = rest & (rest - 1)
     for _ in range(below(key, count)):
         bits &= bits - 1
     return lowest_bit(bits)

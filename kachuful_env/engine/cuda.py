@@ -52,7 +52,8 @@ class DeviceArray:
     """An array on a GPU. Torch and CuPy read it in place; `np.asarray` copies it back."""
 
     def __init__(self, device: "Gpu", memory: Any) -> None:
-        self.device, self._memory = device, memory
+        self.device = device
+        self._memory = memory
         self.shape: tuple[int, ...] = tuple(memory.shape)
         self.dtype: np.dtype[Any] = memory.dtype
 
@@ -78,7 +79,9 @@ class Gpu:
     """A `Device`. It is the thread's current GPU only during a call, so torch's stays as it is."""
 
     def __init__(self, index: int) -> None:
-        self.name, self._index, self.context = f"cuda:{index}", index, cuda.gpus[index]
+        self.name = f"cuda:{index}"
+        self._index = index
+        self.context = cuda.gpus[index]
         # Numba frees memory wherever it is let go, and the driver then wants a current GPU.
         self._dropped: list[Any] = []
         self.pool: Pool | None = None

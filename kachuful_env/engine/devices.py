@@ -47,7 +47,9 @@ class Device(Protocol):
 class _Cpu:
     name = "cpu"
     pool = None
-    empty, zeros, put = staticmethod(np.empty), staticmethod(np.zeros), staticmethod(np.asarray)
+    empty = staticmethod(np.empty)
+    zeros = staticmethod(np.zeros)
+    put = staticmethod(np.asarray)
 
     def borrow(self, array: Any, records: np.dtype[np.void] | None = None, /) -> Any:
         return np.asarray(array) if records is None else np.asarray(array).reshape(-1).view(records)

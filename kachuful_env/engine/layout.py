@@ -31,6 +31,8 @@ _PUBLIC: list[Any] = [
     ("ranks", "i4"),
     ("copies", "i4"),
     ("hook", "i4"),  # whether it applies in this hand
+    ("must_trump", "i4"),
+    ("highest_bid_leads", "i4"),
     ("has_payoff", "i4"),  # whether `payoff` scores this hand, and not the five terms
     ("per_trick", "i4"),
     ("made", "i4"),
@@ -56,6 +58,7 @@ _PUBLIC: list[Any] = [
     ("tricks", "i1", MAX_PLAYERS),
     ("held", "i1", MAX_PLAYERS),  # how many cards each seat still holds
     ("voids", "u1", MAX_PLAYERS),  # a bit for each suit that the seat has failed to follow
+    ("lacks", "u1", MAX_PLAYERS),  # and for each that its plays prove it can't hold
     ("plays", "i2", MAX_PLAYERS * MAX_HAND),
     ("play_seats", "i1", MAX_PLAYERS * MAX_HAND),
 ]

@@ -2,9 +2,10 @@
 
 The whole deck is shuffled for each hand. From the seat after the dealer, everyone bids how many
 tricks they will take; under the hook, the dealer may not make the bids add up to the hand size.
-The seat after the dealer leads. A seat follows the led suit if it can. The highest trump wins, else
-the highest card of the led suit, and the first of two identical cards; the winner leads next. When
-the cards are gone each seat scores by its bid and its tricks, and the deal passes one seat on.
+The seat after the dealer leads, or by option the highest bidder. A seat follows the led suit if it
+can; if it can't, `must_trump` makes it play a trump if it has one. The highest trump wins, else the
+highest card of the led suit, and the first of two identical cards; the winner leads next. When the
+cards are gone each seat scores by its bid and its tricks, and the deal passes one seat on.
 
 Functions that take a `PublicRecord` need no hidden card, and serve tables and views alike.
 Those that deal take `payoffs`, the points of every hand size under the formulas in play, and copy
@@ -64,8 +65,14 @@ def is_played_out(table: PublicRecord) -> bool:
 
 @subkernel
 def is_void(table: PublicRecord, seat: int, suit: int) -> bool:
-    """Whether the seat has shown that it holds none of the suit."""
+    """Whether the seat has failed to follow the suit."""
     return bool(table.voids[seat] >> suit & 1)
+
+
+@subkernel
+def cannot_hold(table: PublicRecord, seat: int, suit: int) -> bool:
+    """Whether the seat has failed to follow the suit, or to trump with it when it had to."""
+    return bool(table.lacks[seat] >> suit & 1)
 
 
 @subkernel
@@ -103,16 +110,28 @@ def legal_bids(table: PublicRecord) -> int:
 
 
 @subkernel
-def legal_slots(table: PublicRecord, seat: int, hand: Ints) -> int:
-    """A bit for each slot of a seat's `hand` that fits the trick; of identical cards, the first."""
-    distinct, following, previous = 0, 0, NONE
+def slots_following(table: PublicRecord, seat: int, hand: Ints, suit: int) -> int:
+    """A bit for each slot of `suit`, or with none for every slot; of identical cards, the first."""
+    distinct = following = 0
+    previous = NONE
     for slot in range(table.held[seat]):
         card = hand[slot]
         bit = (card != previous) << slot
         distinct |= bit
-        following |= bit * (suit_of(card) == table.led)
+        following |= bit * (suit_of(card) == suit)
         previous = card
     return following if following else distinct
+
+
+@subkernel
+def legal_slots(table: PublicRecord, seat: int, hand: Ints) -> int:
+    """A bit for each slot of a seat's `hand` that may be played to the trick."""
+    slots = slots_following(table, seat, hand, table.led)
+    if table.must_trump and table.led != NONE and slots:
+        follows = suit_of(hand[lowest_bit(slots)]) == table.led
+        if not follows:
+            return slots_following(table, seat, hand, table.trump)
+    return slots
 
 
 @subkernel
@@ -136,8 +155,19 @@ def open_hand(table: PublicRecord) -> None:
     table.led = table.best = table.winner = NONE
     for seat in range(table.players):
         table.bids[seat] = NONE
-        table.tricks[seat] = table.voids[seat] = 0
+        table.tricks[seat] = table.voids[seat] = table.lacks[seat] = 0
         table.held[seat] = table.hand_size
+
+
+@subkernel
+def highest_bidder(table: PublicRecord) -> int:
+    """Of equal bids, the earliest counts."""
+    highest = seat = next_seat(table, table.dealer)
+    for _ in range(table.players - 1):
+        seat = next_seat(table, seat)
+        if table.bids[seat] > table.bids[highest]:
+            highest = seat
+    return highest
 
 
 @subkernel
@@ -146,12 +176,14 @@ def place_bid(table: PublicRecord, bid: int) -> None:
     table.bid_count += 1
     table.bid_total += bid
     table.turn = next_seat(table, table.turn)
+    if table.highest_bid_leads and not is_bidding(table):
+        table.turn = highest_bidder(table)
 
 
 @subkernel
 def withdraw_bid(table: PublicRecord) -> None:
     """Take back the latest bid."""
-    table.turn = (table.turn + table.players - 1) % table.players
+    table.turn = (table.dealer + table.bid_count) % table.players
     table.bid_count -= 1
     table.bid_total -= table.bids[table.turn]
     table.bids[table.turn] = NONE
@@ -166,10 +198,17 @@ def place_card(table: PublicRecord, card: int) -> None:
     table.play_count += 1
     table.held[seat] -= 1
     if table.trick_count == 0:
-        table.led, table.best, table.winner = suit_of(card), card, seat
+        table.led = suit_of(card)
+        table.best = card
+        table.winner = seat
     elif beats(card, table.best, table.trump):
-        table.best, table.winner = card, seat
+        table.best = card
+        table.winner = seat
     table.voids[seat] |= (suit_of(card) != table.led) << table.led
+    table.lacks[seat] |= table.voids[seat]
+    if table.must_trump and table.trump != NONE:
+        is_discard = suit_of(card) != table.led and suit_of(card) != table.trump
+        table.lacks[seat] |= is_discard << table.trump
     table.trick_count += 1
     table.turn = next_seat(table, seat)
     if table.trick_count == table.players:
@@ -291,22 +330,42 @@ def next_hand(table: TableRecord, payoffs: Ints) -> None:
 @subkernel
 def copy_public(source: PublicRecord, target: PublicRecord) -> None:
     """Copy all that everyone at the table knows."""
-    target.rules_index, target.players = source.rules_index, source.players
-    target.suits, target.ranks, target.copies = source.suits, source.ranks, source.copies
-    target.per_trick, target.made, target.per_bid = source.per_trick, source.made, source.per_bid
-    target.zero_bid, target.per_miss, target.hook = source.zero_bid, source.per_miss, source.hook
-    target.hands_left, target.hand_size = source.hands_left, source.hand_size
-    target.dealer, target.trump, target.turned_up = source.dealer, source.trump, source.turned_up
-    target.turn, target.play_count = source.turn, source.play_count
-    target.bid_count, target.bid_total = source.bid_count, source.bid_total
-    target.trick_count, target.led = source.trick_count, source.led
-    target.best, target.winner = source.best, source.winner
+    target.rules_index = source.rules_index
+    target.players = source.players
+    target.suits = source.suits
+    target.ranks = source.ranks
+    target.copies = source.copies
+    target.per_trick = source.per_trick
+    target.made = source.made
+    target.per_bid = source.per_bid
+    target.zero_bid = source.zero_bid
+    target.per_miss = source.per_miss
+    target.hook = source.hook
+    target.must_trump = source.must_trump
+    target.highest_bid_leads = source.highest_bid_leads
+    target.hands_left = source.hands_left
+    target.hand_size = source.hand_size
+    target.dealer = source.dealer
+    target.trump = source.trump
+    target.turned_up = source.turned_up
+    target.turn = source.turn
+    target.play_count = source.play_count
+    target.bid_count = source.bid_count
+    target.bid_total = source.bid_total
+    target.trick_count = source.trick_count
+    target.led = source.led
+    target.best = source.best
+    target.winner = source.winner
     for seat in range(source.players):
         target.scores[seat] = source.scores[seat]
-        target.bids[seat], target.tricks[seat] = source.bids[seat], source.tricks[seat]
-        target.held[seat], target.voids[seat] = source.held[seat], source.voids[seat]
+        target.bids[seat] = source.bids[seat]
+        target.tricks[seat] = source.tricks[seat]
+        target.held[seat] = source.held[seat]
+        target.voids[seat] = source.voids[seat]
+        target.lacks[seat] = source.lacks[seat]
     for play in range(source.play_count):
-        target.plays[play], target.play_seats[play] = source.plays[play], source.play_seats[play]
+        target.plays[play] = source.plays[play]
+        target.play_seats[play] = source.play_seats[play]
     target.nonce = source.nonce
     target.has_payoff = source.has_payoff
     if source.has_payoff:
@@ -318,7 +377,8 @@ def copy_public(source: PublicRecord, target: PublicRecord) -> None:
 def fill_view(table: TableRecord, seat: int, view: PublicRecord) -> None:
     """Write what `seat` knows. Every bot and observation gets its facts through here."""
     copy_public(table, view)
-    view.seat, view.barred = seat, 0
+    view.seat = seat
+    view.barred = 0
     for slot in range(table.held[seat]):
         view.hand[slot] = table.hands[seat, slot]
 

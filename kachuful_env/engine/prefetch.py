@@ -33,10 +33,13 @@ def _hint(context: Any, address: Any) -> Any:
     """Numba's signature and code for LLVM's hint, which reads nothing and can't fault."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, number = cgutils.voidptr_t, cgutils.int32_t
+        pointer = cgutils.voidptr_t
+        number = cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        to_read, to_keep, data = number(0), number(3), number(1)
+        to_read = number(0)
+        to_keep = number(3)
+        data = number(1)
         builder.call(hint, [builder.inttoptr(arguments[0], pointer), to_read, to_keep, data])
 
     return types.void(types.uintp), emit

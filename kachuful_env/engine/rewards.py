@@ -17,7 +17,9 @@ def read_reward(name: object) -> int:
 def add_rewards(table: TableRecord, kind: int, rewards: Floats) -> None:
     """Add each seat's reward for the hand that was just scored."""
     players = table.players
-    total, top, winners = 0, table.scores[0], 0
+    total = 0
+    top = table.scores[0]
+    winners = 0
     for seat in range(players):
         total += table.points[seat]
         top = max(top, table.scores[seat])

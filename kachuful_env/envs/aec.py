@@ -152,7 +152,8 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         """Move for `agent_selection`. An illegal action raises and changes nothing."""
-        match, self._awaits_step = self.match, False
+        match = self.match
+        self._awaits_step = False
         if not self.agents:
             raise KachufulError("the match is over; call reset()")
         agent = self.agent_selection
@@ -161,7 +162,8 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
                 raise IllegalMoveError(f"the match is over, so {agent}'s only action is None")
             self._was_dead_step(action)
             return
-        number, move = as_integer(action), NONE
+        number = as_integer(action)
+        move = NONE
         if number is not None and 0 <= number < self.encoding.actions:
             move = _move_of_action(self._table(), self.encoding.counts, number)
         if move == NONE:
@@ -169,7 +171,8 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
 
         self._cumulative_rewards[agent] = 0.0
         if self._paid:
-            self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+            self._paid = False
         if (scored := make_move(match, move)) is not None:
             self._end_hand(scored)
         self._pass_turn()
@@ -209,12 +212,14 @@ class KachufulEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def _end_hand(self, scored: Records) -> None:
-        match, rewards = self.match, np.zeros(self.rules.players)
+        match = self.match
+        rewards = np.zeros(self.rules.players)
         if callable(self._reward):
             rewards[:] = last_hand_rewards(self._reward, scored)[0, : len(rewards)]
         else:
             _fill_rewards(scored, self._reward, rewards)
-        self.rewards, self._paid = dict(zip(self.agents, rewards.tolist(), strict=True)), True
+        self.rewards = dict(zip(self.agents, rewards.tolist(), strict=True))
+        self._paid = True
         self._accumulate_rewards()
         if match.over:
             self.truncations = dict.fromkeys(self.agents, match.truncated)

@@ -138,10 +138,12 @@ class BatchEnv:
         """
         if not isinstance(views, ViewBatch):
             raise KachufulError("views must be a ViewBatch; ViewBatch.of makes one from a list")
-        tables, rule_sets = tables_at(views, deals, from_start, MAX_TABLES), tuple(views.rule_sets)
+        tables = tables_at(views, deals, from_start, MAX_TABLES)
+        rule_sets = tuple(views.rule_sets)
         env = cls(rule_sets, 1, seed=0, reward=reward, skip_forced=skip_forced, device=device)
         env._hold(env._device.put(tables))
-        env.rule_sets, env._viewed_size = rule_sets, int(view_records(views)["hand_size"].max())
+        env.rule_sets = rule_sets
+        env._viewed_size = int(view_records(views)["hand_size"].max())
         return env
 
     def clone(self, rows: ArrayLike | None = None, *, episode: str | None = None) -> Self:
@@ -149,7 +151,8 @@ class BatchEnv:
 
         With `episode="hand"` the copies stop when the hand in play ends.
         """
-        picked, twin = np.asarray(self._rows(rows)), copy.copy(self)
+        picked = np.asarray(self._rows(rows))
+        twin = copy.copy(self)
         whole_between("the number of rows", len(picked), 1, MAX_TABLES)
         if episode is not None:
             twin._one_hand = choice(episode, ("match", "hand")) == "hand"
@@ -221,7 +224,8 @@ class BatchEnv:
         """Start the numbered `matches`, by default the next unused ones. A seed restarts at 0."""
         if self._viewed_size:
             raise KachufulError("tables made from views hold one hand, and can't be reset")
-        picked, numbers = self._rows(rows), None
+        picked = self._rows(rows)
+        numbers = None
         if matches is not None:
             numbers = one_each(self._device, "matches", matches, picked)
             for extreme in (np.asarray(numbers).min(initial=0), np.asarray(numbers).max(initial=0)):
@@ -229,7 +233,8 @@ class BatchEnv:
         if rows is not None and self._device is not CPU:
             refuse_repeats(self._device, picked, len(self))
         if seed is not None:
-            self.seed, self._next_match = read_seed(seed), 0
+            self.seed = read_seed(seed)
+            self._next_match = 0
         if numbers is None:
             numbers = self._device.put(self._next_match + np.arange(len(picked)))
             self._next_match += len(picked)
@@ -256,7 +261,9 @@ class BatchEnv:
         self, rows: ArrayLike | None = None, seats: ArrayLike | None = None
     ) -> tuple[Floats, Ints]:
         """The flat observations and action masks of `seats`, by default of the seats to move."""
-        picked, encoding, device = self._rows(rows), self.encoding, self._device
+        picked = self._rows(rows)
+        encoding = self.encoding
+        device = self._device
         observations = device.empty((len(picked), encoding.size), np.float32)
         masks = device.zeros((len(picked), encoding.actions), np.int8)
         observers = read_seats(device, seats, self._tables, picked)
@@ -266,7 +273,8 @@ class BatchEnv:
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Step:
         """Take an action of the flat encoding at each table. An illegal one changes no table."""
-        picked, encoding = self._rows(rows), self.encoding
+        picked = self._rows(rows)
+        encoding = self.encoding
         chosen = one_each(self._device, "actions", actions, picked)
         moves, refused = self._checked(picked, chosen, encoding.counts)
         if refused:
@@ -293,7 +301,8 @@ class BatchEnv:
     def _checked(self, rows: Ints, given: Ints, counts: int) -> tuple[Ints, tuple[int, int] | None]:
         """The moves that `given` stands for, and if one is illegal, its table and number."""
         device = self._device
-        moves, listed = device.empty(len(rows), np.int64), device.zeros(len(self), np.int32)
+        moves = device.empty(len(rows), np.int64)
+        listed = device.zeros(len(self), np.int32)
         checking = self._tables, rows, given, counts, moves, listed
         if not (place := refusal(device, kernels.check_moves, *checking)):
             return moves, None
@@ -305,7 +314,8 @@ class BatchEnv:
         return moves, (row, int(np.asarray(given)[place - 1]))
 
     def _advance(self, rows: Ints, moves: Ints) -> Step:
-        by_seat, zeros = (len(rows), self.max_players), self._device.zeros
+        by_seat = (len(rows), self.max_players)
+        zeros = self._device.zeros
         step = Step(
             rewards=zeros(by_seat, np.float64),
             done=zeros(len(rows), np.bool_),
@@ -325,7 +335,8 @@ class BatchEnv:
         return step
 
     def _hold(self, tables: Records) -> None:
-        self._tables, self._numbers = tables, np.arange(len(tables))
+        self._tables = tables
+        self._numbers = np.arange(len(tables))
         self._all: Ints = self._device.put(self._numbers)
 
     def _rows(self, rows: ArrayLike | None) -> Ints:

@@ -35,7 +35,8 @@ FIELDS = ("turn", "dealer", "players", "over", "truncated")
 def copy_blanks(blanks: Ints, indices: Ints, tables: Ints) -> None:
     """Both kinds of record are given as rows of words."""
     for row in each(len(tables)):
-        blank, table = blanks[indices[row]], tables[row]
+        blank = blanks[indices[row]]
+        table = tables[row]
         for word in range(len(table)):
             table[word] = blank[word]
 
@@ -83,7 +84,8 @@ def observe(
     view = scratch(1, VIEW)
     for index in each(len(rows)):
         prefetch_table(tables, rows, index)
-        table, observation = tables[rows[index]], observations[index]
+        table = tables[rows[index]]
+        observation = observations[index]
         fill_view(table, _observer(table, seats, index), view[0])
         for cell in range(len(observation)):
             observation[cell] = 0
@@ -102,7 +104,8 @@ def check_moves(
     """
     for index in each(len(rows)):
         prefetch_table(tables, rows, index)
-        table, move = tables[rows[index]], given[index]
+        table = tables[rows[index]]
+        move = given[index]
         hand = table.hands[table.turn]
         if counts != NONE:
             move = move_of_action(table, hand, counts, move)
@@ -130,7 +133,8 @@ def advance(
     """The arrays from `rewards` on are a zeroed `Step`."""
     for index in each(len(rows)):
         prefetch_table(tables, rows, index)
-        table, move = tables[rows[index]], moves[index]
+        table = tables[rows[index]]
+        move = moves[index]
         if skip_forced:
             apply_through_forced(table, move)
         else:
@@ -140,8 +144,10 @@ def advance(
             table.over |= one_hand
             table.truncated &= not one_hand
             add_rewards(table, reward, rewards[index])
-            done[index], hand_size[index] = table.over, table.hand_size
+            done[index] = table.over
+            hand_size[index] = table.hand_size
             for seat in range(table.players):
-                bids[index, seat], tricks[index, seat] = table.bids[seat], table.tricks[seat]
+                bids[index, seat] = table.bids[seat]
+                tricks[index, seat] = table.tricks[seat]
             if not table.over:
                 next_hand(table, payoffs)

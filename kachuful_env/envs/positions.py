@@ -78,7 +78,8 @@ def _give_cards(hands: Ints, table: TableRecord) -> int:
     for seat in range(table.players):
         held = 0
         for slot in range(hands.shape[1]):
-            suit, strength = hands[seat, slot, 0], hands[seat, slot, 1]
+            suit = hands[seat, slot, 0]
+            strength = hands[seat, slot, 1]
             if suit == NONE:
                 continue
             if not (0 <= suit < table.suits and 0 <= strength < table.ranks):

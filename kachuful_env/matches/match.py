@@ -122,7 +122,7 @@ class Match:
     def can_change_bid(self, seat: int) -> bool:
         """A bid is open until the next seat has bid, and the dealer's until the first card."""
         table = self._table[0]
-        latest = (table["turn"] - 1) % self.rules.players
+        latest = (table["dealer"] + table["bid_count"]) % self.rules.players
         return bool(table["bid_count"] and not table["play_count"] and seat == latest)
 
     def change_bid(self, seat: int, bid: int) -> None:
@@ -146,7 +146,8 @@ class Match:
 
     def _repr_html_(self) -> str:
         """The hand in play with every card face up, and the score sheet."""
-        seats, status = range(self.rules.players), self._status().capitalize()
+        seats = range(self.rules.players)
+        status = self._status().capitalize()
         rows = [
             (
                 *(hand.number + 1, hand.size, hand.trump),
@@ -213,7 +214,8 @@ def table_record(match: Match) -> Records:
 def closing_views(match: Match, seat: int, start: int) -> Iterator[tuple[View, bool]]:
     """What a seat saw as each hand from number `start` ended, and whether that ended the match."""
     for stored in match._finished[start:]:
-        table, record = np.frombuffer(bytearray(stored), TABLE), np.zeros(1, VIEW)
+        table = np.frombuffer(bytearray(stored), TABLE)
+        record = np.zeros(1, VIEW)
         _fill_view(table, seat, record)
         yield View(match.rules, record), bool(table["over"][0])
 

@@ -27,19 +27,24 @@ class MoveLog:
         self._moves = np.zeros((tables, 64), np.int8)
 
     def start(self, rows: Ints, seed: int, numbers: Ints) -> None:
-        self._seeds[rows], self._numbers[rows], self._counts[rows] = seed, numbers, 0
+        self._seeds[rows] = seed
+        self._numbers[rows] = numbers
+        self._counts[rows] = 0
 
     def add(self, rows: Ints, moves: Ints) -> None:
         counts = self._counts[rows]
         if counts.max(initial=0) == self._moves.shape[1]:
             self._moves = np.hstack([self._moves, np.zeros_like(self._moves)])
-        self._moves[rows, counts], self._counts[rows] = moves, counts + 1
+        self._moves[rows, counts] = moves
+        self._counts[rows] = counts + 1
 
     def take(self, rows: Ints) -> Self:
         """A log of copies of some tables."""
         taken = copy.copy(self)
-        taken._seeds, taken._numbers = self._seeds[rows], self._numbers[rows]
-        taken._counts, taken._moves = self._counts[rows], self._moves[rows]
+        taken._seeds = self._seeds[rows]
+        taken._numbers = self._numbers[rows]
+        taken._counts = self._counts[rows]
+        taken._moves = self._moves[rows]
         return taken
 
     def match(self, row: int, rules: Rules) -> Match:

@@ -93,7 +93,8 @@ def load_records(path: str | Path, *, start: int = 0) -> Iterator[Record]:
     found = locate(path)
     if found is None:
         raise KachufulError(f"{path}: there is no such file")
-    reader, matches = None, 0
+    reader = None
+    matches = 0
     lines = read_json_lines(found, MAX_FILE_BYTES)
     for number, text in lines:
         if len(text) > MAX_LINE_LENGTH:
@@ -256,7 +257,8 @@ class _Reader:
         match = self.match
         if self.dealt > len(match._finished):
             raise KachufulError(f"hand {self.dealt} is not played out")
-        self.dealt, self.moves = self.dealt + 1, 0
+        self.dealt = self.dealt + 1
+        self.moves = 0
         if line.get("hand", self.dealt) != self.dealt:
             raise KachufulError(f"this is hand {self.dealt}, not {quoted(line['hand'])}")
         lay_out(self._read_deal(line, "deal"), match._table, match.rules.deck)

@@ -56,7 +56,8 @@ class Hand:
     def _of(cls, record: Records, deck: Deck) -> Self:
         table = record[0]
         players, size, count = (int(table[f]) for f in ("players", "hand_size", "play_count"))
-        seats, cards = table["play_seats"][:count].tolist(), table["plays"][:count].tolist()
+        seats = table["play_seats"][:count].tolist()
+        cards = table["plays"][:count].tolist()
         plays = tuple(zip(seats, map(deck.name, cards), strict=True))
         dealt = [table["hands"][seat, : table["held"][seat]].tolist() for seat in range(players)]
         for seat, card in zip(seats, cards, strict=True):
@@ -106,7 +107,9 @@ def lay_out(deal: Deal, record: Records, deck: Deck) -> None:
         )
 
     table["hands"][:players, :size] = hands
-    table["dealer"], table["turn"] = dealer, (dealer + 1) % players
+    table["dealer"] = dealer
+    table["turn"] = (dealer + 1) % players
     table["first_dealer"] = (dealer - number) % players
     if shown:
-        table["turned_up"], table["trump"] = shown[0], shown[0] >> SUIT_SHIFT
+        table["turned_up"] = shown[0]
+        table["trump"] = shown[0] >> SUIT_SHIFT

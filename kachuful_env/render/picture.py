@@ -20,10 +20,12 @@ from kachuful_env.render.sprites import (
 )
 from kachuful_env.support import counted
 
-WIDTH, HEIGHT = 1280, 800
+WIDTH = 1280
+HEIGHT = 800
 """Multiples of 16, which video encoders take without rescaling."""
 
-_RIM, _GAP = 26, 6
+_RIM = 26
+_GAP = 6
 _ROW_HEIGHT = 146
 _HEADING = 48
 """The part of a seat's plate above its cards."""
@@ -31,7 +33,8 @@ _HEADING = 48
 _ROOMY = 8
 """Up to this many players, each side of the table has one seat, and played cards are large."""
 
-_PALE, _RED = "#b9dcc6", "#ff9f8f"
+_PALE = "#b9dcc6"
+_RED = "#ff9f8f"
 
 
 class _Place(NamedTuple):
@@ -105,7 +108,8 @@ def _played_width(players: int) -> int:
 
 def _grid(place: _Place, cards: int) -> tuple[int, int]:
     """The widest card, with its gap, at which a whole hand fits a plate; and how many to a row."""
-    width, height = place.width - 12, place.height - _HEADING - 4
+    width = place.width - 12
+    height = place.height - _HEADING - 4
     return max(
         (min(62, width // columns, int(height / math.ceil(cards / columns) / CARD_SHAPE)), columns)
         for columns in range(1, cards + 1)
@@ -116,16 +120,20 @@ class _Picture:
     """One frame. Positions are counted from the middle of the table."""
 
     def __init__(self, match: Match) -> None:
-        self.match, self.hand = match, match.hand
+        self.match = match
+        self.hand = match.hand
         self.places = _places(match.rules.players, max(match.rules.hand_sizes))
         self.image = _felt().copy()
         self.draw = ImageDraw.Draw(self.image)
 
     def draw_seat(self, seat: int) -> None:
-        match, hand, place = self.match, self.hand, self.places[seat]
+        match = self.match
+        hand = self.hand
+        place = self.places[seat]
         edge = GOLD if seat == match.turn or seat in match.winners else None
         self._put(plate(place.width, place.height, 12, "#04180f80", edge), place.x, place.y)
-        left, right = place.x - place.width / 2 + 12, place.x + place.width / 2 - 12
+        left = place.x - place.width / 2 + 12
+        right = place.x + place.width / 2 - 12
         top = place.y - place.height / 2
         self._write(f"player_{seat}", left, top + 17, 17, edge or PAPER, "lm")
         self._write(counted(match.scores[seat], "point"), right, top + 17, 17, PAPER, "rm")
@@ -148,24 +156,29 @@ class _Picture:
 
     def draw_trick(self) -> None:
         """The trick in play, or until the next move the one just taken, with its winner ringed."""
-        match, hand = self.match, self.hand
-        plays, winner = match.view().trick, int(match._table["winner"][0])
+        match = self.match
+        hand = self.hand
+        plays = match.view().trick
+        winner = int(match._table["winner"][0])
         if not plays:
             just_dealt = hand.number and all(bid is None for bid in hand.bids)
             hand = match.sheet[-1] if just_dealt else hand
             if not hand.tricks:
                 return
-            plays, winner = list(hand.tricks[-1].plays), hand.tricks[-1].winner
+            plays = list(hand.tricks[-1].plays)
+            winner = hand.tricks[-1].winner
         width = _played_width(match.rules.players)
         for seat, card in plays:
-            x, y = self.places[seat].card_x, self.places[seat].card_y
+            x = self.places[seat].card_x
+            y = self.places[seat].card_y
             if seat == winner:
                 self._put(plate(width + 10, round(width * CARD_SHAPE) + 10, 12, "#ffb703"), x, y)
             rank, suit = match.rules.deck.split(card)
             self._put(card_sprite(rank, suit, width, suit == hand.trump), x, y)
 
     def draw_centre(self) -> None:
-        hand, shown = self.hand, self.hand.deal.turned_up
+        hand = self.hand
+        shown = self.hand.deal.turned_up
         self._write(f"Hand {hand.number + 1}: {counted(hand.size, 'card')}", 0, -68, 22, PAPER)
         if shown:
             self._put(self._card(shown, 48), 0, -12)
@@ -179,7 +192,8 @@ class _Picture:
         self._write(self._status(), 0, 68, 19, GOLD)
 
     def _status(self) -> str:
-        match, hand = self.match, self.hand
+        match = self.match
+        hand = self.hand
         if match.truncated:
             return "cut off short of the target score"
         if match.over:

@@ -55,9 +55,11 @@ def suit_sprite(suit: str, size: int) -> Image.Image:
 @functools.lru_cache(maxsize=1024)
 def card_sprite(rank: str, suit: str, width: int, is_trump: bool) -> Image.Image:
     """A card face up: its rank above its suit, on tinted paper if it is a trump."""
-    height, pip = round(width * CARD_SHAPE), round(width * 0.6)
+    height = round(width * CARD_SHAPE)
+    pip = round(width * 0.6)
     image = plate(width, height, max(3, width // 9), "#ffeeb8" if is_trump else PAPER).copy()
-    ink, letters = SUIT_COLOURS[suit], font(round(width * 0.54))
+    ink = SUIT_COLOURS[suit]
+    letters = font(round(width * 0.54))
     ImageDraw.Draw(image).text(
         (width / 2, height * 0.26), rank, ink, letters, "mm", stroke_width=width / 90
     )

@@ -5,7 +5,8 @@ from kachuful_env.matches import Match
 
 def render_text(match: Match) -> str:
     """The table as a spectator sees it."""
-    hand, view = match.hand, match.view()
+    hand = match.hand
+    view = match.view()
     trump = f"trump {hand.trump}" if hand.trump else "no trumps"
     if view.turned_up:
         trump += f" ({view.turned_up} turned up)"
@@ -14,7 +15,8 @@ def render_text(match: Match) -> str:
         "  seat       score  bid  won  cards",
     ]
     for seat, (score, bid) in enumerate(zip(match.scores, hand.bids, strict=True)):
-        mark, shown = ">" if seat == match.turn else " ", "-" if bid is None else bid
+        mark = ">" if seat == match.turn else " "
+        shown = "-" if bid is None else bid
         cards = " ".join(match.view(seat).hand)
         row = f"{mark} player_{seat:<3} {score:>5} {shown:>4} {hand.taken[seat]:>4}  {cards}"
         lines.append(row.rstrip())

@@ -2,7 +2,7 @@
 
 from kachuful_env.rules.cards import EXTRA_SUITS, SUIT_LETTERS, Deck
 from kachuful_env.rules.formulas import MAX_PAYOFF, Formulas
-from kachuful_env.rules.options import PRESETS, Rules, RulesLike, load_rules
+from kachuful_env.rules.options import FIRST_LEADS, PRESETS, Rules, RulesLike, load_rules
 from kachuful_env.rules.scoring import SCORINGS, Scoring
 from kachuful_env.rules.tables import (
     new_tables,
@@ -15,6 +15,7 @@ from kachuful_env.rules.tables import (
 
 __all__ = [
     "EXTRA_SUITS",
+    "FIRST_LEADS",
     "MAX_PAYOFF",
     "PRESETS",
     "SCORINGS",

@@ -45,7 +45,8 @@ def _divide(dividend: Number, divisor: Number) -> Number:
 def _power(base: Number, exponent: Number) -> Number:
     if exponent.denominator != 1:
         raise KachufulError("has a power that is not a whole number")
-    height, count = max(abs(base.numerator), base.denominator), abs(exponent.numerator)
+    height = max(abs(base.numerator), base.denominator)
+    count = abs(exponent.numerator)
     # The first test is a lower bound that costs nothing, and so keeps the second quick.
     too_long = (height.bit_length() - 1) * count > _LARGEST_POWER.bit_length()
     if too_long or height**count > _LARGEST_POWER:
@@ -106,11 +107,13 @@ class Expression:
             case ast.Name(id=name) if name in VARIABLES:
                 return operator.itemgetter(self.variables.index(name))
             case ast.UnaryOp():
-                sign, term = _OPERATIONS[type(node.op)], self._build(node.operand)
+                sign = _OPERATIONS[type(node.op)]
+                term = self._build(node.operand)
                 return lambda values: sign(term(values))
             case ast.BinOp():
                 apply = _OPERATIONS[type(node.op)]
-                left, right = self._build(node.left), self._build(node.right)
+                left = self._build(node.left)
+                right = self._build(node.right)
                 return lambda values: apply(left(values), right(values))
             case ast.IfExp():
                 test, yes, no = map(self._build, (node.test, node.body, node.orelse))
@@ -140,7 +143,8 @@ class Expression:
         return compare
 
     def _call(self, name: str, node: ast.Call) -> _Term:
-        function, terms = _FUNCTIONS[name], [self._build(each) for each in node.args]
+        function = _FUNCTIONS[name]
+        terms = [self._build(each) for each in node.args]
         if node.keywords or not terms or (len(terms) == 1) != (name == "abs"):
             needs = "one number" if name == "abs" else "two numbers or more"
             raise self._fault(node.col_offset, f"{name} takes {needs}")

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_serializer, model_validator
 
-from kachuful_env.engine import MAX_DECKS, MAX_HAND, MAX_HANDS, MAX_PLAYERS
+from kachuful_env.engine import MAX_DECKS, MAX_HAND, MAX_HANDS, MAX_PLAYERS, MAX_RANKS
 from kachuful_env.rules.cards import (
     BASE_SUITS,
     EXTRA_SUITS,
@@ -40,12 +40,13 @@ from kachuful_env.support import (
 RULES_FILE_VERSION = 1
 SCHEDULES = ("up", "up_down", "down", "down_up")
 TURN_UPS = ("turn_up", "turn_up_or_none")
+FIRST_LEADS = ("after_dealer", "highest_bid")
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "traditional": {"schedule": "down_up", "max_hand": 10, "scoring": "tricks_plus_ten"},
 }
 
-_WRITTEN_IF_USED = ("hook_from", "lowest_number")
+_WRITTEN_IF_USED = ("hook_from", "must_trump", "first_lead", "suits", "lowest_number", "ranks")
 """Readers refuse a field that they don't know, and the first release's know none of these."""
 
 _deck = functools.lru_cache(maxsize=256)(Deck)
@@ -73,12 +74,20 @@ class Rules(Settings):
     """The hook applies only in hands of at least this many cards."""
     trumps: str | tuple[str, ...] | None = None
     """Suits and `none` to cycle through, `turn_up` or `turn_up_or_none`; by default each suit."""
+    must_trump: bool = False
+    """A player who can't follow suit must play a trump, if they hold one."""
+    first_lead: Annotated[str, one_of(*FIRST_LEADS)] = "after_dealer"
+    """Who leads the first trick: `after_dealer`, or `highest_bid` (of equal bids, the earliest)."""
+    suits: Annotated[Whole, Field(ge=1, le=len(BASE_SUITS))] = len(BASE_SUITS)
+    """The deck has the first so many of spades, diamonds, clubs and hearts."""
     extra_suits: tuple[str, ...] = ()
     """Any of `stars`, `moons`, `crowns` and `towers`."""
     lowest_number: Annotated[Whole, Field(ge=2, le=10)] = 2
     """The numbers below this leave the deck, so 7 gives 32 cards."""
     highest_number: Annotated[Whole, Field(ge=10, le=20)] = 10
     """The number that ranks just below the jack."""
+    ranks: Annotated[Whole | None, Field(ge=2, le=MAX_RANKS)] = None
+    """Only the strongest so many ranks stay in the deck, so 3 leaves Q, K and A; by default all."""
     decks: Annotated[Whole, Field(ge=1, le=MAX_DECKS)] = 1
     """Copies of every card."""
     rank_order: tuple[str, ...] | None = None
@@ -89,7 +98,8 @@ class Rules(Settings):
     @property
     def deck(self) -> Deck:
         ranks = self.rank_order or natural_ranks(self.lowest_number, self.highest_number)
-        return _deck(BASE_SUITS + self.extra_suits, ranks, self.decks)
+        kept = ranks if self.ranks is None else ranks[-self.ranks :]
+        return _deck(BASE_SUITS[: self.suits] + self.extra_suits, kept, self.decks)
 
     @property
     def scoring_terms(self) -> Scoring:
@@ -127,7 +137,7 @@ class Rules(Settings):
         fields = dump(self)
         for name in _WRITTEN_IF_USED:
             if fields.get(name) == Rules.model_fields[name].default:
-                del fields[name]
+                fields.pop(name, None)
         return fields
 
     @property
@@ -159,7 +169,8 @@ class Rules(Settings):
             raise KachufulError('a formula needs its field, as in {if_made: "10 + bid"}')
         if not isinstance(value, Mapping):
             return choice(value, SCORINGS)
-        names, known = tidy_keys(value).keys(), [*Scoring.model_fields, *Formulas.model_fields]
+        names = tidy_keys(value).keys()
+        known = [*Scoring.model_fields, *Formulas.model_fields]
         if any(")" in name for name in names):
             raise KachufulError('put a formula that has a comma in quotes: "min(bid, 3)"')
         for name in names:
@@ -199,27 +210,45 @@ class Rules(Settings):
         _refuse_repeats(ranks)
         return tuple(ranks)
 
+    @field_validator("ranks", mode="before")
+    @classmethod
+    def _read_ranks(cls, value: object) -> object:
+        return None if isinstance(value, str) and as_name(value) in ("all", "none") else value
+
     @field_validator("target_score", mode="before")
     @classmethod
     def _read_target_score(cls, value: object) -> object:
         return None if _is_none(value) else value
 
     @model_validator(mode="after")
-    def _fit_the_deck(self) -> Self:
+    def _check_the_deck(self) -> Self:
+        if self.extra_suits and self.suits < len(BASE_SUITS):
+            raise KachufulError(f"suits: must be 4 in a deck with extra_suits, not {self.suits}")
+        ranks = natural_ranks(self.lowest_number, self.highest_number)
+        if self.ranks is not None and self.ranks > len(ranks):
+            raise KachufulError(f"ranks: the deck has only {len(ranks)} to keep, not {self.ranks}")
         if self.rank_order is not None:
-            ranks = natural_ranks(self.lowest_number, self.highest_number)
             faults = [f"{quoted(r)} is not a rank" for r in self.rank_order if r not in ranks]
             faults += [f"{quoted(r)} is missing" for r in ranks if r not in self.rank_order]
             if faults:
                 raise KachufulError(f"rank_order: {faults[0]}; list {', '.join(ranks)} once each")
+        return self
+
+    @model_validator(mode="after")
+    def _fit_the_deck(self) -> Self:
         for suit in self.trump_cycle:
             if suit != "none" and suit not in self.deck.suits:
-                raise KachufulError(f"trumps: the deck has no {suit}; add them to extra_suits")
+                advice = "add them to extra_suits" if suit in EXTRA_SUITS else "give it more suits"
+                raise KachufulError(f"trumps: the deck has no {suit}; {advice}")
+        turning_up = " with one to turn up" if self._spare_cards else ""
+        if not self._largest_deal:
+            raise KachufulError(
+                f"players: {len(self.deck)} cards are too few for {self.players}{turning_up}"
+            )
         if max(self.hand_sizes) > self._largest_deal:
             raise KachufulError(
                 f"schedule: {len(self.deck)} cards deal at most {self._largest_deal} each to "
-                f"{self.players} players{' with one to turn up' if self._spare_cards else ''}, "
-                f"not {max(self.hand_sizes)}"
+                f"{self.players} players{turning_up}, not {max(self.hand_sizes)}"
             )
         return self
 

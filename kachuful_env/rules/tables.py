@@ -43,7 +43,8 @@ def new_tables(rule_sets: Sequence[Rules]) -> tuple[Records, Ints]:
 
 def set_payoff(view: Records, cells: Sequence[int] | Ints) -> None:
     """Have a view score its hand by these points, listed by bid and then by tricks."""
-    view["has_payoff"], view["payoff"][0, : len(cells)] = True, cells
+    view["has_payoff"] = True
+    view["payoff"][0, : len(cells)] = cells
 
 
 def payoffs(rules: Rules, hand_size: int) -> Ints:
@@ -66,7 +67,8 @@ def _fill_payoffs(views: Records, table: Ints) -> None:
 
 
 def _public_fields(rules: Rules) -> dict[str, int]:
-    deck, scoring = rules.deck, {"has_payoff": 1}
+    deck = rules.deck
+    scoring = {"has_payoff": 1}
     if not isinstance(rules.scoring, Formulas):
         scoring = rules.scoring_terms.to_dict() | {"zero_bid": rules.scoring_terms.made_zero}
     return scoring | {
@@ -74,6 +76,8 @@ def _public_fields(rules: Rules) -> dict[str, int]:
         "suits": len(deck.suits),
         "ranks": len(deck.ranks),
         "copies": deck.copies,
+        "must_trump": rules.must_trump,
+        "highest_bid_leads": rules.first_lead == "highest_bid",
     }
 
 
@@ -82,7 +86,8 @@ def _blank_view(rules: Rules, hand_size: int) -> bytes:
     view = np.zeros(1, VIEW)
     for name, value in _public_fields(rules).items():
         view[name] = value
-    view["hand_size"], view["hook"] = hand_size, rules.hook_applies(hand_size)
+    view["hand_size"] = hand_size
+    view["hook"] = rules.hook_applies(hand_size)
     if isinstance(rules.scoring, Formulas):
         set_payoff(view, work_out(rules.scoring, frozenset([hand_size]))[-((hand_size + 1) ** 2) :])
     return view.tobytes()
@@ -95,8 +100,10 @@ def _blank_table(rules: Rules) -> bytes:
         table[name] = value
     sizes = rules.hand_sizes
     trumps = [NONE if s == "none" else rules.deck.suits.index(s) for s in rules.trump_cycle]
-    table["schedule"][0, : len(sizes)], table["schedule_length"] = sizes, len(sizes)
-    table["trumps"][0, : len(trumps)], table["trumps_length"] = trumps, len(trumps)
+    table["schedule"][0, : len(sizes)] = sizes
+    table["schedule_length"] = len(sizes)
+    table["trumps"][0, : len(trumps)] = trumps
+    table["trumps_length"] = len(trumps)
     table["hook_from"] = rules.hook_from if rules.hook else NONE
     table["turn_up"] = rules.turn_up
     table["target_score"] = rules.target_score or NONE

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-_CGROUP, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_CGROUP = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
 
 
 def cores() -> int:

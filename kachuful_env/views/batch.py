@@ -116,7 +116,8 @@ class ViewBatch:
 
     def arrays(self) -> dict[str, Ints]:
         """The arrays of `ARRAY_AXES`, no longer than these views need."""
-        records, count = self._records, len(self)
+        records = self._records
+        count = len(self)
         slots, plays, seats, counts = _axis_lengths(records)
         lengths = {"batch": count, "slots": slots, "plays": plays, "seats": seats, "counts": counts}
         arrays: dict[str, Ints] = {}
@@ -162,7 +163,8 @@ def rule_hashes(views: ViewBatch) -> Ints:
 def _copy_rows(source: Ints, views: Records, rows: Ints, target: Ints) -> None:
     for index, row in enumerate(rows):
         cells = (views[row].hand_size + 1) ** 2 if views[row].has_payoff else 0
-        original, copy = source[row], target[index]
+        original = source[row]
+        copy = target[index]
         for byte in range(_WITHOUT_PAYOFF + 4 * cells):
             copy[byte] = original[byte]
 
@@ -196,15 +198,17 @@ def _fill_rule_hashes(views: Records, keys: Ints) -> None:
             key = mix(key, fact)
         for term in (view.per_trick, view.made, view.per_bid, view.zero_bid, view.per_miss):
             key = mix(key, term)
-        keys[row] = key
+        keys[row] = mix(mix(key, view.must_trump), view.highest_bid_leads)
 
 
 @kernel
 def _axis_lengths(views: Records) -> tuple[int, int, int, int]:
     slots = plays = seats = counts = 1
     for view in views:
-        slots, plays = max(slots, view.held[view.seat]), max(plays, view.play_count)
-        seats, counts = max(seats, view.players), max(counts, view.hand_size + 1)
+        slots = max(slots, view.held[view.seat])
+        plays = max(plays, view.play_count)
+        seats = max(seats, view.players)
+        counts = max(counts, view.hand_size + 1)
     return slots, plays, seats, counts
 
 
@@ -213,22 +217,27 @@ def _fill_cards(views: Records, hand: Ints, plays: Ints, turned_up: Ints, deck: 
     for row, view in enumerate(views):
         for slot in range(view.held[view.seat]):
             card = view.hand[slot]
-            hand[row, slot, 0], hand[row, slot, 1] = suit_of(card), strength_of(card)
+            hand[row, slot, 0] = suit_of(card)
+            hand[row, slot, 1] = strength_of(card)
         for play in range(view.play_count):
             card = view.plays[play]
             plays[row, play, 0] = view.play_seats[play]
-            plays[row, play, 1], plays[row, play, 2] = suit_of(card), strength_of(card)
+            plays[row, play, 1] = suit_of(card)
+            plays[row, play, 2] = strength_of(card)
         if view.turned_up != NONE:
             turned_up[row, 0] = suit_of(view.turned_up)
             turned_up[row, 1] = strength_of(view.turned_up)
-        deck[row, 0], deck[row, 1], deck[row, 2] = view.suits, view.ranks, view.copies
+        deck[row, 0] = view.suits
+        deck[row, 1] = view.ranks
+        deck[row, 2] = view.copies
 
 
 @kernel
 def _fill_counts(views: Records, bids: Ints, tricks: Ints, scores: Ints, payoff: Ints) -> None:
     for row, view in enumerate(views):
         for seat in range(view.players):
-            bids[row, seat], tricks[row, seat] = view.bids[seat], view.tricks[seat]
+            bids[row, seat] = view.bids[seat]
+            tricks[row, seat] = view.tricks[seat]
             scores[row, seat] = view.scores[seat]
         for bid in range(view.hand_size + 1):
             for taken in range(view.hand_size + 1):

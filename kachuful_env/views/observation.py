@@ -148,7 +148,8 @@ def offsets_of(encoding: Encoding) -> Records:
 def observe_view(encoding: Encoding, record: Records) -> tuple[Floats, Ints]:
     """The observation and the mask of one view."""
     encoding.check_fits(int(record["hand_size"][0]))
-    observation, mask = np.zeros(encoding.size, np.float32), np.zeros(encoding.actions, np.int8)
+    observation = np.zeros(encoding.size, np.float32)
+    mask = np.zeros(encoding.actions, np.int8)
     _observe(record, encoding._offsets, observation, mask)
     return observation, mask
 
@@ -218,7 +219,9 @@ def fill_observation(view: ViewRecord, at: Any, out: Floats) -> None:
         out[at.winner + _seat_index(view, view.winner)] = 1
 
     for seat in range(view.players):
-        index, bid, tricks = _seat_index(view, seat), view.bids[seat], view.tricks[seat]
+        index = _seat_index(view, seat)
+        bid = view.bids[seat]
+        tricks = view.tricks[seat]
         for suit in range(view.suits):
             out[at.voids + index * view.suits + _suit_index(view, suit)] = is_void(view, seat, suit)
         if bid != NONE:

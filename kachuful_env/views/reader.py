@@ -16,7 +16,7 @@ from kachuful_env.engine import (
     Ints,
     Records,
     allowed_moves,
-    is_void,
+    cannot_hold,
     kernel,
     legal_bids,
     open_hand,
@@ -91,7 +91,8 @@ def _parse_rules(text: str, size: int, has_payoff: bool) -> Rules:
 
 
 def _read_position(data: Mapping[str, Any], rules: Rules, size: int) -> Records:
-    deck, players = rules.deck, rules.players
+    deck = rules.deck
+    players = rules.players
     shown = [] if data.get("turned_up") is None else _cards("turned_up", [data["turned_up"]], deck)
     if size > (largest := (len(deck) - len(shown)) // players):
         raise KachufulError(
@@ -123,8 +124,10 @@ def _read_position(data: Mapping[str, Any], rules: Rules, size: int) -> Records:
         record = new_view(rules, size)
     except KachufulError as error:  # a formula that fails at a size outside the schedule
         raise KachufulError(f"rules: {error}") from None
-    record["seat"], record["dealer"] = seat, dealer
-    record["trump"], record["turned_up"] = trump, shown[0] if shown else NONE
+    record["seat"] = seat
+    record["dealer"] = dealer
+    record["trump"] = trump
+    record["turned_up"] = shown[0] if shown else NONE
     record["hand"][0, : len(hand)] = hand
     _read_standing(data, record, players)
     _check_replay(record, bids, plays, deck)
@@ -185,12 +188,12 @@ def _check_replay(record: Records, bids: list[int], plays: list[int], deck: Deck
         card = plays[stopped - len(bids)]
         raise KachufulError(
             f"plays: seat {record['turn'][0]} revoked: it played {deck.name(card)} "
-            f"after failing to follow {deck.suits[card >> SUIT_SHIFT]}"
+            f"after failing to {_failure(record, card, deck)}"
         )
 
 
 def _check_seat(record: Records, seat: int, hand: list[int], deck: Deck) -> None:
-    turn, voids = record["turn"].item(), record["voids"].item(seat)
+    turn = record["turn"].item()
     if not (held := record["held"].item(turn)):
         raise KachufulError("plays: the hand is over, so it is nobody's turn")
     if turn != seat:
@@ -198,11 +201,18 @@ def _check_seat(record: Records, seat: int, hand: list[int], deck: Deck) -> None
     if len(hand) != held:
         raise KachufulError(f"hand: should hold {counted(held, 'card')} by now, not {len(hand)}")
     for card in hand:
-        if voids >> (card >> SUIT_SHIFT) & 1:
+        if record["lacks"].item(seat) >> (card >> SUIT_SHIFT) & 1:
             raise KachufulError(
                 f"hand: seat {seat} revoked: it holds {deck.name(card)} "
-                f"but failed to follow {deck.suits[card >> SUIT_SHIFT]}"
+                f"but failed to {_failure(record, card, deck)}"
             )
+
+
+def _failure(record: Records, card: int, deck: Deck) -> str:
+    """What the seat to move failed to do, which proves that it can't hold `card`."""
+    suit = card >> SUIT_SHIFT
+    voids = record["voids"].item(record["turn"].item())
+    return f"follow {deck.suits[suit]}" if voids >> suit & 1 else "trump"
 
 
 def _list(field: str, value: object) -> list[Any]:
@@ -262,7 +272,7 @@ def _replay(records: Records, bids: Ints, plays: Ints) -> int:
             return index
         place_bid(view, bid)
     for index, card in enumerate(plays):
-        if is_void(view, view.turn, suit_of(card)):
+        if cannot_hold(view, view.turn, suit_of(card)):
             return len(bids) + index
         place_card(view, card)
     return len(bids) + len(plays)

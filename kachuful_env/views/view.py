@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from kachuful_env.engine import MOVES, NONE, Floats, Ints, Records
+from kachuful_env.engine import MOVES, NONE, SUIT_SHIFT, Floats, Ints, Records
 from kachuful_env.rules import Rules, payoffs_of
 from kachuful_env.support import (
     IllegalMoveError,
@@ -143,7 +143,8 @@ class View:
 
     def move_number(self, move: object) -> int:
         """The number of a bid or a card. Raises `IllegalMoveError` if it isn't legal."""
-        legal, deck = self.move_numbers, self.rules.deck
+        legal = self.move_numbers
+        deck = self.rules.deck
         if not legal:
             raise IllegalMoveError(f"it is not seat {self.seat}'s turn")
         if self.bidding:
@@ -161,7 +162,7 @@ class View:
             else:
                 if move in legal:
                     return legal[move]
-                reason = ": it must follow suit" if move in self.hand else ": it does not hold that"
+                reason = f": {self._why_not(move)}"
         if type(move) in (int, str) and move in self._moves_in(self._number("barred")):
             reason = ': it is not in the view\'s "legal"'
         verb, noun = ("bid", "bids") if self.bidding else ("play", "cards")
@@ -197,7 +198,8 @@ class View:
         """A row for each seat, with the cards of those in `hands`."""
         trump = f"{self.trump} are trumps" if self.trump else "no trumps"
         trump += f" ({self.turned_up} turned up)" if self.turned_up else ""
-        plays, trick = list(zip(self.play_seats, self.plays, strict=True)), dict(self.trick)
+        plays = list(zip(self.play_seats, self.plays, strict=True))
+        trick = dict(self.trick)
         earlier = plays[: len(plays) - len(trick)]
         return html_table(
             f"{status}. {counted(self.hand_size, 'card')} each, {trump}, seat {self.dealer} dealt.",
@@ -212,6 +214,13 @@ class View:
                 for seat in range(self.rules.players)
             ),
         )
+
+    def _why_not(self, card: str) -> str:
+        """Why a card of the deck is not a legal move."""
+        if card not in self.hand:
+            return "it does not hold that"
+        suits = {self.rules.deck.card(held) >> SUIT_SHIFT for held in self.hand}
+        return "it must follow suit" if self._number("led") in suits else "it must play a trump"
 
     def _moves_in(self, bits: int) -> dict[int | str, int]:
         numbers = [move for move in range(MOVES) if bits >> move & 1]

@@ -38,6 +38,12 @@ def test_the_sample_of_format_1_never_changes(session):
     assert session.get_modelmeta().custom_metadata_map == VECTORS["metadata"]
 
 
+def as_the_file_sees(view):
+    """Its inputs tell a file of neither `legal` nor `must_trump`."""
+    data = view.to_dict()
+    return View.from_dict(data | {"legal": None, "rules": data["rules"] | {"must_trump": False}})
+
+
 @each([*CASES.values(), VECTORS["batch"] | {"name": "a padded batch"}])
 def test_views_give_the_vectors_arrays_and_those_its_outputs(case, session):
     views = [View.from_dict(view) for view in case.get("views") or [case["view"]]]
@@ -49,8 +55,7 @@ def test_views_give_the_vectors_arrays_and_those_its_outputs(case, session):
     either = np.zeros((len(views), 27))
     for output in outputs:
         either[:, : output.shape[1]] += output
-    by_our_rules = [View.from_dict(view.to_dict() | {"legal": None}) for view in views]
-    assert not either[~ViewBatch.of(by_our_rules).legal()].any()
+    assert not either[~ViewBatch.of(list(map(as_the_file_sees, views))).legal()].any()
 
 
 @each(CASES.values())

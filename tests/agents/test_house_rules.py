@@ -9,8 +9,9 @@ import pytest
 
 from contract import CASES, SAMPLE
 from kachuful_agents import Bot, BotError, SimpleBot, load_bot
-from kachuful_agents.bot_file import describe_training
+from kachuful_agents.bot_file import Metadata, describe_training
 from kachuful_env import (
+    BatchEnv,
     IllegalMoveError,
     Match,
     View,
@@ -20,7 +21,7 @@ from kachuful_env import (
     load_rules,
     save_records,
 )
-from playing import FORMULAS, finish, random_play, refused
+from playing import FORMULAS, finish, random_play, refused, scripted
 
 HOUSE = {"scoring": FORMULAS[0], "hook_from": 3, "lowest_number": 10, "trumps": "turn_up_or_none"}
 BIDDING = CASES["only some bids allowed"]["view"] | {"legal": None}
@@ -94,6 +95,44 @@ def test_a_bot_keeps_to_legal_when_its_favourite_is_left_out(name):
             shares = {other: chance / sum(rest.values()) for other, chance in rest.items()}
             assert move.probabilities == pytest.approx(shares, abs=1e-3)
             assert shares[str(move.value)] == max(shares.values())
+
+
+@pytest.mark.parametrize("name", ["champion", "medium", "easy"])
+@pytest.mark.parametrize(("option", "value"), [("must_trump", True), ("first_lead", "highest_bid")])
+def test_a_shipped_bot_plays_a_new_rule_legally_and_says_so_once(name, option, value, caplog):
+    bot = load_bot(name)
+    bot.move(Match(seed=0).view())
+    assert not caplog.messages
+    env = BatchEnv({"schedule": [6], option: value}, 16, seed=0)
+    while not env.done.all():
+        views = env.views()
+        moves, chances = bot.act_with_probabilities(views)
+        assert (chances * views.legal()).sum(axis=1) == pytest.approx(1, abs=1e-4)
+        env.play(moves)
+    (warning,) = caplog.messages
+    assert f"was not trained with {option} {json.dumps(value)}" in warning
+
+
+def test_a_bot_files_best_trump_is_played_when_it_would_rather_discard():
+    bot = load_bot("champion")
+    view = BIDDING | {"seat": 2, "hand": ["QS", "3S", "4C"], "bids": [2, 1, 0, 1], "plays": ["9H"]}
+    assert bot.move(view).card == "4C"
+    forced = bot.move(view | {"rules": view["rules"] | {"must_trump": True}})
+    assert forced == bot.move(view | {"legal": ["QS", "3S"]})
+
+
+def test_a_bot_file_lists_the_rules_of_play_only_if_it_met_unusual_ones():
+    assert "must_trump" not in describe_training([load_rules()])
+    known = describe_training([load_rules(), load_rules(must_trump=True)])
+    assert known["must_trump"] == [False, True]
+    assert not Metadata(known).untrained(Match(must_trump=True).view())
+
+
+def test_a_discard_under_must_trump_is_no_failure_to_follow_trumps():
+    hands = ("2D 3D", "3C 4H")
+    free = scripted(*hands, moves="0 0 2D 3C").view()
+    bound = scripted(*hands, moves="0 0 2D 3C", must_trump=True).view()
+    np.testing.assert_equal(bound.observation(), free.observation())
 
 
 class Highest(SimpleBot):

@@ -30,6 +30,7 @@ WHOLE_DECK = [
     {"players": 4, "schedule": [13]},
     {"players": 8, "schedule": [13], "extra_suits": "stars, moons, crowns, towers"},
     {"players": 13, "schedule": [8], "decks": 2},
+    {"players": 4, "schedule": [13], "must_trump": True},
 ]
 
 
@@ -41,6 +42,9 @@ def test_sampled_deals_honour_voids_hand_sizes_and_copies(fields):
         suits, seats = [deck.split(card)[1] for card in view.plays], view.play_seats
         led = [suits[at - at % players] for at in range(len(suits))]
         voids = {(seats[at], led[at]) for at, suit in enumerate(suits) if suit != led[at]}
+        if match.rules.must_trump:
+            discards = [at for at, suit in enumerate(suits) if suit not in (led[at], view.trump)]
+            voids |= {(seats[at], view.trump) for at in discards}
         for hands in imagined(view, 2):
             held = [(seat, card) for seat, cards in enumerate(hands) for card in cards]
             copies = Counter([view.turned_up, *view.plays, *(card for _, card in held)])

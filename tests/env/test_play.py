@@ -54,6 +54,43 @@ def test_a_seat_that_cannot_follow_plays_anything():
     assert scripted("2D 3D", "2S 3C", moves="0 0 2D").legal_moves == ["2S", "3C"]
 
 
+@pytest.mark.parametrize(
+    ("hand", "legal"),
+    [("2S 4D 3C", ["4D"]), ("2S 9S 3C", ["2S", "9S"]), ("2C 3C 4H", ["2C", "3C", "4H"])],
+)
+def test_under_must_trump_a_seat_follows_or_else_trumps_or_else_plays_anything(hand, legal):
+    assert scripted("2D 3D 5D", hand, moves="0 0 2D", must_trump=True).legal_moves == legal
+
+
+def test_must_trump_binds_no_lead_and_no_hand_without_trumps():
+    assert scripted(*THREE, moves="0 0 0", must_trump=True).legal_moves == ["AS", "2D"]
+    match = scripted("2D 3D", "2S 3C", moves="0 0 2D", must_trump=True, trumps=["none"])
+    assert match.legal_moves == ["2S", "3C"]
+
+
+def test_must_trump_does_not_ask_for_a_higher_trump():
+    match = scripted("2D 3D 4D", "9S 2C 3C", "2S AS 4C", moves="0 0 0 2D 9S", must_trump=True)
+    assert match.legal_moves == ["2S", "AS"]
+    with refused("it must play a trump; the legal cards are 2S, AS", IllegalMoveError):
+        match.move("4C")
+
+
+@pytest.mark.parametrize(
+    ("bids", "leader"), [("0 1 0", 1), ("0 1 2", 2), ("0 2 2", 1), ("0 0 0", 0)]
+)
+def test_the_highest_bidder_may_lead_and_of_equal_bids_the_earliest(bids, leader):
+    assert scripted(*THREE, moves=bids, first_lead="highest_bid").turn == leader
+
+
+def test_the_dealers_changed_bid_moves_the_lead():
+    match = scripted(*THREE, moves="0 1 0", first_lead="highest_bid")
+    assert [match.can_change_bid(seat) for seat in range(3)] == [False, False, True]
+    match.change_bid(2, 2)
+    assert match.turn == 2
+    match.change_bid(2, 0)
+    assert (match.hand.bids, match.turn) == ((0, 1, 0), 1)
+
+
 def winner(cards, **fields):
     hands = cards.split()
     return scripted(*hands, moves="0 " * len(hands) + cards, hook=False, **fields).hand.taken.index(
@@ -236,6 +273,11 @@ def test_deals_depend_on_seed_and_numbers_and_never_on_play():
     assert first == deals_of(Match(seed=5), seed=2)
     assert first != deals_of(Match(seed=6))
     assert first != deals_of(Match(seed=5, number=1))
+
+
+def test_rules_of_play_and_a_whole_deck_leave_a_seeds_deals_as_they_are():
+    fields = {"must_trump": True, "first_lead": "highest_bid", "suits": 4, "ranks": 13}
+    assert deals_of(Match(fields, seed=5)) == deals_of(Match(seed=5))
 
 
 def test_every_card_is_as_likely_in_every_seat_and_so_is_the_first_deal():

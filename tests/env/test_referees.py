@@ -13,11 +13,20 @@ from playing import LARGEST, finish, random_rules
 
 PLAYTHROUGH = Path(__file__).with_name("playthrough.txt")
 WHOLE_DECK = {"lowest_number": 10, "trumps": "turn_up_or_none", "schedule": "up_down"}
+PLAY = {"must_trump": True, "first_lead": "highest_bid"}
+CHOSEN = [
+    LARGEST,
+    WHOLE_DECK,
+    WHOLE_DECK | PLAY,
+    {"players": 2, "suits": 1, "ranks": 2},
+    {"players": 2, "suits": 2, "ranks": 3, "trumps": "turn_up"} | PLAY,
+    {"players": 3, "suits": 3, "ranks": 4, "rank_order": [*"A23456789", "10", *"JQK"]} | PLAY,
+]
 
 
 @pytest.mark.parametrize("seed", range(100))
 def test_random_play_agrees_with_the_oracle(seed):
-    fields = {0: LARGEST, 1: WHOLE_DECK}.get(seed) or random_rules(seed)
+    fields = CHOSEN[seed] if seed < len(CHOSEN) else random_rules(seed)
     match, oracle, rng = Match(fields, seed=seed), Oracle(fields), random.Random(seed)
     while not oracle.over:
         deal = match.hand.deal

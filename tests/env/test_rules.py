@@ -32,6 +32,20 @@ def test_max_hand_is_lowered_to_what_the_deck_allows():
     assert max(load_rules(max_hand=26, trumps="turn_up").hand_sizes) == 12
 
 
+def test_a_small_deck_keeps_the_first_suits_and_the_strongest_ranks():
+    rules = load_rules(players=2, suits=2, ranks=3)
+    assert (rules.deck.suits, rules.deck.ranks) == (("spades", "diamonds"), ("Q", "K", "A"))
+    assert rules.hand_sizes == (1, 2, 3)
+    aces_low = "A 2 3 4 5 6 7 8 9 10 J Q K"
+    assert load_rules(ranks=3, rank_order=aces_low).deck.ranks == ("J", "Q", "K")
+    assert load_rules(ranks="all") == load_rules()
+
+
+def test_options_that_older_readers_lack_are_written_only_when_used():
+    fields = {"must_trump": True, "first_lead": "highest_bid", "suits": 3, "ranks": 5}
+    assert load_rules(fields).to_dict().keys() - load_rules().to_dict().keys() == fields.keys()
+
+
 def test_traditional_has_19_15_and_13_hands():
     assert [len(load_rules("traditional", players=n).hand_sizes) for n in (5, 6, 7)] == [19, 15, 13]
 
@@ -153,6 +167,14 @@ def test_a_bad_rules_file_is_named_with_its_fault(tmp_path, content, message):
         ({"extra_suits": ["stars", "stars"]}, 'extra_suits: "stars" is listed twice'),
         ({"rank_order": "2 3 4"}, 'rank_order: "5" is missing'),
         ({"rank_order": "1 2"}, 'rank_order: "1" is not a rank'),
+        ({"first_lead": "highest"}, 'did you mean "highest_bid"?'),
+        ({"suits": 5}, "suits: should be less than or equal to 4"),
+        ({"suits": 3, "extra_suits": ["stars"]}, "suits: must be 4 in a deck with extra_suits"),
+        ({"suits": 2, "trumps": ["hearts"]}, "trumps: the deck has no hearts; give it more suits"),
+        ({"ranks": 1}, "ranks: should be greater than or equal to 2"),
+        ({"ranks": 9, "lowest_number": 7}, "ranks: the deck has only 8 to keep, not 9"),
+        ({"suits": 1, "ranks": 3}, "players: 3 cards are too few for 4"),
+        ({"suits": 2, "ranks": 2, "trumps": "turn_up"}, "too few for 4 with one to turn up"),
         ("tradtional", 'did you mean "traditional"?'),
         ("", "choose from standard, traditional"),
         ("missing.yaml", "missing.yaml: there is no such rules file"),

@@ -20,6 +20,7 @@ VIEW = {
     "bids": [1, 1, 0, 2],
     "plays": ["KD"],
 }
+MUST_TRUMP = {"must_trump": True}
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -93,6 +94,15 @@ def test_arrays_hold_the_view_padded_with_minus_one():
             {"hand": ["AS"], "plays": ["KD", "2D", "3H", "4D", "5D", "6D", "7D"]},
             "plays: seat 2 revoked: it played 7D after failing to follow diamonds",
         ),
+        (
+            {"rules": MUST_TRUMP, "hand": ["AS", "2C"], "plays": ["KD", "2H", "3D", "4D", "5H"]},
+            "hand: seat 1 revoked: it holds 2C but failed to trump",
+        ),
+        (
+            {"rules": MUST_TRUMP, "plays": ["KD", "2D", "3H", "4D", "5S", "6S", "7C"]},
+            "plays: seat 2 revoked: it played 7C after failing to trump",
+        ),
+        ({"rules": {"first_lead": "highest_bid"}}, "seat: it is not seat 1's turn, but seat 0's"),
         (
             {"hand_size": 1, "hand": [], "bids": [0] * 4, "plays": ["2D", "3D", "4D", "5D"]},
             "plays: the hand is over",

@@ -4,8 +4,8 @@ import { InferenceSession, Tensor } from "#runtime";
 import { INPUTS, inputArray, portableArray } from "./arrays.js";
 import { checkChance, draw, tempered } from "./chance.js";
 import { BotError } from "./errors.js";
-import { outside, PORTABLE_KEY, readMetadata } from "./metadata.js";
-import { legalMoves, NONE, readPosition } from "./position.js";
+import { outside, PORTABLE_KEY, readMetadata, untrained } from "./metadata.js";
+import { NONE, readPosition } from "./position.js";
 import { checksum, hasExternalData, readProperties } from "./properties.js";
 
 /** @import { Position } from "./position.js" */
@@ -53,7 +53,7 @@ export async function loadBot(source, options = {}) {
         if (refused.length > 0) throw new BotError(`can't play with ${refused.join("; ")}`);
         const outputs = run(session, position, shapes);
         running = Promise.allSettled([running, outputs]).then(() => {});
-        const untried = warned ? [] : outside(metadata.trained_on, position);
+        const untried = warned ? [] : untrained(metadata, position);
         if (untried.length > 0) {
           warned = true;
           onWarning(`${name} was not trained with ${untried.join("; ")}`);
@@ -193,15 +193,10 @@ async function run(session, position, shapes) {
  */
 function choose(position, outputs, temperature, seed) {
   const chances = outputs[position.bids[position.seat] === NONE ? BIDS : CARDS];
-  const open = [...legalMoves(position)].map(([move, column]) => ({
-    move,
-    column,
-    chance: chances[column],
-  }));
-  if (!(Math.abs(totalChance(open) - 1) < 0.01)) {
+  if (!(Math.abs(sum(chances) - 1) < 0.01)) {
     throw new BotError("is damaged: its probabilities do not add up to 1");
   }
-  const allowed = position.legal ? withinLegal(open, position.legal) : open;
+  const allowed = withinLegal(chances, position.legal);
   const moves = temperature ? tempered(allowed, temperature) : allowed;
   const { move } = temperature
     ? draw(moves, position, seed)
@@ -241,19 +236,22 @@ function rounded(value) {
   return Math.round(value * 1e6) / 1e6;
 }
 
-/** @param {Chance[]} moves */
-function totalChance(moves) {
-  return moves.reduce((sum, { chance }) => sum + chance, 0);
+/** @param {Iterable<number>} numbers */
+function sum(numbers) {
+  return [...numbers].reduce((total, each) => total + each, 0);
 }
 
 /**
- * Share the probability among the moves that the front end allows.
- * @param {Chance[]} moves
- * @param {(number | string)[]} legal
+ * Share the probability among the legal moves. A bot file knows only the hook and following suit,
+ * so this is where it meets every other rule.
+ * @param {Float32Array} chances By column.
+ * @param {Position["legal"]} legal
+ * @returns {Chance[]}
  */
-function withinLegal(moves, legal) {
-  const kept = moves.filter(({ move }) => legal.includes(move));
-  const total = totalChance(kept);
+function withinLegal(chances, legal) {
+  const kept = [...legal].map(([move, column]) => ({ move, column, chance: chances[column] }));
+  const total = sum(kept.map(({ chance }) => chance));
+  if (total === sum(chances)) return kept;
   // Moves that all have probability 0 are equally good.
   return kept.map((each) => ({ ...each, chance: total ? each.chance / total : 1 / kept.length }));
 }

@@ -11,6 +11,9 @@ const FORMAT_VERSION = 1;
 const PORTABLE_VERSION = 1;
 export const PORTABLE_KEY = "kachuful.portable";
 
+/** What a file was trained on, where its `trained_on` does not say. */
+const USUAL_PLAY = { must_trump: [false], first_lead: ["after_dealer"] };
+
 /**
  * @param {Map<string, string>} properties
  * @returns {Metadata}
@@ -44,6 +47,15 @@ function checkVersion(version, newest) {
 }
 
 /**
+ * Name each fact of a view's hand that the bot never met in training.
+ * @param {Metadata} metadata
+ * @param {Position} position
+ */
+export function untrained({ trained_on }, position) {
+  return outside({ ...USUAL_PLAY, ...trained_on }, position);
+}
+
+/**
  * Name each fact of a view's hand that is not among the `known` values.
  * @param {Record<string, unknown[]>} known
  * @param {Position} position
@@ -55,6 +67,8 @@ export function outside(known, { rules, hook, handSize, trump, turnedUp }) {
     ranks: rules.deck.ranks.length,
     decks: rules.deck.copies,
     hook,
+    must_trump: rules.mustTrump,
+    first_lead: rules.firstLead,
     scoring: rules.scoring,
     hand_size: handSize,
     trump: turnedUp ? "turn_up" : trump === NONE ? "none" : "suit",

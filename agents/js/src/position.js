@@ -23,8 +23,11 @@ import { choice, isObject, list, quoted, range, whole } from "./values.js";
  * @property {number[]} tricks
  * @property {number[]} scores
  * @property {number} handsLeft
- * @property {(number | string)[] | null} legal The moves that the front end allows, if it says.
+ * @property {Map<number | string, number>} legal Each move that both our rules and the view's
+ *   `legal` allow, with its column in the outputs: the bid, or the card's slot.
  */
+
+/** @typedef {Map<number, string>} Lacks The suits that a seat can't hold, by what it failed to do. */
 
 /** No trump, no bid yet, or not known. */
 export const NONE = -1;
@@ -62,7 +65,8 @@ export function readPosition(data) {
   }
   checkCopies(hand, turnedUp ? [...cards, turnedUp] : cards, deck);
 
-  const { plays, tricks, voids, turn } = replay(cards, rules, dealer, trump);
+  const leader = firstLeader(rules, bids, dealer);
+  const { plays, tricks, lacks, turn } = replay(cards, rules, leader, trump);
   if (plays.length === players * handSize) {
     throw new ViewError("plays", "the hand is over, so it is nobody's turn");
   }
@@ -70,32 +74,34 @@ export function readPosition(data) {
   if (seat !== mover) {
     throw new ViewError("seat", `it is not seat ${seat}'s turn, but seat ${mover}'s`);
   }
-  checkHand(hand, handSize - Math.floor(plays.length / players), voids[seat], deck);
+  checkHand(hand, handSize - Math.floor(plays.length / players), lacks[seat]);
 
   const scores = bySeat("scores", view.scores ?? Array(players).fill(0), players).map((total) =>
     whole("scores", total, -1e9, 1e9, "a total"),
   );
   const handsLeft = view.hands_left == null ? NONE : whole("hands_left", view.hands_left, 0, 1e6);
   const payoff = readPayoff(view.payoff, rules, handSize);
-  const known = { hand, bids, plays, tricks, scores, handsLeft, legal: null };
+  const known = { hand, bids, plays, tricks, scores, handsLeft };
   const position = { rules, seat, dealer, handSize, hook, payoff, trump, turnedUp, ...known };
-  return view.legal == null ? position : { ...position, legal: readLegal(view.legal, position) };
+  const open = legalMoves(position);
+  return { ...position, legal: view.legal == null ? open : narrowed(open, view.legal, position) };
 }
 
 /**
- * Each move that our rules allow, with its column in the outputs: the bid, or the card's slot.
- * @param {Position} position
- * @returns {Map<number | string, number>}
+ * The moves that our rules allow.
+ * @param {Omit<Position, "legal">} position
+ * @returns {Position["legal"]}
  */
-export function legalMoves({ rules, seat, dealer, handSize, hook, hand, bids, plays }) {
+function legalMoves({ rules, seat, dealer, handSize, hook, trump, hand, bids, plays }) {
   if (bids[seat] === NONE) {
     const barred = hook && seat === dealer ? handSize - total(bids) : NONE;
     const open = range(handSize + 1).filter((bid) => bid !== barred);
     return new Map(open.map((bid) => [bid, bid]));
   }
   const led = plays[plays.length - (plays.length % rules.players)]?.card.suit;
-  const following = hand.filter((card) => card.suit === led);
-  const open = following.length > 0 ? following : hand;
+  const duties = led === undefined ? [] : rules.mustTrump ? [led, trump] : [led];
+  const owed = duties.find((suit) => hand.some((card) => card.suit === suit));
+  const open = hand.filter((card) => owed === undefined || card.suit === owed);
   return new Map(open.map((card) => [card.name, hand.indexOf(card)]));
 }
 
@@ -117,21 +123,22 @@ function readPayoff(value, { scoring }, handSize) {
 }
 
 /**
+ * Those of the `open` moves that a view's `legal` lists.
+ * @param {Position["legal"]} open
  * @param {unknown} value
- * @param {Position} position
+ * @param {Omit<Position, "legal">} position
  */
-function readLegal(value, position) {
-  const { rules, seat, bids, handSize } = position;
+function narrowed(open, value, { rules, seat, bids, handSize }) {
   const moves = list("legal", value).map((move) =>
     bids[seat] === NONE
       ? whole("legal", move, 0, handSize, "a bid")
       : rules.deck.card("legal", move).name,
   );
   if (moves.length === 0) throw new ViewError("legal", "is empty");
-  const open = [...legalMoves(position).keys()];
-  const forbidden = moves.find((move) => !open.includes(move));
-  if (forbidden === undefined) return moves;
-  throw new ViewError("legal", `the rules forbid ${forbidden} here; they allow ${open.join(", ")}`);
+  const forbidden = moves.find((move) => !open.has(move));
+  if (forbidden === undefined) return new Map([...open].filter(([move]) => moves.includes(move)));
+  const allowed = [...open.keys()].join(", ");
+  throw new ViewError("legal", `the rules forbid ${forbidden} here; they allow ${allowed}`);
 }
 
 /** @param {unknown} data */
@@ -175,13 +182,32 @@ function total(bids) {
 }
 
 /**
+ * @param {number} players
+ * @param {number} dealer
+ */
+function biddingOrder(players, dealer) {
+  return range(players).map((step) => (dealer + 1 + step) % players);
+}
+
+/**
+ * @param {Table} rules
+ * @param {number[]} bids
+ * @param {number} dealer
+ */
+function firstLeader({ players, firstLead }, bids, dealer) {
+  const order = biddingOrder(players, dealer);
+  if (firstLead === "after_dealer") return order[0];
+  return order.reduce((highest, seat) => (bids[seat] > bids[highest] ? seat : highest));
+}
+
+/**
  * The seat that bids next, or `NONE` once all have.
  * @param {number[]} bids
  * @param {number} dealer
  * @param {number} barredTotal
  */
 function nextBidder(bids, dealer, barredTotal) {
-  const order = range(bids.length).map((step) => (dealer + 1 + step) % bids.length);
+  const order = biddingOrder(bids.length, dealer);
   const next = order.find((seat) => bids[seat] === NONE);
   if (next === undefined) {
     if (total(bids) !== barredTotal) return NONE;
@@ -212,49 +238,52 @@ function checkCopies(hand, shown, deck) {
 /**
  * @param {Card[]} hand
  * @param {number} held
- * @param {Set<number>} voids
- * @param {Deck} deck
+ * @param {Lacks} lacks
  */
-function checkHand(hand, held, voids, deck) {
+function checkHand(hand, held, lacks) {
   if (hand.length !== held) {
     throw new ViewError("hand", `should hold ${held} by now, not ${hand.length}`);
   }
-  const card = hand.find(({ suit }) => voids.has(suit));
+  const card = hand.find(({ suit }) => lacks.has(suit));
   if (card) {
-    const problem = `it holds ${card.name} but failed to follow ${deck.suits[card.suit]}`;
+    const problem = `it holds ${card.name} but failed to ${lacks.get(card.suit)}`;
     throw new ViewError("hand", `this seat revoked: ${problem}`);
   }
 }
 
 /**
- * Work out who played each card, who took each trick, and who has shown void in what.
+ * Work out who played each card, who took each trick, and which suits each seat can't hold.
  * @param {Card[]} cards
  * @param {Table} rules
- * @param {number} dealer
+ * @param {number} leader
  * @param {number} trump
  */
-function replay(cards, { players, deck }, dealer, trump) {
+function replay(cards, { players, deck, mustTrump }, leader, trump) {
   /** @type {Position["plays"]} */
   const plays = [];
-  /** @type {Set<number>[]} */
-  const voids = range(players).map(() => new Set());
+  /** @type {Lacks[]} */
+  const lacks = range(players).map(() => new Map());
   const tricks = range(players).fill(0);
-  let turn = (dealer + 1) % players;
+  let turn = leader;
   for (const [index, card] of cards.entries()) {
-    if (voids[turn].has(card.suit)) {
-      const problem = `it played ${card.name} after failing to follow ${deck.suits[card.suit]}`;
+    if (lacks[turn].has(card.suit)) {
+      const problem = `it played ${card.name} after failing to ${lacks[turn].get(card.suit)}`;
       throw new ViewError("plays", `seat ${turn} revoked: ${problem}`);
     }
     plays.push({ seat: turn, card });
     const trick = plays.slice(index - (index % players));
-    if (card.suit !== trick[0].card.suit) voids[turn].add(trick[0].card.suit);
+    const led = trick[0].card.suit;
+    if (card.suit !== led) {
+      if (mustTrump && card.suit !== trump) lacks[turn].set(trump, "trump");
+      lacks[turn].set(led, `follow ${deck.suits[led]}`);
+    }
     turn = (turn + 1) % players;
     if (trick.length === players) {
       turn = trick.reduce((best, play) => (beats(play.card, best.card, trump) ? play : best)).seat;
       tricks[turn] += 1;
     }
   }
-  return { plays, tricks, voids, turn };
+  return { plays, tricks, lacks, turn };
 }
 
 /**

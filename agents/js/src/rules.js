@@ -1,4 +1,4 @@
-// The rules of a view: the table's size, the deck, the hook and the scoring.
+// The rules of a view: the table's size, the deck, the rules of play and the scoring.
 
 import { Deck, SUIT_LETTERS } from "./deck.js";
 import { ViewError } from "./errors.js";
@@ -7,15 +7,23 @@ import { choice, isObject, quoted, range, whole } from "./values.js";
 /**
  * @typedef {{ per_trick: number, made: number, per_bid: number, zero_bid: number | null,
  *   per_miss: number }} Terms
- * @typedef {{ players: number, deck: Deck, hookFrom: number, scoring: string | Terms }} Table
- *   `hookFrom` is infinite without a hook, and `scoring` is "payoff" if the view gives that.
+ */
+
+/**
+ * @typedef {object} Table
+ * @property {number} players
+ * @property {Deck} deck
+ * @property {number} hookFrom Infinite without a hook.
+ * @property {boolean} mustTrump
+ * @property {string} firstLead
+ * @property {string | Terms} scoring "payoff" if the view gives that.
  */
 
 const SUITS = Object.keys(SUIT_LETTERS);
 const OPTIONS = [
   ...["preset", "players", "scoring", "hook", "extra_suits", "highest_number", "decks"],
   ...["rank_order", "target_score", "schedule", "max_hand", "trumps"],
-  ...["hook_from", "lowest_number"],
+  ...["hook_from", "lowest_number", "must_trump", "first_lead", "suits", "ranks"],
 ];
 
 /** @type {Terms} */
@@ -36,21 +44,22 @@ const SCORINGS = {
  */
 export function readRules(data, hasPayoff) {
   const options = readOptions(data, OPTIONS);
-  const { preset = "standard", players = 4, hook = true, decks = 1 } = options;
+  const { preset = "standard", players = 4, hook = true, hook_from = 1 } = options;
+  const { must_trump = false, first_lead = "after_dealer" } = options;
   const traditional = choice("rules", preset, ["standard", "traditional"]) === "traditional";
   const { scoring = traditional ? "tricks_plus_ten" : "eleven_times_bid" } = options;
-  if (typeof hook !== "boolean") {
-    throw new ViewError("rules", `hook must be true or false, not ${quoted(hook)}`);
-  }
-  const { hook_from = 1, extra_suits, lowest_number = 2, highest_number = 10 } = options;
   const hookFrom = whole("rules", hook_from, 1, 26, "hook_from");
-  const lowest = whole("rules", lowest_number, 2, 10, "lowest_number");
-  const highest = whole("rules", highest_number, 10, 20, "highest_number");
-  const ranks = readRanks(lowest, highest, options.rank_order);
+  const seats = whole("rules", players, 2, 16, "players");
+  const deck = readDeck(options);
+  if (deck.size < seats) {
+    throw new ViewError("rules", `${deck.size} cards are too few for ${seats} players`);
+  }
   return {
-    players: whole("rules", players, 2, 16, "players"),
-    deck: new Deck(readSuits(extra_suits), ranks, whole("rules", decks, 1, 8, "decks")),
-    hookFrom: hook ? hookFrom : Number.POSITIVE_INFINITY,
+    players: seats,
+    deck,
+    hookFrom: readSwitch("hook", hook) ? hookFrom : Number.POSITIVE_INFINITY,
+    mustTrump: readSwitch("must_trump", must_trump),
+    firstLead: choice("rules", first_lead, ["after_dealer", "highest_bid"]),
     scoring: hasPayoff ? "payoff" : readScoring(scoring),
   };
 }
@@ -100,13 +109,51 @@ function readScoring(value) {
   return { ...NO_TERMS, ...Object.fromEntries(terms) };
 }
 
-/** @param {unknown} value */
-function readSuits(value) {
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function readSwitch(name, value) {
+  if (typeof value === "boolean") return value;
+  throw new ViewError("rules", `${name} must be true or false, not ${quoted(value)}`);
+}
+
+/** @param {Record<string, unknown>} options */
+function readDeck(options) {
+  const { suits = 4, lowest_number = 2, highest_number = 10, decks = 1 } = options;
+  const lowest = whole("rules", lowest_number, 2, 10, "lowest_number");
+  const highest = whole("rules", highest_number, 10, 20, "highest_number");
+  return new Deck(
+    readSuits(whole("rules", suits, 1, 4, "suits"), options.extra_suits),
+    strongest(readRanks(lowest, highest, options.rank_order), options.ranks ?? "all"),
+    whole("rules", decks, 1, 8, "decks"),
+  );
+}
+
+/**
+ * @param {string[]} order Every rank, low to high.
+ * @param {unknown} ranks How many to keep.
+ */
+function strongest(order, ranks) {
+  if (typeof ranks === "string" && /^\s*(all|none)\s*$/i.test(ranks)) return order;
+  const kept = whole("rules", ranks, 2, 23, "ranks");
+  if (kept <= order.length) return order.slice(-kept);
+  throw new ViewError("rules", `the deck has only ${order.length} ranks to keep, not ${kept}`);
+}
+
+/**
+ * @param {number} count Of the four usual suits.
+ * @param {unknown} value The extra suits.
+ */
+function readSuits(count, value) {
   const extra = items(value).map((suit) => choice("rules", suit, SUITS.slice(4)));
   if (new Set(extra).size < extra.length) {
     throw new ViewError("rules", "extra_suits lists a suit twice");
   }
-  return SUITS.filter((suit, index) => index < 4 || extra.includes(suit));
+  if (count < 4 && extra.length > 0) {
+    throw new ViewError("rules", `suits must be 4 in a deck with extra_suits, not ${count}`);
+  }
+  return SUITS.filter((suit, index) => index < count || extra.includes(suit));
 }
 
 /**

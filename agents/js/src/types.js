@@ -22,9 +22,13 @@
  * @property {ScoringName | HouseScoring} [scoring] For any other, give the view a `payoff`.
  * @property {boolean} [hook] Whether the dealer is barred from making the bids add up; true by default.
  * @property {number} [hook_from] The hook applies only in hands of at least this many cards.
+ * @property {boolean} [must_trump] Whether a seat that can't follow suit must play a trump.
+ * @property {"after_dealer" | "highest_bid"} [first_lead] Who leads the first trick.
+ * @property {number} [suits] 1 to 4: the first so many of spades, diamonds, clubs and hearts.
  * @property {ExtraSuit[]} [extra_suits]
  * @property {number} [lowest_number] 2 to 10; the numbers below it leave the deck.
  * @property {number} [highest_number] 10 to 20.
+ * @property {number | null} [ranks] Only the strongest so many ranks stay in the deck.
  * @property {number} [decks] 1 to 8.
  * @property {string[] | null} [rank_order] Every rank once, low to high.
  * @property {number | null} [target_score] Not used.

@@ -1,6 +1,15 @@
 """Players: the built-in ones, bot files and outside programs, and loading any by name."""
 
-from kachuful_agents.bots.base import Bot, BotError, Move, SimpleBot, ValueArrays, Values, moves_of
+from kachuful_agents.bots.base import (
+    Bot,
+    BotError,
+    Move,
+    SimpleBot,
+    ValueArrays,
+    Values,
+    moves_of,
+    within_legal,
+)
 from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES
 from kachuful_agents.bots.league import SELF_PLAY, League, OpponentsLike
 from kachuful_agents.bots.loading import (
@@ -47,4 +56,5 @@ __all__ = [
     "moves_of",
     "notify_hand_end",
     "shipped_file",
+    "within_legal",
 ]

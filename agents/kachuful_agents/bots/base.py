@@ -153,7 +153,7 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
     batch = ViewBatch.of(views)
     numbers, chances, expected = bot.act_with_values(batch)
     barred = view_records(batch)["barred"]
-    if chances is not None and np.count_nonzero(barred):
+    if chances is not None and barred.any():
         # For a bot that works out legal moves itself, and so knows nothing of `legal`.
         chances = within_legal(chances, batch)
         numbers = np.where(barred >> numbers & 1, chances.argmax(axis=1), numbers)
@@ -173,11 +173,16 @@ def _by_move(row: Floats, moves: Mapping[int, int | str]) -> dict[str, float]:
 
 
 def within_legal(probabilities: Floats, views: ViewBatch) -> Floats:
-    """Share each view's probability among the moves that its `legal` allows, if it has one."""
-    narrowed = view_records(views)["barred"].nonzero()[0]
-    if not len(narrowed):
+    """Share each view's probability among the moves that the engine allows.
+
+    A bot file knows only the hook and following suit, so this is where it meets every other rule.
+    """
+    legal = views.legal()
+    strays = np.where(legal, 0, probabilities)
+    if not strays.any():
         return probabilities
-    legal = views.legal()[narrowed]
+    narrowed = strays.any(axis=1) & legal.any(axis=1)
+    legal = legal[narrowed]
     kept = probabilities[narrowed] * legal
     # Moves that all have probability 0 are equally good.
     kept = np.where(kept.any(axis=1, keepdims=True), kept, legal)

@@ -27,7 +27,8 @@ class CommandBot(Bot):
     """Runs `command` (split like a shell would, but with no shell) and checks each reply."""
 
     def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self.name, self.timeout = f"cmd:{command}", timeout
+        self.name = f"cmd:{command}"
+        self.timeout = timeout
         try:
             # On Windows a program is handed its command line whole, and splits that itself.
             words = shlex.split(command) if _POSIX else command.strip()
@@ -101,7 +102,8 @@ class CommandBot(Bot):
         self._reader.join(0.2)
 
     def _answer_to(self, view: View) -> int:
-        reply, kind = self._next_reply(), "bid" if view.bidding else "card"
+        reply = self._next_reply()
+        kind = "bid" if view.bidding else "card"
         if isinstance(reply, dict) and reply.get("error") is not None:
             raise KachufulError(f"refused a view: {str(reply['error'])[:300]}")
         if not isinstance(reply, dict) or kind not in reply:

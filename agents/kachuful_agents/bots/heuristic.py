@@ -20,8 +20,8 @@ from kachuful_env.engine import (
     ViewRecord,
     allowed_moves,
     beats,
+    cannot_hold,
     is_bidding,
-    is_void,
     kernel,
     next_seat,
     points,
@@ -43,12 +43,17 @@ class HeuristicBot(Bot):
 
 @kernel
 def _choose(views: Records, moves: Ints) -> None:
-    counts, fewest, most = np.empty(1, COUNT), np.empty(MOVES + 1), np.empty(MOVES + 1)
+    counts = np.empty(1, COUNT)
+    fewest = np.empty(MOVES + 1)
+    most = np.empty(MOVES + 1)
     for row in range(len(views)):
-        view, count = views[row], counts[0]
+        view = views[row]
+        count = counts[0]
         count_cards(view, count)
-        legal, best = allowed_moves(view), -np.inf
-        bid, taken = view.bids[view.seat], view.tricks[view.seat]
+        legal = allowed_moves(view)
+        best = -np.inf
+        bid = view.bids[view.seat]
+        taken = view.tricks[view.seat]
         for move in range(view.hand_size + 1):
             if not legal >> move & 1:
                 continue
@@ -60,7 +65,8 @@ def _choose(views: Records, moves: Ints) -> None:
                 value = wins * _expected_points(view, bid, taken + 1, fewest, most)
                 value += (1 - wins) * _expected_points(view, bid, taken, fewest, most)
             if value > best:
-                best, moves[row] = value, move
+                best = value
+                moves[row] = move
 
 
 @subkernel
@@ -86,7 +92,8 @@ def _steering_range(
 @subkernel
 def _crowding(view: ViewRecord) -> float:
     """Above 1 when the opponents want more than their share of the tricks that are left."""
-    share, excess = view.held[view.seat] / view.players, 0.0
+    share = view.held[view.seat] / view.players
+    excess = 0.0
     for seat in range(view.players):
         if seat != view.seat and view.bids[seat] != NONE:
             excess += max(view.bids[seat] - view.tricks[seat], 0) - share
@@ -103,7 +110,8 @@ def _add_chance(distribution: Floats, highest: int, chance: float) -> None:
 @subkernel
 def _expected_points(view: ViewRecord, bid: int, taken: int, fewest: Floats, most: Floats) -> float:
     """The bid is made unless even the fewest tricks pass it, or even the most fall short."""
-    value, made = 0.0, 1.0
+    value = 0.0
+    made = 1.0
     for more in range(min(view.held[view.seat], view.hand_size - taken) + 1):
         total = taken + more
         chance = fewest[more] if total > bid else most[more] if total < bid else 0.0
@@ -118,24 +126,30 @@ def _wins_this_trick(view: ViewRecord, count: CountRecord, card: int) -> float:
         return 0.0
     led = view.led if view.trick_count else suit_of(card)
     higher = count.unseen[suit_of(card), strength_of(card) + 1 : view.ranks].sum()
-    if suit_of(card) == view.trump:
-        followers, ruffers = (higher, 0) if led == view.trump else (0, higher)
+    # The unseen cards that would beat it: of the led suit, and trumps played on another suit.
+    followers = higher if suit_of(card) == led else 0
+    if view.trump == NONE or led == view.trump:
+        ruffers = 0
     else:
-        followers, ruffers = higher, 0 if view.trump == NONE else count.in_suit[view.trump]
+        ruffers = higher if suit_of(card) == view.trump else count.in_suit[view.trump]
 
-    survives, seat = 1.0, view.seat
+    survives = 1.0
+    seat = view.seat
     for _ in range(view.players - 1 - view.trick_count):
         seat = next_seat(view, seat)
         cards = view.held[seat]
-        follows = 0.0 if is_void(view, seat, led) else holds_any(count, count.in_suit[led], cards)
+        follows = 0.0
+        if not cannot_hold(view, seat, led):
+            follows = holds_any(count, count.in_suit[led], cards)
         overtakes = min(holds_any(count, followers, cards), follows)
         ruffs = (1 - follows) * holds_any(count, ruffers, cards)
-        if ruffers and is_void(view, seat, view.trump):
+        if ruffers and cannot_hold(view, seat, view.trump):
             ruffs = 0.0
         if view.bids[seat] > view.tricks[seat]:
             survives *= 1 - min(0.9 * overtakes + ruffs, 1.0)
         else:
             # A seat that wants no trick takes one only when it has nothing lower.
             lower = holds_any(count, count.in_suit[led] - followers, cards - 1)
-            survives *= 1 - overtakes * (1 - lower) - 0.2 * ruffs
+            unwanted_ruffs = ruffs if view.must_trump else 0.2 * ruffs
+            survives *= 1 - overtakes * (1 - lower) - unwanted_ruffs
     return survives

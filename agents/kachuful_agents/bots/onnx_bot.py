@@ -42,7 +42,9 @@ class UnplayableError(BotError):
 
     def __init__(self, bot: str, problem: str, row: int) -> None:
         super().__init__(bot, problem, row)
-        self.bot, self.problem, self.row = bot, problem, row
+        self.bot = bot
+        self.problem = problem
+        self.row = row
 
     def __str__(self) -> str:
         return f"{self.bot}: {self.problem}"
@@ -52,7 +54,9 @@ class OnnxBot(Bot):
     """Plays its likeliest move, or at a `temperature` above 0 draws one by hashing the view."""
 
     def __init__(self, path: Path, temperature: float = 0.0, seed: int = 0) -> None:
-        self.name, self.temperature, self.seed = str(path), temperature, seed
+        self.name = str(path)
+        self.temperature = temperature
+        self.seed = seed
         try:
             self._content = _read(path)
             check_self_contained(self._content)
@@ -89,9 +93,9 @@ class OnnxBot(Bot):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Shares the session, which never changes and is slow to open."""
-        twin = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(self.__getstate__(), memo), _session=self._session)
-        return twin
+        copied = object.__new__(type(self))
+        vars(copied).update(copy.deepcopy(self.__getstate__(), memo), _session=self._session)
+        return copied
 
     def act(self, views: ViewBatch) -> Ints:
         return self.act_with_probabilities(views)[0]
@@ -112,8 +116,10 @@ class OnnxBot(Bot):
     def _choose(self, views: ViewBatch, outputs: dict[str, Floats]) -> tuple[Ints, Floats]:
         # Bids have probability only while bidding, and cards only in play.
         probabilities = np.add(*(outputs[name] for name in OUTPUTS))
-        if not (sound := abs(probabilities.sum(axis=1) - 1) < 0.01).all():
-            if not views.legal()[row := sound.argmin()].any():
+        sound = abs(probabilities.sum(axis=1) - 1) < 0.01
+        if not sound.all():
+            row = sound.argmin()
+            if not views.legal()[row].any():
                 raise ViewError(f"view {row} has no move: its match is over, or it is not its turn")
             raise BotError(f"{self.name}: is damaged: its probabilities do not add up to 1")
         probabilities = within_legal(probabilities, views)
@@ -127,7 +133,8 @@ class OnnxBot(Bot):
     def _run(self, views: ViewBatch, names: tuple[str, ...]) -> dict[str, Floats]:
         """The named outputs, those by move padded with zeros to `[views, MOVES]`."""
         self._check_rules(views)
-        count, chunk = len(views), 1 if self._portable else _CHUNK
+        count = len(views)
+        chunk = 1 if self._portable else _CHUNK
         outputs: dict[str, Floats] = {
             name: np.zeros(count if name == "win" else (count, MOVES), np.float32) for name in names
         }
@@ -156,7 +163,7 @@ class OnnxBot(Bot):
             view = views[row]
             if refused := outside(self.metadata.requires, view):
                 raise UnplayableError(self.name, f"can't play with {'; '.join(refused)}", row)
-            if not self._warned and (new := outside(self.metadata.trained_on, view)):
+            if not self._warned and (new := self.metadata.untrained(view)):
                 _log.warning("%s was not trained with %s", self.name, "; ".join(new))
                 self._warned = True
             self._checked.add(key)

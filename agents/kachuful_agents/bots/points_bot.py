@@ -15,7 +15,8 @@ class PointsBot(Bot):
     """`bot`, shown views as if they gave neither `scores` nor `hands_left`."""
 
     def __init__(self, bot: Bot) -> None:
-        self.bot, self.name = bot, f"{bot.name}:points"
+        self.bot = bot
+        self.name = f"{bot.name}:points"
 
     def act(self, views: ViewBatch) -> Ints:
         return self.bot.act(_without_standings(views))
@@ -34,7 +35,8 @@ class StatefulPointsBot(StatefulBot):
     """The same for a bot with a memory, which is still told each hand's points."""
 
     def __init__(self, bot: StatefulBot) -> None:
-        self.bot, self.name = bot, f"{bot.name}:points"
+        self.bot = bot
+        self.name = f"{bot.name}:points"
 
     def fresh(self) -> Self:
         return type(self)(fresh_for_seat(self.bot))
@@ -55,5 +57,6 @@ class StatefulPointsBot(StatefulBot):
 def _without_standings(views: ViewBatch) -> ViewBatch:
     copies = views.take(np.arange(len(views)))
     records = view_records(copies)
-    records["scores"], records["hands_left"] = 0, NONE
+    records["scores"] = 0
+    records["hands_left"] = NONE
     return copies

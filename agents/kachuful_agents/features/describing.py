@@ -55,9 +55,9 @@ from kachuful_env.engine import (
     is_bidding,
     legal_bids,
     legal_moves,
-    legal_slots,
     parallel_kernel,
     scratch,
+    slots_following,
     subkernel,
     suit_of,
 )
@@ -211,7 +211,8 @@ def _fill_values(
         find_table_facts(view, below, scale, table[0])
         table_features(table[0], tables[row])
 
-        playable = 0 if is_bidding(view) else legal_slots(view, view.seat, view.hand)
+        # Plain follow-suit under any rules, since a bot file is told of no other duty.
+        playable = 0 if is_bidding(view) else slots_following(view, view.seat, view.hand, view.led)
         for slot in range(view.held[view.seat]):
             find_card_facts(view, slot, playable, below, card[0])
             card_features(table[0], card[0], cards[first[CARDS, row] + slot])

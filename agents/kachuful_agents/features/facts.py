@@ -190,7 +190,7 @@ def find_trick_facts(view: ViewRecord, trick: int, below: Ints, taken: Ints, out
 
 @subkernel
 def find_card_facts(view: ViewRecord, slot: int, legal: int, below: Ints, out: Facts) -> None:
-    """`legal` has a bit for each slot that may be played."""
+    """`legal` has a bit for each slot that following suit allows."""
     card = view.hand[slot]
     suit = suit_of(card)
     _find_place_in_suit(view, card, below, out)

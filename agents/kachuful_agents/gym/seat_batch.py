@@ -71,7 +71,8 @@ class SeatBatch:
             skip_forced=skip_forced,
             record=record or bool(render_mode),
         )
-        self._reward, self._raises = reward, raises(illegal_action)
+        self._reward = reward
+        self._raises = raises(illegal_action)
         self._streak = ForfeitStreak()
         self._rng = np.random.default_rng(env.seed)
         self._started = False
@@ -80,14 +81,16 @@ class SeatBatch:
         self.masks = np.zeros((len(env), env.encoding.actions), np.bool_)
         """The legal actions, as of the last `observe`."""
         self.opponents = league_of(opponents)
-        self._seated, self._seating = self._draw(len(env)), Seating(env)
+        self._seated = self._draw(len(env))
+        self._seating = Seating(env)
 
     def redraw_opponents(self) -> None:
         """Fill every seat afresh, at once, after a change to `opponents`.
 
         A bot with a memory neither leaves a match nor joins one that has begun.
         """
-        drawn, bots = self._draw(len(self.env)), self.opponents.bots
+        drawn = self._draw(len(self.env))
+        bots = self.opponents.bots
         stateful = [place for place, bot in enumerate(bots) if isinstance(bot, StatefulBot)]
         stays = np.isin(self._seated, stateful) | np.isin(drawn, stateful)
         self._seated = np.where(stays, self._seated, drawn)
@@ -130,7 +133,8 @@ class SeatBatch:
 
     def step(self, actions: ArrayLike, moving: Bools | None = None) -> Outcome:
         """Act at the `moving` tables, by default all, and play on to the next decisions."""
-        env, chosen = self.env, self._read(actions)
+        env = self.env
+        chosen = self._read(actions)
         if moving is None:
             moving = np.ones(len(env), np.bool_)
         known = (chosen >= 0) & (chosen < env.encoding.actions)
@@ -141,7 +145,8 @@ class SeatBatch:
         self._collect(self._seating.step(chosen[rows], rows), rows)
         self._let_opponents_move(rows)
 
-        rewards, self._owed = self._owed * moving, self._owed * ~moving
+        rewards = self._owed * moving
+        self._owed = self._owed * ~moving
         self._steps += moving
         terminated = illegal | (moving & env.done & ~env.truncated)
         truncated = moving & (env.truncated | (self._steps >= self._most_steps))
@@ -151,7 +156,8 @@ class SeatBatch:
     def _read(self, actions: ArrayLike) -> Ints:
         if not self._started:
             raise KachufulError("call reset() first")
-        array, tables = np.asarray(actions), len(self.env)
+        array = np.asarray(actions)
+        tables = len(self.env)
         if array.shape != (tables,) or array.dtype.kind not in "iu":
             raise KachufulError(
                 f"actions must be {counted(tables, 'whole number')}, one for each table, "

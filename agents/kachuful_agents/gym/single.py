@@ -41,12 +41,16 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
         **fields: Any,
     ) -> None:
         self._game = game = KachufulEnv(rules, reward=reward, render_mode=render_mode, **fields)
-        self.rules, self.encoding, self.render_mode = game.rules, game.encoding, game.render_mode
+        self.rules = game.rules
+        self.encoding = game.encoding
+        self.render_mode = game.render_mode
         self.observation_space = game.encoding.observation_space()
         self.action_space = game.action_space(_AGENT)
-        self._reward, self._raises = reward, raises(illegal_action)
+        self._reward = reward
+        self._raises = raises(illegal_action)
         self._opponents = league_of(opponents)
-        self._playing, self._streak = False, ForfeitStreak()
+        self._playing = False
+        self._streak = ForfeitStreak()
 
     @property
     def match(self) -> Match:
@@ -82,7 +86,8 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
             observation, info = self._observe(illegal=True)
             return observation, forfeit(self.rules, self._reward, sizes), True, False, info
         reward = self._game.rewards[_AGENT] + self._let_opponents_move()
-        over, truncated = self.match.over, self.match.truncated
+        over = self.match.over
+        truncated = self.match.truncated
         self._playing = not over
         self._streak.count(ended=over, forfeited=0)
         observation, info = self._observe(illegal=False)
@@ -113,7 +118,8 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
 
     def _let_opponents_move(self) -> float:
         """Returns what the learner earned meanwhile."""
-        game, earned = self._game, 0.0
+        game = self._game
+        earned = 0.0
         self._seating.follow(game.match)
         while game.match.turn not in (None, LEARNER):
             game.step(game.action_of(self._seating.move(game.match.view()).value))

@@ -37,7 +37,9 @@ class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
             raise KachufulError(f"autoreset_mode: {unknown(autoreset_mode, modes)}") from None
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self._seats = seats = SeatBatch(num_envs, render_mode=render_mode, **options)
-        self.num_envs, self.rules, self.encoding = len(seats.env), seats.rules, seats.env.encoding
+        self.num_envs = len(seats.env)
+        self.rules = seats.rules
+        self.encoding = seats.env.encoding
         self.render_mode = seats.render_mode
         self.single_observation_space = self.encoding.observation_space()
         self.single_action_space = spaces.Discrete(self.encoding.actions)
@@ -62,14 +64,18 @@ class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:
         """Under `NEXT_STEP`, a table that has just finished ignores its action, and restarts."""
-        seats, waiting, final = self._seats, np.flatnonzero(self._ended), {}
+        seats = self._seats
+        waiting = np.flatnonzero(self._ended)
+        final = {}
         if len(waiting) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise KachufulError(f'table {waiting[0]} has finished; reset it with a "reset_mask"')
         rewards, terminated, truncated, illegal = seats.step(actions, ~self._ended)
         self._ended = terminated | truncated
         if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
-            final, waiting = self._final(illegal), np.flatnonzero(self._ended)
-            self._ended, illegal = np.zeros_like(illegal), np.zeros_like(illegal)
+            final = self._final(illegal)
+            waiting = np.flatnonzero(self._ended)
+            self._ended = np.zeros_like(illegal)
+            illegal = np.zeros_like(illegal)
         seats.restart(waiting)
         return seats.observe(), rewards, terminated, truncated, self._infos(illegal) | final
 
@@ -91,7 +97,8 @@ class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _final(self, illegal: Bools) -> dict[str, Any]:
         """What `SAME_STEP` keeps of the episodes that have just ended."""
-        rows, last = np.flatnonzero(self._ended), np.full(self.num_envs, None)
+        rows = np.flatnonzero(self._ended)
+        last = np.full(self.num_envs, None)
         for row, observation in zip(rows, self._seats.observe(rows), strict=True):
             last[row] = observation
         final = {"final_obs": last, "final_info": self._infos(illegal, self._ended)}

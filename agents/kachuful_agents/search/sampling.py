@@ -8,9 +8,9 @@ from kachuful_env.engine import (
     TableRecord,
     ViewRecord,
     below,
+    cannot_hold,
     copy_public,
     insert_sorted,
-    is_void,
     make_card,
     mix,
     subkernel,
@@ -29,7 +29,7 @@ def sample_deal(view: ViewRecord, count: CountRecord, key: int, table: TableReco
     # Seats with voids draw first, while most is left to choose from.
     for with_voids in (True, False):
         for seat in range(view.players):
-            if (view.voids[seat] != 0) != with_voids:
+            if (view.lacks[seat] != 0) != with_voids:
                 continue
             while wanted[seat]:
                 key = mix(key, 0)
@@ -56,12 +56,12 @@ def _draw_suit(
     view: ViewRecord, seat: int, in_suit: np.ndarray, wanted: np.ndarray, key: int
 ) -> int:
     """A suit that the seat may hold, and that leaves enough for the seats still to draw."""
-    if view.voids[seat] == 0:
+    if view.lacks[seat] == 0:
         return _draw(in_suit, in_suit[: view.suits].sum(), key)
     weights = np.zeros(MAX_SUITS, in_suit.dtype)
     scarce = _scarce_suits(view, in_suit, wanted)
     for suit in range(view.suits):
-        weights[suit] = 0 if is_void(view, seat, suit) or scarce >> suit & 1 else in_suit[suit]
+        weights[suit] = 0 if cannot_hold(view, seat, suit) or scarce >> suit & 1 else in_suit[suit]
     if weights.sum() == 0:
         # No deal fits the voids, so someone revoked; a front end still wants a move.
         return _draw(in_suit, in_suit[: view.suits].sum(), key)
@@ -73,10 +73,10 @@ def _is_plenty(view: ViewRecord, in_suit: np.ndarray, wanted: np.ndarray) -> boo
     """Whether each seat with voids may hold more cards than all such seats together still want."""
     demand, least = 0, 1 << 30
     for seat in range(view.players):
-        if view.voids[seat] and wanted[seat]:
+        if view.lacks[seat] and wanted[seat]:
             supply = 0
             for suit in range(view.suits):
-                supply += 0 if is_void(view, seat, suit) else in_suit[suit]
+                supply += 0 if cannot_hold(view, seat, suit) else in_suit[suit]
             demand, least = demand + wanted[seat], min(least, supply)
     return demand < least
 
@@ -92,7 +92,7 @@ def _scarce_suits(view: ViewRecord, in_suit: np.ndarray, wanted: np.ndarray) -> 
         for suit in range(view.suits):
             supply += in_suit[suit] * (suits >> suit & 1)
         for seat in range(view.players):
-            demand += wanted[seat] * (suits | view.voids[seat] == all_suits)
+            demand += wanted[seat] * (suits | view.lacks[seat] == all_suits)
         if demand >= supply:
             scarce |= suits
     return scarce

@@ -9,7 +9,9 @@ from torch import nn
 
 from kachuful_agents import BotError, load_bot
 from kachuful_agents.bot_file import OUTPUTS
+from kachuful_agents.bots import within_legal
 from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch
+from kachuful_env.engine import Floats
 from kachuful_train.features import draw_standings
 
 _TOLERANCE = 1e-3
@@ -27,11 +29,12 @@ def check_file(path: Path, policy: nn.Module, rule_sets: Sequence[Rules]) -> Non
         raise _refusal("onnxruntime can't open it") from error
     for views in _batches(rule_sets):
         outputs = policy({name: torch.from_numpy(each) for name, each in views.arrays().items()})
-        expected = np.zeros(views.legal().shape)
+        expected: Floats = np.zeros(views.legal().shape)
         for name in OUTPUTS:
             expected[:, : outputs[name].shape[1]] += outputs[name].numpy()
         if not np.isfinite(expected).all():
             raise KachufulError("the module's logits are NaN or infinite")
+        expected = within_legal(expected, views)
         try:
             chances = bot.act_with_probabilities(views)[1]
             assert chances is not None

@@ -40,20 +40,20 @@ class FlatPolicy(nn.Module):
         self.eval()
 
     def forward(self, arrays: Arrays) -> dict[str, Tensor]:
-        return probabilities(arrays, *self.by_move(arrays))
-
-    def by_move(self, arrays: Arrays) -> tuple[Tensor, Tensor, Tensor]:
-        """`[views, MOVES]` logits and legality, and which views are bidding."""
-        arrays = {name: array.long() for name, array in arrays.items()}
-        if not self.sees_scores:
-            arrays["scores"] = arrays["scores"] * 0
-        logits, counts = self.network(self.observation(arrays)), self.observation.counts
-        by_slot = logits.gather(1, counts + self.observation.card_index(arrays, arrays["hand"]))
         tricks = Tricks(arrays)
         bidding = tricks.bidding[:, 0, 0] > 0
         legal = widened(tricks.legal_bids()[:, :, 0]) + widened(tricks.legal_cards()[:, :, 0])
-        by_move = torch.where(bidding[:, None], widened(logits[:, :counts]), widened(by_slot))
-        return by_move, legal > 0, bidding
+        return probabilities(arrays, self.by_move(arrays, bidding), legal > 0, bidding)
+
+    def by_move(self, arrays: Arrays, bidding: Tensor) -> Tensor:
+        """`[views, MOVES]` logits: of the bids for the views that are `bidding`, else of slots."""
+        arrays = {name: array.long() for name, array in arrays.items()}
+        if not self.sees_scores:
+            arrays["scores"] = arrays["scores"] * 0
+        logits = self.network(self.observation(arrays))
+        counts = self.observation.counts
+        by_slot = logits.gather(1, counts + self.observation.card_index(arrays, arrays["hand"]))
+        return torch.where(bidding[:, None], widened(logits[:, :counts]), widened(by_slot))
 
 
 class FlatBot(Bot):
@@ -64,8 +64,8 @@ class FlatBot(Bot):
 
     @torch.inference_mode()
     def logits(self, views: ViewBatch) -> Tensor:
-        by_move, legal, _ = self.policy.by_move(as_arrays(views))
-        return by_move.masked_fill(~legal, -torch.inf)
+        by_move = self.policy.by_move(as_arrays(views), torch.from_numpy(views.bidding))
+        return by_move.masked_fill(torch.from_numpy(~views.legal()), -torch.inf)
 
     def act(self, views: ViewBatch) -> Ints:
         return self.logits(views).argmax(1).numpy()
@@ -91,7 +91,8 @@ def export_policy(
             bot is then shown none. By default it is read from an SB3 model, and else is `match`.
         overwrite: Replace a file that exists.
     """
-    rules, network = load_rules(rules), logits_network(module)
+    rules = load_rules(rules)
+    network = logits_network(module)
     if hasattr(module, "get_vec_normalize_env"):
         network = nn.Sequential(*carried_layers(module, rules), network)
     policy = FlatPolicy(network, rules, episode or _episode_of(module))
@@ -114,7 +115,8 @@ class _Actor(nn.Module):
 
     def __init__(self, policy: Any) -> None:
         super().__init__()
-        self.features, self.body = policy.pi_features_extractor, policy.mlp_extractor
+        self.features = policy.pi_features_extractor
+        self.body = policy.mlp_extractor
         self.head = policy.action_net
 
     def forward(self, observations: Tensor) -> Tensor:

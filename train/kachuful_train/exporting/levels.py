@@ -38,7 +38,8 @@ class Handicapped(nn.Module):
 
     def __init__(self, policy: nn.Module, level: Level) -> None:
         super().__init__()
-        self.policy, self.level = policy, level
+        self.policy = policy
+        self.level = level
 
     def forward(self, arrays: Arrays) -> dict[str, Tensor]:
         known = {
@@ -74,8 +75,10 @@ def off_by_one(bids: Tensor, allowed: Tensor, upwards: Tensor) -> Tensor:
     tops = (bids == bids.amax(1, keepdim=True)).float()
     best = tops * (tops.cumsum(1) < 2).float()
     padded = functional.pad(best, (1, 1))
-    above, below = padded[:, :-2] * allowed, padded[:, 2:] * allowed
-    has_above, has_below = above.sum(1, keepdim=True), below.sum(1, keepdim=True)
+    above = padded[:, :-2] * allowed
+    below = padded[:, 2:] * allowed
+    has_above = above.sum(1, keepdim=True)
+    has_below = below.sum(1, keepdim=True)
     other = above * (1 - has_below * (1 - upwards)) + below * (1 - has_above * upwards)
     best = best * other.sum(1, keepdim=True)
     high, low = ((bids * each).sum(1, keepdim=True) for each in (best, other))

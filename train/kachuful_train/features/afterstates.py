@@ -132,9 +132,11 @@ def _first_unit(tables: Records) -> float:
 @parallel_kernel
 def _fill_final(tables: Records, relative: bool, first: Ints, results: Floats) -> None:
     for row in each(len(tables)):
-        table, scale = tables[row], point_scale(tables[row], relative)
+        table = tables[row]
+        scale = point_scale(tables[row], relative)
         for seat in range(table.players):
-            bid, taken = table.bids[seat], table.tricks[seat]
+            bid = table.bids[seat]
+            taken = table.tricks[seat]
             results[0, first[row] + seat] = payoff(table, bid, taken, scale)
             results[1, first[row] + seat] = taken - bid
 
@@ -150,10 +152,15 @@ def _describe(
     firsts: Ints,
     ended: Bools,
 ) -> None:
-    views, counts, tried = scratch(1, VIEW), scratch(1, COUNT), scratch(2, TABLE)
+    views = scratch(1, VIEW)
+    counts = scratch(1, COUNT)
+    tried = scratch(2, TABLE)
     held = scratch((MAX_PLAYERS, MAX_SUITS), np.int32)
     for index in each(len(rows)):
-        row, first, after, count = rows[index], firsts[index], tried[0], counts[0]
+        row = rows[index]
+        first = firsts[index]
+        after = tried[0]
+        count = counts[0]
         copy_hand(tables[row], after)
         apply_through_forced(after, moves[index])
         ended[index] = is_played_out(after)
@@ -176,7 +183,8 @@ def _describe(
 def _add_playout(
     table: TableRecord, end: TableRecord, seat: int, scale: Scale, share: float, out: _SeatRow
 ) -> None:
-    bid, taken = end.bids[seat], end.tricks[seat]
+    bid = end.bids[seat]
+    taken = end.tricks[seat]
     out.points += share * payoff(table, bid, taken, scale)
     out.made += share * (taken == bid)
     out.over += share * (taken > bid)
@@ -204,13 +212,17 @@ def _describe_cards(
     hand = table.hands[seat]
     legal = legal_slots(table, seat, hand) if table.trick_count else 0
     for slot in range(table.held[seat]):
-        suit, strength = suit_of(hand[slot]), strength_of(hand[slot])
+        suit = suit_of(hand[slot])
+        strength = strength_of(hand[slot])
         opposed = 0
         for other in range(table.players):
             opposed |= held[other, suit] * (other != seat)
         # Products and not branches, since no processor could guess them.
-        is_trump, is_side, contested = suit == table.trump, suit != table.trump, opposed != 0
-        is_top, is_bottom = opposed >> strength == 0, opposed & ((2 << strength) - 1) == 0
+        is_trump = suit == table.trump
+        is_side = suit != table.trump
+        contested = opposed != 0
+        is_top = opposed >> strength == 0
+        is_bottom = opposed & ((2 << strength) - 1) == 0
         out.trumps += is_trump / 2
         out.top_trumps += is_trump & is_top
         out.top_cards += is_side & contested & is_top
@@ -224,20 +236,31 @@ def _describe_cards(
 
 @subkernel
 def _describe_public(table: TableRecord, seat: int, scale: Scale, out: _SeatRow) -> None:
-    left, bid = table.held[table.turn], table.bids[seat]
+    left = table.held[table.turn]
+    bid = table.bids[seat]
     if bid != NONE:
         need = bid - table.tricks[seat]
-        out.has_bid, out.bid, out.need = 1, bid / 2, need / 2
-        out.needs_none, out.needs_one, out.needs_all = need == 0, need == 1, need == left
+        out.has_bid = 1
+        out.bid = bid / 2
+        out.need = need / 2
+        out.needs_none = need == 0
+        out.needs_one = need == 1
+        out.needs_all = need == left
         out.has_missed = need < 0 or need > left
         out.stake = (1 - out.has_missed) * payoff(table, bid, bid, scale) / 2
         out.banked = payoff(table, bid, table.tricks[seat], scale) / 2
-    out.to_move, out.moved_last = seat == table.turn, next_seat(table, seat) == table.turn
+    out.to_move = seat == table.turn
+    out.moved_last = next_seat(table, seat) == table.turn
     out.to_lead = seat == table.turn and table.trick_count == 0
-    out.has_played, out.winning = table.held[seat] < left, seat == table.winner
-    out.dealer, out.bidding = seat == table.dealer, is_bidding(table)
-    out.left, out.ending, out.share = left / 4, left <= 2, 2 / table.players
-    out.hook, out.has_trump = table.hook, table.trump != NONE
+    out.has_played = table.held[seat] < left
+    out.winning = seat == table.winner
+    out.dealer = seat == table.dealer
+    out.bidding = is_bidding(table)
+    out.left = left / 4
+    out.ending = left <= 2
+    out.share = 2 / table.players
+    out.hook = table.hook
+    out.has_trump = table.trump != NONE
     out.per_trick = 4 * payoff(table, 0, 1, scale)
     if not is_bidding(table):
         out.pressure = -left / 2

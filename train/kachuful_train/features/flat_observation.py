@@ -15,8 +15,11 @@ class FlatObservation(nn.Module):
     def __init__(self, rules: Rules) -> None:
         super().__init__()
         encoding = encoding_of(rules)
-        self.players, self.cards, self.counts = rules.players, encoding.cards, encoding.counts
-        self.suits, self.ranks = len(rules.deck.suits), len(rules.deck.ranks)
+        self.players = rules.players
+        self.cards = encoding.cards
+        self.counts = encoding.counts
+        self.suits = len(rules.deck.suits)
+        self.ranks = len(rules.deck.ranks)
 
     def forward(self, arrays: Arrays) -> Tensor:
         tricks = Tricks(arrays)
@@ -60,7 +63,8 @@ class FlatObservation(nn.Module):
         }
 
     def _seats(self, arrays: Arrays) -> dict[str, Tensor]:
-        seat, left = arrays["seat"][:, None], arrays["hands_left"][:, None]
+        seat = arrays["seat"][:, None]
+        left = arrays["hands_left"][:, None]
         seats = (seat + torch.arange(self.players, device=seat.device)) % self.players
         bids, tricks, scores = (
             arrays[name].gather(1, seats) for name in ("bids", "tricks", "scores")

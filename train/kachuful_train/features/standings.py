@@ -24,6 +24,7 @@ from kachuful_env.engine import (
     parallel_kernel,
     points,
     scratch,
+    subkernel,
 )
 from kachuful_env.envs import table_records
 from kachuful_train.features.arrays import as_array, as_tensor
@@ -51,10 +52,13 @@ def final_chances(env: BatchEnv) -> Tensor:
 @parallel_kernel
 def _draw_standings(tables: Records) -> None:
     for row in each(len(tables)):
-        table, key = tables[row], mix(tables[row].key, -3)
+        table = tables[row]
+        key = mix(table.key, -3)
         if fraction(key) < HIDDEN_SHARE:
             table.hands_left = NONE
-        for number in range(table.hand_number if table.hands_left != NONE else 0):
+        if table.hands_left == NONE:
+            continue
+        for number in range(table.hand_number):
             # This hand's payoffs stand for the earlier ones', and so bound their size.
             size = min(table.schedule[number], table.hand_size)
             for seat in range(table.players):
@@ -63,8 +67,16 @@ def _draw_standings(tables: Records) -> None:
                     key = mix(key, 0)
                     bid += fraction(key) * table.players < 1
                 key = mix(key, 0)
-                off = 1 if bid == 0 or (bid < size and key & 1) else -1
-                table.scores[seat] += points(table, bid, bid + off * (fraction(key) > _MADE_SHARE))
+                table.scores[seat] += points(table, bid, _draw_tricks(bid, size, key))
+
+
+@subkernel
+def _draw_tricks(bid: int, size: int, key: int) -> int:
+    """The bid is made, or else missed by one trick."""
+    if fraction(key) <= _MADE_SHARE:
+        return bid
+    goes_over = bid == 0 or (bid < size and key & 1 == 1)
+    return bid + 1 if goes_over else bid - 1
 
 
 @parallel_kernel
@@ -79,6 +91,7 @@ def _fill_chances(tables: Records, first: Ints, chances: Floats) -> None:
             for seat in range(table.players):
                 odds = 0.0
                 for other in range(table.players):
-                    gap = table.scores[other] - table.scores[seat]
-                    odds += math.exp(min(gap / noise, 30.0)) if other != seat else 0.0
+                    if other != seat:
+                        gap = table.scores[other] - table.scores[seat]
+                        odds += math.exp(min(gap / noise, 30.0))
                 chances[first[row] + seat] = win_chance(odds)

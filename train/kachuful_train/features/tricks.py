@@ -1,6 +1,7 @@
 """The rules of play on tensors, so that a bot file needs to be told only plain facts.
 
-This code travels inside every bot file. Its flags are floats, as a portable file needs.
+This code travels inside every bot file. Its flags are floats, as a portable file needs. A file
+is not told of `must_trump`, so its readers narrow its moves to those that the engine allows.
 """
 
 from collections.abc import Mapping
@@ -104,7 +105,7 @@ class Tricks:
         return (self.power_of(suit, strength, self.led_now) > self.best).float()
 
     def legal_cards(self) -> Tensor:
-        """`[views, slots, 1]`. Of identical cards, which are neighbours, the first."""
+        """`[views, slots, 1]`. By following suit; of identical cards, the first."""
         suit, strength = self._arrays["hand"].float().split(1, 2)
         card = suit * (1 << SUIT_SHIFT) + strength
         distinct = (card > functional.pad(card, (0, 0, 1, 0), value=NONE)[:, :-1]).float()
