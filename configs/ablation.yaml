@@ -1,6 +1,6 @@
 # The base of the ablation in docs/sweeps.md: `quick`, in smaller updates to suit a short run.
 version: 1
-extends: quick
+extends: builtin:quick
 
 ppo:
   hands: 512

@@ -1,7 +1,7 @@
 # Plain PPO on our policy network, to measure the method against. The numbers are the paper's for
 # Atari, but for its general clip of 0.2. Nothing is discounted, since a hand is short.
 version: 1
-extends: quick
+extends: builtin:quick
 
 network:
   critic: view

@@ -5,13 +5,11 @@ import argparse
 from kachuful_train import load_config, train
 
 CONFIG = {
-    "init": "champion",
+    "init": "builtin:champion",
     "decisions": 2_000_000,
     # No hook, a flat 5 for a made bid, and 3 off for each trick over or under.
     "rules": {"hook": False, "scoring": {"made": 5, "per_miss": 3}},
-    # Gentler than a run from nothing, so as not to undo what the champion knows.
-    "ppo": {"learning_rate": {"start": 5e-4, "end": 0}, "entropy": 0.02},
-    "evaluation": {"baselines": ["champion:points"], "every": 500_000},
+    "evaluation": {"every": 500_000},
 }
 
 
@@ -21,9 +19,11 @@ def main() -> None:
     parser.add_argument("overrides", nargs="*", metavar="section.key=value")
     options = parser.parse_args()
 
-    if result := train(load_config(CONFIG, options.overrides), options.out):
-        for each in result.evaluations:
-            print(f"against {each.opponent}: {each.margin:+.1f} ± {each.margin_ci95:.1f}")
+    result = train(load_config(CONFIG, options.overrides), options.out)
+    if result and result.against_start:
+        # The run plays to win, as the champion does, so it is judged by its wins.
+        lead, interval = result.against_start.lead(result.by)
+        print(f"against champion: {lead:+.1f} ± {interval:.1f} wins per 100 matches")
 
 
 if __name__ == "__main__":  # each worker imports this file

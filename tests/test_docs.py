@@ -19,14 +19,14 @@ from kachuful_agents import load_bot
 from kachuful_app.cli import main
 from kachuful_env import Match, load_records
 from kachuful_train import load_config
-from training import ROOT, TINY
+from training import BRIEF, ROOT, TINY
 
 PAGES = [ROOT / "README.md", ROOT / "checkpoints/README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(python|bash)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SMALL_EVALUATION = [setting for setting in TINY if setting.startswith("evaluation")]
 BUDGETS = {
     "train": TINY,
-    "exploit": [*TINY, "--deals", "2"],
+    "exploit": [*BRIEF, "--deals", "2"],
     "evaluate": ["--deals", "2"],
     "sweep": [*TINY, "decisions=1"],
     "tournament": ["--deals", "2"],
@@ -114,10 +114,8 @@ def check_sweep(words, printed):
 
 
 def check_exploit(words, printed):
-    assert printed.startswith(f"against {words[1]}, from the weights of {words[1]},")
-    start, end, gain = map(float, re.findall(MARGIN, printed))
-    assert start == 0  # The learner begins as a copy of the bot.
-    assert gain == pytest.approx(end - start, abs=0.011)
+    assert re.match(rf"a best response against {words[1]}: {MARGIN} points", printed)
+    assert "a lower bound" in printed
     assert_plays(re.search(r"the learner's run is (.*)", printed)[1])
 
 

@@ -11,7 +11,7 @@ from PIL import Image
 from kachuful_agents import load_bot
 from kachuful_env import Match
 from kachuful_train.run import Checkpoint
-from training import ROOT, TINY
+from training import BRIEF, ROOT, TINY
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_the_ablation_prints_each_switchs_gain_over_the_whole_method(run, monkey
     def train(config, folder, **_):
         folder.parent.mkdir(parents=True, exist_ok=True)
         margin = config.ppo.playouts + 10 * (config.network.critic == "deal")
-        write_result(folder, evaluations=[{"margin": margin}])
+        write_result(folder, evaluations=[{"margin": margin, "win_share": 0.25, "matches": 8}])
 
     monkeypatch.setattr("kachuful_train.sweeping.train", train)
     assert run("examples/ablation.py").splitlines() == [
@@ -107,9 +107,9 @@ def test_the_ablation_prints_each_switchs_gain_over_the_whole_method(run, monkey
     ]
 
 
-def test_the_house_rule_run_starts_from_the_champion(run, tmp_path):
-    found = margins(run("examples/house_rule.py", *TINY, "decisions=1", "ppo.learning_rate=0"))
-    assert found == stored_margins(tmp_path / "runs/house_rule") == {"champion:points": 0}
+def test_the_house_rule_run_starts_from_the_champion(run):
+    found = margins(run("examples/house_rule.py", *BRIEF, "decisions=1", "ppo.learning_rate=0"))
+    assert found == {"champion": 0}
     config = Checkpoint.load("runs/house_rule").config
     assert config.network == Checkpoint.load("champion").config.network
     assert (config.base_rules.scoring.made, config.base_rules.scoring.per_miss) == (5, 3)

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from kachuful_app.cli import main
-from training import TINY, start_script
+from training import BRIEF, TINY, start_script
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_an_export_spares_a_file_that_another_wrote_since_it_began(kachuful, mon
 
 
 def test_exploit_keeps_its_run_and_resumes_it(kachuful):
-    command = ["exploit", "random", "--deals", "2", *TINY]
+    command = ["exploit", "random", "--deals", "2", *BRIEF]
     assert str(Path("runs", "exploit")) in kachuful(*command, "decisions=1")
     assert Path("runs/exploit/checkpoint.safetensors").is_file()
     first = json.loads(Path("runs/exploit/result.json").read_text())

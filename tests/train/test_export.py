@@ -8,7 +8,7 @@ import torch
 
 from kachuful_agents import evaluate, load_bot
 from kachuful_agents.bots import shipped_file
-from kachuful_env import Match, ViewBatch
+from kachuful_env import KachufulError, Match, ViewBatch
 from kachuful_train import export, load_config, train
 from kachuful_train.models import Model
 from kachuful_train.run import Checkpoint
@@ -115,6 +115,16 @@ def test_a_network_that_would_export_wrongly_is_refused_before_it_trains(tmp_pat
     with refused("the run was not started, as it could not end: the exported graph does not play"):
         train(tiny(), tmp_path, network=Miscounts, quiet=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_trial_before_a_run_exports_the_bot_of_its_last_stage(tmp_path, monkeypatch):
+    def tell_the_goal(policy, rule_sets, *_):
+        raise KachufulError(f"{rule_sets[-1].players} players, {policy.features.standings}")
+
+    monkeypatch.setattr("kachuful_train.exporting.graph.write_bot_file", tell_the_goal)
+    stages = "stages=[{}, {reward: win, mix: [{rules: {players: 3}}]}]"
+    with refused("could not end: 3 players, True"):
+        train(tiny("decisions=100001", stages), tmp_path, quiet=True)
 
 
 def test_a_long_run_of_our_own_network_tries_its_export_too(tmp_path, monkeypatch):

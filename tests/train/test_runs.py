@@ -227,11 +227,13 @@ def test_a_checkpoint_that_cannot_be_opened_is_refused_with_the_reason(tmp_path)
 
 def test_a_result_goes_with_the_bot_that_it_describes(run, tmp_path):
     copy = shutil.copytree(run, tmp_path / "run")
-    export(copy, copy / "bot.onnx")
+    with refused("bot.onnx: already exists"):
+        export(copy, copy / "bot.onnx")
+    export(copy, copy / "bot.onnx", overwrite=True)
     assert read_result(copy) == read_result(run) is not None
     shutil.copy(ROOT / "tests/samples/bot_v1.onnx", copy / "bot.onnx")
     assert read_result(copy) is None
-    export(ROOT / "tests/samples/run_v1", copy / "bot.onnx")
+    export(ROOT / "tests/samples/run_v1", copy / "bot.onnx", overwrite=True)
     assert not (copy / "result.json").exists()
 
 

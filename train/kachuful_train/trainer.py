@@ -118,7 +118,7 @@ def train(
                 world.broadcast(safetensors.torch.save(start.tensors))
                 progress = _learn(start, make(config, world), folder, console, on_metrics)
 
-            export(folder, folder / BOT_NAME, network=network)
+            export(folder, folder / BOT_NAME, network=network, overwrite=True)
             by = "win" if Checkpoint(config, progress, {}).stages[-1].reward == "win" else "margin"
             return write_result(folder, config, progress, by)
 
@@ -143,7 +143,7 @@ def _keep_start(source: Checkpoint | None, folder: Path, network: NetworkFactory
         return
     with tempfile.TemporaryDirectory() as scratch:
         source.save(Path(scratch, CHECKPOINT_NAME))
-        export(Path(scratch), folder / START_NAME, network=network)
+        export(Path(scratch), folder / START_NAME, network=network, overwrite=True)
 
 
 def _warn_of_targets(config: Config) -> None:

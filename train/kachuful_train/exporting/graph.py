@@ -57,7 +57,7 @@ def write_bot_file(
     rule_sets: Sequence[Rules],
     about: Metadata,
     path: Path,
-    overwrite: bool = True,
+    overwrite: bool = False,
     portable: bool = False,
 ) -> None:
     """Save `policy`, which maps `Arrays` to outputs by name, if the file then plays as it does."""
@@ -113,7 +113,7 @@ def export(
     path: str | Path,
     *,
     network: NetworkFactory | None = None,
-    overwrite: bool = True,
+    overwrite: bool = False,
     level: str | None = None,
     portable: bool = False,
     rules: RulesLike = None,
@@ -166,7 +166,7 @@ def load_policy(
 
 def _sample_arrays(rules: Rules) -> Arrays:
     """Views from every stage of a match, so that the trace takes every path."""
-    env, bot = BatchEnv(rules, 2, seed=0), load_bot("random")
+    env, bot = BatchEnv(rules, 2, seed=0), load_bot(f"{BUILT_IN}random")
     views: list[View] = []
     while not env.done.any() and len(views) < 256:
         views.append(env.views()[0])

@@ -21,6 +21,7 @@ def try_saving(config: Config, network: NetworkFactory | None) -> None:
     with tempfile.TemporaryDirectory() as scratch, tuned_process():
         learner, noise = PpoLearner(config, World(), network), torch.Generator().manual_seed(0)
         learner.league.close()
+        learner.progress.stages = list(range(len(config.staged())))
         # A layer that starts at or near zero would hide whatever goes wrong before it.
         for weight in learner.model.network.parameters():
             if weight.dim() > 1:
