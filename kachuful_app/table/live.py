@@ -211,8 +211,8 @@ class LiveRoom:
 
     async def _play_bot(self, sitting: Sitting, seat: int) -> None:
         room, match, pace = self.room, sitting.match, self._house.pace
-        before = (seat - 1) % room.rules.players
-        open_bid = match.can_change_bid(before) and not room.is_bot(before)
+        people = (each for each in range(room.rules.players) if not room.is_bot(each))
+        open_bid = any(map(match.can_change_bid, people))
         pause = pace.open_bid if open_bid else pace.bot * random.uniform(0.7, 1.3)
         (move, level), _ = await asyncio.gather(
             self._house.bots.move(room.level, match.view(seat), match), asyncio.sleep(pause)

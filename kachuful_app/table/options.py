@@ -28,7 +28,8 @@ class Options:
     def pick(self, changes: dict[str, Any], people: int) -> None:
         """Make a change from a button, which overrules any text refused for the same option."""
         overruled = self._change(changes, people)
-        waiting, self.refusals = self.refusals, {}
+        waiting = self.refusals
+        self.refusals = {}
         for box, refusal in waiting.items():
             if overruled.isdisjoint(refusal.changes):
                 # It may suit the new rules: a hand too large for one deck fits two.

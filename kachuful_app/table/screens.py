@@ -16,7 +16,8 @@ from kachuful_env.rules import Formulas, payoffs
 
 def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
     """The part of a screen that is the same for everyone in the room."""
-    rules, sitting = room.rules, room.sitting
+    rules = room.rules
+    sitting = room.sitting
     owners = {person.seat: person.name for person in room.people}
     seats = [
         {
@@ -49,7 +50,8 @@ def shared_screen(room: Room, away: Collection[int]) -> dict[str, Any]:
 
 def own_screen(room: Room, key: str) -> dict[str, Any]:
     """The part of a screen that belongs to one token."""
-    person, host = room.person(key), key == room.host_key
+    person = room.person(key)
+    host = key == room.host_key
     refusals = room.options.refusals if host else {}
     screen = {
         "host": host,
@@ -64,7 +66,8 @@ def own_screen(room: Room, key: str) -> dict[str, Any]:
 
 def may_review(room: Room, key: str) -> bool:
     """Whether a match is over that this token hosted or sat at."""
-    person, finished = room.person(key), room.finished
+    person = room.person(key)
+    finished = room.finished
     if finished is None or person is None:
         return finished is not None and key == room.host_key
     return person.seat is not None and person.name in (
@@ -127,7 +130,9 @@ def _mine(sitting: Sitting, person: Person) -> dict[str, Any] | None:
     view = sitting.match.view(person.seat)
     in_charge = not person.replaced and sitting.turn is not None
     changing = in_charge and sitting.can_change_bid(person.seat, person.name)
-    legal = (_before_bidding(view) if changing else view).legal_moves if in_charge else []
+    legal = view.legal_moves if in_charge else []
+    if changing:  # a dealer who is to lead has both cards and bids to choose from
+        legal += _before_bidding(view).legal_moves
     return {
         "cards": [] if is_hand_ending(sitting) else view.hand,
         "legal": legal,

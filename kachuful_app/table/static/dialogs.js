@@ -5,7 +5,7 @@ import { invitation, nextMatchGuests, remover, requests } from "./joining.js";
 import { reviewButton, reviewContent } from "./review.js";
 import { rulesPanel, trumpsText } from "./rules.js";
 import { wholeSheet } from "./sheet.js";
-import { hookText, nameOf, scheduleText, scoringText } from "./words.js";
+import { firstLeadText, followText, hookText, nameOf, scheduleText, scoringText } from "./words.js";
 
 /** @import { Page, Screen } from "./types.js" */
 
@@ -69,7 +69,7 @@ function howToPlay(screen) {
     ["Bid.", `Say how many tricks you will take.${hookText(screen?.rules)}`],
     [
       "Play.",
-      "A trick is one card from everyone. Follow the suit that was led; if you can't, play anything.",
+      `A trick is one card from everyone. ${firstLeadText(screen?.rules)} ${followText(screen?.rules)}`,
     ],
     [
       "Take tricks.",

@@ -28,7 +28,7 @@ export function hand(page, board, mine) {
       "data-barred": playing && !mine.legal.includes(card),
     }),
   );
-  let text = hint ? adviceText(hint) : prompt(board, mine, seat);
+  let text = hint ? adviceText(hint) : prompt(screen, board, mine);
   if (replaced) text = "A bot is playing for you.";
   return h(
     "section.mine",
@@ -48,7 +48,7 @@ export function hand(page, board, mine) {
         h("p", {}, text, hint?.values && h("small.key", {}, FIGURES_KEY)),
         reclaimer(page),
       ),
-      typeof mine.legal[0] === "number" && bids(page, board, mine, hint),
+      mine.legal.some((move) => typeof move === "number") && bids(page, board, mine, hint),
     ),
     h(".cards", {}, cards),
   );
@@ -107,12 +107,16 @@ function bids({ screen, send }, board, mine, hint) {
 }
 
 /**
+ * @param {Screen} screen
  * @param {Board} board
  * @param {Mine} mine
- * @param {number} seat
  */
-function prompt(board, mine, seat) {
+function prompt(screen, board, mine) {
+  const seat = screen.seat ?? 0;
   const bid = board.bids[seat] ?? null;
+  if (mine.changing && board.turn === seat) {
+    return `You bid ${bid}, the most. Lead any card, or change your bid first.`;
+  }
   if (mine.changing) {
     const until = board.bidding ? "the next player bids" : "the first card is played";
     return `You bid ${bid}. You can change it until ${until}.`;
@@ -124,6 +128,8 @@ function prompt(board, mine, seat) {
   const lead = board.trick[0]?.[1];
   if (!lead) return `${tally} Lead any card.`;
   const { suit } = split(lead);
-  const follows = mine.cards.some((card) => split(card).suit === suit);
-  return `${tally} ${follows ? `Follow ${suit}.` : `No ${suit}: play any card.`}`;
+  const held = mine.cards.map((card) => split(card).suit);
+  if (held.includes(suit)) return `${tally} Follow ${suit}.`;
+  const owesTrump = screen.rules.must_trump && held.includes(board.trump ?? "");
+  return `${tally} No ${suit}: play ${owesTrump ? "a trump" : "any card"}.`;
 }

@@ -3,7 +3,15 @@
 import { EXTRA_SUITS, suitBadge } from "./cards.js";
 import { field, note, oneOf, option, stepper, toggle } from "./controls.js";
 import { button, h } from "./dom.js";
-import { capital, levelText, scheduleText, scoringText } from "./words.js";
+import {
+  acesLow,
+  capital,
+  levelText,
+  numbersBetween,
+  scheduleText,
+  scoringText,
+  usualRanks,
+} from "./words.js";
 
 /** @import { Formulas, Page, Rules, Screen, Terms } from "./types.js" */
 
@@ -44,6 +52,18 @@ const TERMS = [
 const FORMULAS = [
   ["If made", "if_made"],
   ["If missed", "if_missed"],
+];
+
+/** @type {[string, boolean][]} */
+const DUTIES = [
+  ["Play anything", false],
+  ["Must trump", true],
+];
+
+/** @type {[string, string][]} */
+const FIRST_LEADS = [
+  ["After the dealer", "after_dealer"],
+  ["Highest bid", "highest_bid"],
 ];
 
 const FIRST_TERMS = { made: 10, per_bid: 1 };
@@ -92,6 +112,14 @@ export function gameOptions(page) {
         stepper(rules.hook_from, ...bounds.hook_from, (hook_from) => change({ hook_from })),
         h("span.note", {}, "In smaller hands the dealer may bid anything."),
       ),
+    option(
+      "First lead",
+      oneOf(FIRST_LEADS, rules.first_lead, (first_lead) => change({ first_lead })),
+    ),
+    option(
+      "If you can't follow",
+      oneOf(DUTIES, rules.must_trump, (must_trump) => change({ must_trump })),
+    ),
     option(
       "Target score",
       toggle("None", !rules.target_score, () => change({ target_score: null })),
@@ -221,17 +249,38 @@ export function deckOptions(page) {
   /** @param {string} suit */
   const extraSuit = (suit) => {
     const added = rules.extra_suits.includes(suit);
+    const others = rules.extra_suits.filter((each) => each !== suit);
+    const extra_suits = added ? others : [...others, suit];
     return toggle([suitBadge(suit), capital(suit)], added, () =>
-      change(added ? withoutSuit(rules, suit) : { extra_suits: [...rules.extra_suits, suit] }),
+      change({ extra_suits, suits: 4, trumps: trumpsWithout(rules, added ? [suit] : []) }),
     );
   };
+  /** @param {number} suits */
+  const keepSuits = (suits) =>
+    change({ suits, extra_suits: [], trumps: trumpsWithout(rules, deck.suits.slice(suits)) });
+  const everyRank = usualRanks(rules).length;
+  /**
+   * A limit on the ranks lapses once it would keep them all.
+   * @param {number | null} kept
+   * @param {number} among
+   */
+  const limit = (kept, among) => (kept !== null && kept < among ? kept : null);
   /** @param {number} highest_number */
   const renumber = (highest_number) =>
-    change({ highest_number, rank_order: reordered(rules, highest_number) });
+    change({
+      highest_number,
+      rank_order: reordered(rules, highest_number),
+      ranks: limit(rules.ranks, usualRanks({ ...rules, highest_number }).length),
+    });
   /** @param {number} lowest_number */
   const strip = (lowest_number) =>
-    change({ lowest_number, rank_order: stripped(rules, lowest_number) });
+    change({
+      lowest_number,
+      rank_order: stripped(rules, lowest_number),
+      ranks: limit(rules.ranks, usualRanks({ ...rules, lowest_number }).length),
+    });
   return [
+    option("Suits", stepper(rules.suits, ...bounds.suits, keepSuits)),
     option("Extra suits", EXTRA_SUITS.map(extraSuit)),
     option(
       "Lowest number",
@@ -244,6 +293,13 @@ export function deckOptions(page) {
       h("span.note", {}, "Added numbers rank between the 10 and the jack."),
     ),
     option(
+      "Ranks",
+      stepper(deck.ranks.length, bounds.ranks[0], everyRank, (kept) =>
+        change({ ranks: limit(kept, everyRank) }),
+      ),
+      h("span.note", {}, "Only the strongest so many stay in the deck."),
+    ),
+    option(
       "Decks",
       stepper(rules.decks, ...bounds.decks, (decks) => change({ decks })),
       h("span.note", {}, "Of two identical cards, the first played wins."),
@@ -254,23 +310,13 @@ export function deckOptions(page) {
 }
 
 /**
+ * The host's trumps, less the suits that leave the deck.
  * @param {Rules} rules
- * @param {string} suit
+ * @param {string[]} gone
  */
-function withoutSuit({ extra_suits, trumps }, suit) {
-  const left = Array.isArray(trumps) ? trumps.filter((each) => each !== suit) : trumps;
-  return {
-    extra_suits: extra_suits.filter((each) => each !== suit),
-    trumps: left?.length ? left : null,
-  };
-}
-
-/**
- * @param {number} lowest
- * @param {number} highest
- */
-function numbersBetween(lowest, highest) {
-  return Array.from({ length: highest - lowest + 1 }, (_, index) => String(lowest + index));
+function trumpsWithout({ trumps }, gone) {
+  const left = Array.isArray(trumps) ? trumps.filter((suit) => !gone.includes(suit)) : trumps;
+  return left?.length ? left : null;
 }
 
 /**
@@ -298,8 +344,8 @@ function reordered({ rank_order, highest_number }, highest) {
  * @param {Change} change
  */
 function rankOrder({ screen, choices, choose }, change) {
-  const { ranks } = screen.deck;
-  const numbers = numbersBetween(screen.rules.lowest_number, screen.rules.highest_number);
+  const { rules } = screen;
+  const ranks = rules.rank_order ?? usualRanks(rules);
   const at = ranks.indexOf(choices.rank ?? "");
   /**
    * @param {string} label
@@ -313,8 +359,8 @@ function rankOrder({ screen, choices, choose }, change) {
   };
   /** @type {[string, string[]][]} */
   const usual = [
-    ["Aces high", [...numbers, "J", "Q", "K", "A"]],
-    ["Aces low", ["A", ...numbers, "J", "Q", "K"]],
+    ["Aces high", usualRanks(rules)],
+    ["Aces low", acesLow(rules)],
   ];
   return option(
     "Rank order",

@@ -1,7 +1,16 @@
 // A table's rules in a few sentences, with those that would surprise a player picked out.
 
 import { h } from "./dom.js";
-import { listed, scheduleText, scoringText, shortened } from "./words.js";
+import {
+  acesLow,
+  firstLeadText,
+  followText,
+  listed,
+  scheduleText,
+  scoringText,
+  shortened,
+  usualRanks,
+} from "./words.js";
 
 /** @import { Screen } from "./types.js" */
 
@@ -10,13 +19,9 @@ import { listed, scheduleText, scoringText, shortened } from "./words.js";
  * @returns {[text: string, unusual: boolean]}
  */
 function rankSentence({ rules, deck }) {
-  const numbers = deck.ranks
-    .slice(4)
-    .map((_, index) => rules.lowest_number + index)
-    .join(" ");
   const order = deck.ranks.join(" ");
-  if (order === `${numbers} J Q K A`) return ["Aces are high.", false];
-  return [order === `A ${numbers} J Q K` ? "Aces are low." : `Low to high: ${order}.`, true];
+  if (order === usualRanks(rules).join(" ")) return ["Aces are high.", false];
+  return [order === acesLow(rules).join(" ") ? "Aces are low." : `Low to high: ${order}.`, true];
 }
 
 /** @param {Screen} screen */
@@ -35,14 +40,17 @@ export function trumpsText({ rules, deck }) {
  * @returns {[text: string, unusual: boolean][]}
  */
 function sentences(screen) {
-  const { rules } = screen;
+  const { rules, deck } = screen;
   const { extra_suits, lowest_number, highest_number, decks, hook, hook_from } = rules;
   const from = hook_from > 1 ? `With ${hook_from} cards or more, the` : "The";
   /** @type {[boolean, string][]} */
   const additions = [
+    [rules.must_trump, followText(rules)],
+    [rules.first_lead !== "after_dealer", firstLeadText(rules)],
+    [rules.suits < 4, `The deck has only ${listed(deck.suits).join("")}.`],
     [extra_suits.length > 0, `Extra suits: ${listed(extra_suits).join("")}.`],
     [
-      lowest_number !== 2 || highest_number !== 10,
+      rules.ranks === null && (lowest_number !== 2 || highest_number !== 10),
       `Numbers run from ${lowest_number} to ${highest_number}.`,
     ],
     [decks > 1, `${decks} decks: of identical cards, the first wins.`],

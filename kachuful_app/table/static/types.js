@@ -21,9 +21,13 @@
  * @property {boolean} hook
  * @property {number} hook_from
  * @property {string | string[] | null} trumps
+ * @property {boolean} must_trump
+ * @property {string} first_lead
+ * @property {number} suits
  * @property {string[]} extra_suits
  * @property {number} lowest_number
  * @property {number} highest_number
+ * @property {number | null} ranks
  * @property {number} decks
  * @property {string[] | null} rank_order
  * @property {number | null} target_score
@@ -80,7 +84,7 @@
  * @typedef {object} Mine What only this seat can see.
  * @property {string[]} cards
  * @property {(number | string)[]} legal
- * @property {boolean} changing Whether `legal` lists replacements for a bid already made.
+ * @property {boolean} changing Whether `legal` also lists replacements for a bid already made.
  */
 
 /**

@@ -107,6 +107,42 @@ export function hookText(rules) {
   return ` The dealer bids last, and${from} can't make the bids add up to the number of tricks.`;
 }
 
+/** @param {Screen["rules"] | undefined} rules */
+export function followText(rules) {
+  const otherwise = rules?.must_trump ? "you must play a trump if you have one" : "play anything";
+  return `Follow the suit that was led; if you can't, ${otherwise}.`;
+}
+
+/** @param {Screen["rules"] | undefined} rules */
+export function firstLeadText(rules) {
+  if (rules?.first_lead !== "highest_bid") return "The player after the dealer leads first.";
+  return "The highest bidder leads first; of equal bids, the earliest.";
+}
+
+/**
+ * @param {number} lowest
+ * @param {number} highest
+ */
+export function numbersBetween(lowest, highest) {
+  return Array.from({ length: highest - lowest + 1 }, (_, index) => String(lowest + index));
+}
+
+/**
+ * Every rank from low to high, with aces high.
+ * @param {Screen["rules"]} rules
+ */
+export function usualRanks({ lowest_number, highest_number }) {
+  return [...numbersBetween(lowest_number, highest_number), "J", "Q", "K", "A"];
+}
+
+/**
+ * The same with aces low.
+ * @param {Screen["rules"]} rules
+ */
+export function acesLow(rules) {
+  return ["A", ...usualRanks(rules).slice(0, -1)];
+}
+
 /** @param {Terms} terms */
 function termsText({ per_trick, made, per_bid, zero_bid, per_miss }) {
   const worth = [zero_bid ?? made, ...[1, 2, 3].map((bid) => made + bid * (per_bid + per_trick))];

@@ -12,7 +12,7 @@ from browsing import PHONE, TURN, TV
 from kachuful_app.table import Pace
 from kachuful_env.matches import load_records
 from playing import LARGEST
-from tabling import PATIENCE, assert_no_hidden_card
+from tabling import PATIENCE, assert_no_hidden_card, dealers_bid, mover
 
 
 class Command:
@@ -136,6 +136,8 @@ def test_the_lobby_sets_every_rule(device, table):
         ("Trumps", "Turn up a card"),
         ("From hands of", "More"),
         ("Screw the dealer", "Off"),
+        ("First lead", "Highest bid"),
+        ("If you can't follow", "Must trump"),
     ]:
         tv.pick(group, name)
     tv.type_in("First to", "100")
@@ -159,9 +161,13 @@ def test_the_lobby_sets_every_rule(device, table):
         "hook": False,
         "hook_from": 2,
         "trumps": "turn_up",
+        "must_trump": True,
+        "first_lead": "highest_bid",
+        "suits": 4,
         "extra_suits": ["moons"],
         "lowest_number": 3,
         "highest_number": 11,
+        "ranks": None,
         "decks": 2,
         "rank_order": [*map(str, range(3, 12)), "J", "Q", "A", "K"],
         "target_score": 100,
@@ -169,6 +175,40 @@ def test_the_lobby_sets_every_rule(device, table):
     assert len(set(tv(".option path").evaluate_all("all => all.map(p => p.outerHTML)"))) == 8
     tv.tap("How to play")
     expect(tv("dialog")).to_contain_text("scores 10, 11, 12, 13")
+    expect(tv("dialog")).to_contain_text("The highest bidder leads first")
+    expect(tv("dialog")).to_contain_text("you must play a trump if you have one")
+
+
+def test_the_lobby_makes_a_small_deck_and_drops_what_no_longer_fits(device, table):
+    tv = device(table.address, TV)
+    tv.tap("Host")
+    tv.pick("Trumps", "My own order")
+    tv.tap("Deck")
+    tv.pick("Extra suits", "Moons")
+    tv.pick("Suits", "Fewer")
+    tv.pick("Ranks", "Fewer")
+    tv.pick("Rank order", "Aces low")
+    expect(tv.option("In all")).to_contain_text("36 cards")
+    assert tv.messages[-1]["rules"]["trumps"] == ["spades", "diamonds", "clubs", "none"]
+    assert tv.messages[-1]["deck"]["ranks"][0] == "2"
+    tv.pick("Lowest number", "More")
+    assert tv.messages[-1]["rules"]["ranks"] is None
+
+
+def test_a_dealer_who_bids_most_may_change_the_bid_or_lead(store, start):
+    rules = {"suits": 2, "ranks": 3, "schedule": [3], "first_lead": "highest_bid", "hook": False}
+    room = store("BCDF", "Ana", "Bo", until=dealers_bid, pick=0, must_trump=True, **rules)
+    _, dealer = start()
+    dealer.enter("BCDF", mover(room))
+    dealer.tap("Bid 2")
+    expect(dealer(".advice")).to_contain_text("You bid 2, the most. Lead any card")
+    assert dealer.layout_faults(".mine button, .status") == []
+    dealer.tap("Bid 0")
+    expect(dealer(".cards button:enabled")).to_have_count(0)
+    dealer.tap("Bid 1")
+    dealer.tap(dealer(".cards button:enabled").first)
+    expect(dealer(".trick .card")).to_have_count(1)
+    expect(dealer(".bids")).to_have_count(0)
 
 
 def test_the_lobby_takes_formulas_and_explains_house_rules(device, table):
