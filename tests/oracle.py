@@ -66,7 +66,8 @@ class Oracle:
         self.trumps = rules["trumps"] or list(letters)
         self.sizes = self._sizes()
         self.scores = [0] * self.players
-        self.number, self.dealer = -1, None
+        self.number = -1
+        self.dealer = None
         self.over = self.truncated = False
 
     def _sizes(self):
@@ -96,9 +97,12 @@ class Oracle:
         cycle = [self.suit.get(turned_up, "none")] if turns_up else self.trumps
         trump = cycle[self.number % len(cycle)]
         self.trump = None if trump == "none" else trump
-        self.dealer, self.turn = dealer, (dealer + 1) % self.players
+        self.dealer = dealer
+        self.turn = (dealer + 1) % self.players
         self.hands = [list(hand) for hand in hands]
-        self.bids, self.tricks, self.trick = [None] * self.players, [0] * self.players, []
+        self.bids = [None] * self.players
+        self.tricks = [0] * self.players
+        self.trick = []
 
     def legal_moves(self):
         if None in self.bids:
@@ -115,7 +119,8 @@ class Oracle:
         return following or hand
 
     def move(self, move):
-        seat, self.turn = self.turn, (self.turn + 1) % self.players
+        seat = self.turn
+        self.turn = (seat + 1) % self.players
         if None in self.bids:
             self.bids[seat] = move
             if None not in self.bids and self.rules["first_lead"] == "highest_bid":

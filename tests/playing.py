@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from kachuful_agents import SimpleBot
-from kachuful_env import Deal, KachufulError, Match
+from kachuful_env import Deal, KachufulError, Match, View
 from oracle import EXTRA_LETTERS, LETTERS, usual_ranks
 
 SCORINGS = ["eleven_times_bid", "ten_plus_bid", "tricks_plus_ten", "ten_times_bid"]
@@ -136,6 +136,12 @@ def finish(match, seed=0):
     for _ in random_play(match, seed):
         pass
     return match
+
+
+def as_a_bot_file_sees(view):
+    """Its inputs tell a file of neither `legal` nor `must_trump`."""
+    data = view.to_dict()
+    return View.from_dict(data | {"legal": None, "rules": data["rules"] | {"must_trump": False}})
 
 
 def random_action(mask, rng):

@@ -151,12 +151,13 @@ class Metadata:
         parts = {}
         for name in ("trained_on", "requires", "origin"):
             try:
-                part = parts[name] = parse_json(properties.get(f"kachuful.{name}", "{}"))
+                part = parse_json(properties.get(f"kachuful.{name}", "{}"))
             except KachufulError as error:
                 raise KachufulError(f"is damaged: kachuful.{name}: {error}") from None
             lists = name != "origin"
             if not isinstance(part, dict) or (lists and set(map(type, part.values())) - {list}):
                 raise KachufulError(f"is damaged: kachuful.{name} has the wrong form")
+            parts[name] = part
         return cls(**parts)
 
     def untrained(self, view: View) -> list[str]:

@@ -60,8 +60,10 @@ def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
     several = parameters.pop("rule_sets", None) is not None
     parameters.pop("rules", None)
     text = "A preset or a rules file, which the flags below override."
+    if several:
+        text += " May be repeated."
     options = [
-        _option("rules", list[str] | None, text=text + " May be repeated." * several),
+        _option("rules", list[str] | None, text=text),
         *map(_rule_option, Rules.model_fields),
     ]
 
@@ -70,13 +72,17 @@ def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
         sources = arguments.pop("rules") or [None]
         if len(sources) > 1 and not several:
             raise typer.BadParameter("give it only once", param_hint="--rules")
+        flags = {name: arguments.pop(name) for name in Rules.model_fields}
         fields = {
             name: parse_yaml(value, _flag(name)) if isinstance(value, str) else value
-            for name in Rules.model_fields
-            if (value := arguments.pop(name)) is not None
+            for name, value in flags.items()
+            if value is not None
         }
         loaded = [load_rules(source, **fields) for source in sources]
-        command(**arguments, **{"rule_sets": loaded} if several else {"rules": loaded[0]})
+        if several:
+            command(**arguments, rule_sets=loaded)
+        else:
+            command(**arguments, rules=loaded[0])
 
     signature = inspect.Signature([*parameters.values(), *options])
     with_rules.__signature__ = signature  # type: ignore[attr-defined]

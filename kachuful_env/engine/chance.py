@@ -8,7 +8,8 @@ from kachuful_env.engine.jit import subkernel
 @subkernel
 def mix(key: int, value: int) -> int:
     """Hash a value into a key (SplitMix64's finaliser)."""
-    x, step = np.uint64(np.int64(key)), np.uint64(np.int64(value))  # either may be negative
+    x = np.uint64(np.int64(key))  # by way of int64, since either may be negative
+    step = np.uint64(np.int64(value))
     x += (step + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

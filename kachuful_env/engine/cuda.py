@@ -188,7 +188,8 @@ def find_gpu(index: int | None) -> Gpu:
 def _gpu(index: int) -> Gpu:
     """Tried once, so that too old a card, or libraries that don't match, show before any work."""
     gpu = Gpu(index)
-    _count_once(counts := gpu.zeros(1, np.int64))
+    counts = gpu.zeros(1, np.int64)
+    _count_once(counts)
     np.asarray(counts)  # waits for it
     return gpu
 

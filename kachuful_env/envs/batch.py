@@ -303,8 +303,10 @@ class BatchEnv:
         device = self._device
         moves = device.empty(len(rows), np.int64)
         listed = device.zeros(len(self), np.int32)
-        checking = self._tables, rows, given, counts, moves, listed
-        if not (place := refusal(device, kernels.check_moves, *checking)):
+        place = refusal(
+            device, kernels.check_moves, self._tables, rows, given, counts, moves, listed
+        )
+        if not place:
             return moves, None
         row = int(np.asarray(rows)[place - 1])
         if np.asarray(self.done)[row]:
@@ -328,7 +330,8 @@ class BatchEnv:
         kernels.advance(self._tables, self._payoffs, rows, moves, *options, *results)
         if self._log:
             self._log.add(rows, moves)
-        if self._function and len(ended := np.flatnonzero(step.hand_size)):
+        if self._function and step.hand_size.any():
+            ended = np.flatnonzero(step.hand_size)
             hands = step.bids[ended], step.tricks[ended], step.rewards[ended]
             players, totals = (self._tables[name][rows[ended]] for name in ("players", "scores"))
             step.rewards[ended] = function_rewards(self._function, players, *hands, totals)

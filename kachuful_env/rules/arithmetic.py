@@ -135,7 +135,8 @@ class Expression:
         def compare(values: Sequence[int]) -> int:
             left = terms[0](values)
             for holds, term in links:
-                if not holds(left, right := term(values)):
+                right = term(values)
+                if not holds(left, right):
                     return 0
                 left = right
             return 1

@@ -67,7 +67,8 @@ def as_integer(value: Any) -> int | None:
 def whole_between(name: str, value: Any, low: int, high: int) -> int:
     """Read a whole number from `low` to `high`; `name` is for the error."""
     try:
-        if low <= (number := whole(value)) <= high:
+        number = whole(value)
+        if low <= number <= high:
             return number
     except KachufulError:
         pass

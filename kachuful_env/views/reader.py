@@ -94,7 +94,8 @@ def _read_position(data: Mapping[str, Any], rules: Rules, size: int) -> Records:
     deck = rules.deck
     players = rules.players
     shown = [] if data.get("turned_up") is None else _cards("turned_up", [data["turned_up"]], deck)
-    if size > (largest := (len(deck) - len(shown)) // players):
+    largest = (len(deck) - len(shown)) // players
+    if size > largest:
         raise KachufulError(
             f"hand_size: {len(deck)} cards deal at most {largest} each to {players} players"
             f"{' with one turned up' if shown else ''}, not {size}"
@@ -194,7 +195,8 @@ def _check_replay(record: Records, bids: list[int], plays: list[int], deck: Deck
 
 def _check_seat(record: Records, seat: int, hand: list[int], deck: Deck) -> None:
     turn = record["turn"].item()
-    if not (held := record["held"].item(turn)):
+    held = record["held"].item(turn)
+    if not held:
         raise KachufulError("plays: the hand is over, so it is nobody's turn")
     if turn != seat:
         raise KachufulError(f"seat: it is not seat {seat}'s turn, but seat {turn}'s")

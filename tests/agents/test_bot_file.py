@@ -17,7 +17,7 @@ from kachuful_agents import BotError, load_bot
 from kachuful_agents.bot_file import OUTPUTS, check_self_contained
 from kachuful_env import Deal, Match, View, ViewBatch, ViewError
 from kachuful_env.views import ARRAY_AXES
-from playing import finish, refused
+from playing import as_a_bot_file_sees, finish, refused
 
 PAGE = (DOCS / "bots.md").read_text(encoding="utf-8")
 BYTES = SAMPLE.read_bytes()
@@ -38,12 +38,6 @@ def test_the_sample_of_format_1_never_changes(session):
     assert session.get_modelmeta().custom_metadata_map == VECTORS["metadata"]
 
 
-def as_the_file_sees(view):
-    """Its inputs tell a file of neither `legal` nor `must_trump`."""
-    data = view.to_dict()
-    return View.from_dict(data | {"legal": None, "rules": data["rules"] | {"must_trump": False}})
-
-
 @each([*CASES.values(), VECTORS["batch"] | {"name": "a padded batch"}])
 def test_views_give_the_vectors_arrays_and_those_its_outputs(case, session):
     views = [View.from_dict(view) for view in case.get("views") or [case["view"]]]
@@ -55,7 +49,7 @@ def test_views_give_the_vectors_arrays_and_those_its_outputs(case, session):
     either = np.zeros((len(views), 27))
     for output in outputs:
         either[:, : output.shape[1]] += output
-    assert not either[~ViewBatch.of(list(map(as_the_file_sees, views))).legal()].any()
+    assert not either[~ViewBatch.of(list(map(as_a_bot_file_sees, views))).legal()].any()
 
 
 @each(CASES.values())

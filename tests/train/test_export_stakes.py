@@ -14,7 +14,7 @@ from kachuful_train.config import Config, random_scoring
 from kachuful_train.exporting.policy import ModelPolicy
 from kachuful_train.features import Features, as_arrays, tokens_of
 from kachuful_train.models import Network
-from playing import LARGEST, random_play, random_rules
+from playing import LARGEST, as_a_bot_file_sees, random_play, random_rules
 from training import untrained
 
 CONFIG = Config.parse({"reward": "win", "mix": [{"random_scoring": True}]})
@@ -60,6 +60,8 @@ def test_a_bot_files_stakes_equal_the_kernels(positions, standings):
     views = batch(positions)
     found = Features(True, standings)(as_arrays(views)).ragged()
     expected = tokens_of(views, torch.device("cpu"), True, standings)
+    following = ViewBatch.of(list(map(as_a_bot_file_sees, views))).legal()
+    expected = expected._replace(legal=torch.from_numpy(following))
     torch.testing.assert_close(found[:8], expected[:8], atol=1e-4, rtol=0)
     # A settled match's rewards are divided by a thousandth, and float32's rounding with them.
     torch.testing.assert_close(found.stakes, expected.stakes, atol=1e-3, rtol=0)

@@ -16,7 +16,7 @@ from kachuful_train.features import (
     as_arrays,
     describe_afterstates,
 )
-from playing import random_play, random_rules, scripted
+from playing import as_a_bot_file_sees, random_play, random_rules, scripted
 
 
 def tokens_of(views):
@@ -75,7 +75,9 @@ def views():
 
 def test_a_bot_files_features_equal_the_kernels(views):
     theirs = Features()(as_arrays(ViewBatch.of(views))).ragged()
-    torch.testing.assert_close(theirs[:8], tokens_of(views)[:8], atol=1e-4, rtol=0)
+    following = tokens_of(list(map(as_a_bot_file_sees, views))).legal
+    expected = tokens_of(views)._replace(legal=following)
+    torch.testing.assert_close(theirs[:8], expected[:8], atol=1e-4, rtol=0)
 
 
 def test_torch_and_the_engine_agree_on_what_is_legal(views):

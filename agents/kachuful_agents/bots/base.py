@@ -159,11 +159,13 @@ def moves_of(bot: Bot, views: Sequence[View]) -> list[Move]:
         numbers = np.where(barred >> numbers & 1, chances.argmax(axis=1), numbers)
     moves = []
     for row, legal in enumerate(choices):
-        if (chosen := legal.get(numbers[row])) is None:
+        chosen = legal.get(numbers[row])
+        if chosen is None:
             raise BotError(f"{bot.name}: move {numbers[row]} is illegal")
         shares = None if chances is None else _by_move(chances[row], legal)
         values = None if expected is None else expected.of_view(row, legal)
-        bid, card = (chosen, None) if isinstance(chosen, int) else (None, chosen)
+        bid = chosen if isinstance(chosen, int) else None
+        card = chosen if isinstance(chosen, str) else None
         moves.append(Move(bid, card, shares, values))
     return moves
 

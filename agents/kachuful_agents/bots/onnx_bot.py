@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import math
 import os
 from pathlib import Path
 from typing import Any, Self
@@ -107,9 +106,11 @@ class OnnxBot(Bot):
         if not self._has_values:
             return *self.act_with_probabilities(views), None
         outputs = self._run(views, OUTPUTS + VALUE_OUTPUTS)
-        values = ValueArrays(*(outputs[name] for name in VALUE_OUTPUTS))
-        total = values.points + values.makes + values.win[:, None]
-        if not math.isfinite(total.sum()) and not np.isfinite(total[views.legal()]).all():
+        legal = views.legal()
+        points = np.where(legal, outputs["points"], 0)
+        makes = np.where(legal, outputs["makes"], 0)
+        values = ValueArrays(points, makes, outputs["win"])
+        if not all(np.isfinite(array).all() for array in values):
             raise BotError(f"{self.name}: is damaged: its values are not numbers")
         return *self._choose(views, outputs), values
 

@@ -28,7 +28,7 @@ def league_of(opponents: OpponentsLike) -> League:
     return league
 
 
-class Outcome(NamedTuple):
+class LearnerStep(NamedTuple):
     """What a step did for the learner. Each is `[tables]`."""
 
     rewards: Floats
@@ -131,7 +131,7 @@ class SeatBatch:
             raise KachufulError("render() needs a render_mode, given when the env is made")
         return [render(self.env.match(row), self.render_mode) for row in range(len(self.env))]
 
-    def step(self, actions: ArrayLike, moving: Bools | None = None) -> Outcome:
+    def step(self, actions: ArrayLike, moving: Bools | None = None) -> LearnerStep:
         """Act at the `moving` tables, by default all, and play on to the next decisions."""
         env = self.env
         chosen = self._read(actions)
@@ -151,7 +151,7 @@ class SeatBatch:
         terminated = illegal | (moving & env.done & ~env.truncated)
         truncated = moving & (env.truncated | (self._steps >= self._most_steps))
         self._streak.count(int((terminated | truncated).sum()), int(illegal.sum()))
-        return Outcome(rewards, terminated, truncated, illegal)
+        return LearnerStep(rewards, terminated, truncated, illegal)
 
     def _read(self, actions: ArrayLike) -> Ints:
         if not self._started:
@@ -174,10 +174,14 @@ class SeatBatch:
 
     def _let_opponents_move(self, rows: Ints) -> None:
         env = self.env
-        while len(rows := rows[(env.turn[rows] != LEARNER) & ~env.done[rows]]):
+        while True:
+            rows = rows[(env.turn[rows] != LEARNER) & ~env.done[rows]]
+            if not len(rows):
+                return
             movers = self._seated[rows, env.turn[rows]]
             for place, bot in enumerate(self.opponents.bots):
-                if len(theirs := rows[movers == place]):
+                theirs = rows[movers == place]
+                if len(theirs):
                     self._collect(self._seating.take_turns(bot, theirs), theirs)
 
     def _collect(self, step: Step, rows: Ints) -> None:

@@ -40,14 +40,17 @@ def check_file(path: Path, policy: nn.Module, rule_sets: Sequence[Rules]) -> Non
             assert chances is not None
         except BotError as error:
             raise _refusal("it fails to run") from error
-        if wrong := int((abs(chances - expected).max(axis=1) > _TOLERANCE).sum()):
+        errors = abs(chances - expected).max(axis=1)
+        wrong = int((errors > _TOLERANCE).sum())
+        if wrong:
             raise _refusal(f"{wrong} of {len(views)} positions differ")
 
 
 def _batches(rule_sets: Sequence[Rules]) -> list[ViewBatch]:
     """Hands played at random: all together, then a few and one at a time, in narrower arrays."""
     spread = [rule_sets[table * len(rule_sets) // _TABLES] for table in range(_TABLES)]
-    env, bot = BatchEnv(spread, seed=1, episode="hand"), load_bot("random")
+    env = BatchEnv(spread, seed=1, episode="hand")
+    bot = load_bot("random")
     draw_standings(env)
     views: list[View] = []
     while not env.done.all():
