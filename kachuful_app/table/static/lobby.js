@@ -3,12 +3,14 @@
 import { toggle } from "./controls.js";
 import { button, h } from "./dom.js";
 import { invitation, masthead, reclaimer, remover } from "./joining.js";
-import { deckOptions, gameOptions } from "./options.js";
+import { deckOptions, gameOptions, trickOptions } from "./options.js";
 import { reviewButton } from "./review.js";
 import { rulesPanel, rulesReminder } from "./rules.js";
 import { levelText, nameOf } from "./words.js";
 
 /** @import { Page } from "./types.js" */
+
+const TABS = { game: gameOptions, deck: deckOptions, tricks: trickOptions };
 
 /** @param {Page} page */
 export function lobby(page) {
@@ -74,13 +76,10 @@ function settings(page) {
       {},
       toggle("Game", choices.tab === "game", () => choose({ tab: "game" })),
       toggle("Deck", choices.tab === "deck", () => choose({ tab: "deck" })),
+      toggle("Tricks", choices.tab === "tricks", () => choose({ tab: "tricks" })),
       h("span.note", {}, !ready && "Waiting for someone to join"),
       button("Start", start, { class: "primary", disabled: !ready }),
     ),
-    h(
-      "div",
-      { "data-key": choices.tab },
-      (choices.tab === "game" ? gameOptions : deckOptions)(page),
-    ),
+    h("div", { "data-key": choices.tab }, TABS[choices.tab](page)),
   );
 }

@@ -1,4 +1,4 @@
-// The host's two tabs of options: the game, and the deck.
+// The host's tabs of options: the game, the deck and the tricks.
 
 import { EXTRA_SUITS, suitBadge } from "./cards.js";
 import { field, note, oneOf, option, stepper, toggle } from "./controls.js";
@@ -6,6 +6,8 @@ import { button, h } from "./dom.js";
 import {
   acesLow,
   capital,
+  firstLeadText,
+  followText,
   levelText,
   numbersBetween,
   scheduleText,
@@ -112,14 +114,6 @@ export function gameOptions(page) {
         stepper(rules.hook_from, ...bounds.hook_from, (hook_from) => change({ hook_from })),
         h("span.note", {}, "In smaller hands the dealer may bid anything."),
       ),
-    option(
-      "First lead",
-      oneOf(FIRST_LEADS, rules.first_lead, (first_lead) => change({ first_lead })),
-    ),
-    option(
-      "If you can't follow",
-      oneOf(DUTIES, rules.must_trump, (must_trump) => change({ must_trump })),
-    ),
     option(
       "Target score",
       toggle("None", !rules.target_score, () => change({ target_score: null })),
@@ -239,6 +233,24 @@ function trumps({ rules, deck }, change) {
     cycle && editor(cycle),
     orNone && note("A hand may use the whole deck, and then has no trumps."),
   );
+}
+
+/** @param {Page} page */
+export function trickOptions({ screen: { rules }, send }) {
+  /** @type {Change} */
+  const change = (rules) => send({ type: "rules", rules });
+  return [
+    option(
+      "First lead",
+      oneOf(FIRST_LEADS, rules.first_lead, (first_lead) => change({ first_lead })),
+      note(firstLeadText(rules)),
+    ),
+    option(
+      "If you can't follow",
+      oneOf(DUTIES, rules.must_trump, (must_trump) => change({ must_trump })),
+      note(followText(rules)),
+    ),
+  ];
 }
 
 /** @param {Page} page */

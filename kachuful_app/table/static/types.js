@@ -164,7 +164,7 @@
 
 /**
  * @typedef {object} Choices What this page has picked for itself; the server never hears of it.
- * @property {"game" | "deck"} tab
+ * @property {"game" | "deck" | "tricks"} tab
  * @property {"help" | "sheet" | "menu" | "end" | "leave" | "review" | null} dialog
  * @property {boolean} allRooms Whether the home page lists every room that this browser holds.
  * @property {string | null} rank The rank being moved in the Deck tab.

@@ -136,12 +136,13 @@ def test_the_lobby_sets_every_rule(device, table):
         ("Trumps", "Turn up a card"),
         ("From hands of", "More"),
         ("Screw the dealer", "Off"),
-        ("First lead", "Highest bid"),
-        ("If you can't follow", "Must trump"),
     ]:
         tv.pick(group, name)
     tv.type_in("First to", "100")
     expect(tv.option("Hand sizes")).to_contain_text("until someone has 100")
+    tv.tap("Tricks")
+    tv.pick("First lead", "Highest bid")
+    tv.pick("If you can't follow", "Must trump")
     tv.tap("Deck")
     tv.pick("Extra suits", "Moons")
     tv.pick("Decks", "More")
@@ -182,6 +183,7 @@ def test_the_lobby_sets_every_rule(device, table):
 def test_the_lobby_makes_a_small_deck_and_drops_what_no_longer_fits(device, table):
     tv = device(table.address, TV)
     tv.tap("Host")
+    expect(tv.option("Hints")).to_be_in_viewport(ratio=1)
     tv.pick("Trumps", "My own order")
     tv.tap("Deck")
     tv.pick("Extra suits", "Moons")
