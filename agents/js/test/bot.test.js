@@ -216,6 +216,19 @@ test("rules that the bot was not trained on give one warning", async () => {
   assert.deepEqual(warnings, ["the bot file was not trained with hook false (it knows true)"]);
 });
 
+test("a file that names no rule of play was trained on the usual one", async () => {
+  for (const [name, fact] of [
+    ["a void must trump", "must_trump true (it knows false)"],
+    ["the highest bidder led", 'first_lead "highest_bid" (it knows "after_dealer")'],
+  ]) {
+    /** @type {string[]} */
+    const warnings = [];
+    const wary = await loadBot(SAMPLE, { onWarning: (message) => warnings.push(message) });
+    await wary.move(viewOf(name));
+    assert.deepEqual(warnings, [`the bot file was not trained with ${fact}`]);
+  }
+});
+
 test("rules outside those that a file requires are refused", async () => {
   const [key, value] = ["kachuful.requires", '{"players": [4]}'];
   const entry = `\x0a${String.fromCharCode(key.length)}${key}\x12\x10${value}`;
