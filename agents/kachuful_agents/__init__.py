@@ -5,7 +5,7 @@ The names in `__all__` are the public interface; submodules are not. Nothing her
 
 import gymnasium
 
-from kachuful_agents.arena import Evaluation, Tournament, evaluate, tournament
+from kachuful_agents.arena import Evaluation, Regret, Tournament, evaluate, regret, tournament
 from kachuful_agents.bots import (
     Bot,
     BotError,
@@ -23,6 +23,7 @@ __all__ = [
     "BotError",
     "Evaluation",
     "Move",
+    "Regret",
     "SimpleBot",
     "StatefulBot",
     "Tournament",
@@ -30,6 +31,7 @@ __all__ = [
     "Values",
     "evaluate",
     "load_bot",
+    "regret",
     "sample_deals",
     "tournament",
 ]

@@ -11,7 +11,7 @@ from kachuful_env import Rules, load_rules
 from kachuful_env.support import parse_yaml
 
 BOT_HELP = (
-    "random, heuristic, montecarlo[:N], easy, medium, champion, search:BOT[:N], "
+    "random, heuristic, montecarlo[:N], easy, medium, champion, master[:N], search:BOT[:N], "
     "an .onnx file, a run's folder, FILE.py:CLASS, or cmd:COMMAND; BOT:points hides the standings."
 )
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from kachuful_agents import StatefulBot, load_bot
-from kachuful_agents.bots import lone_views_refused
+from kachuful_agents import load_bot
+from kachuful_agents.bots import require_lone_views
 from kachuful_app.commands.options import BotArgument
 from kachuful_app.serving import LOOPBACK, serve_lines
 from kachuful_env import KachufulError
@@ -43,8 +43,7 @@ def serve(
     if http is not None and not all(map(find_spec, _WEB_EXTRA)):
         raise KachufulError('--http needs the web extra: run pip install ".[web]" in a clone')
     with load_bot(bot, seed=seed, temperature=temperature) as player:
-        if isinstance(player, StatefulBot):
-            raise lone_views_refused(player)
+        require_lone_views(player)
         if http is None:
             serve_lines(player, sys.stdin.buffer, sys.stdout.buffer)
         else:

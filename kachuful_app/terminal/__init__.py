@@ -10,6 +10,7 @@ from kachuful_app.terminal.display import (
 )
 from kachuful_app.terminal.game import TerminalGame
 from kachuful_app.terminal.match_display import JOINERS, printable, rules_label
+from kachuful_app.terminal.regret_display import show_regret
 from kachuful_app.terminal.replay_display import show_record
 from kachuful_app.terminal.tournament_tables import (
     cross_table_caption,
@@ -31,6 +32,7 @@ __all__ = [
     "rules_label",
     "show_evaluation",
     "show_record",
+    "show_regret",
     "show_tournament",
     "summary",
     "unit",

@@ -3,6 +3,7 @@
 from kachuful_env.engine.chance import below, fraction, lowest_bit, mix, random_bit
 from kachuful_env.engine.devices import CPU, Device, find_device
 from kachuful_env.engine.jit import (
+    INTERPRETED,
     count_up,
     each,
     kernel,
@@ -66,6 +67,7 @@ from kachuful_env.engine.rewards import add_rewards, read_reward
 
 __all__ = [
     "CPU",
+    "INTERPRETED",
     "MAX_DECKS",
     "MAX_HAND",
     "MAX_HANDS",

@@ -2,6 +2,7 @@
 
 from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate
 from kachuful_agents.arena.intervals import half_width
+from kachuful_agents.arena.lapses import Lapse, Regret, regret
 from kachuful_agents.arena.review import Objection, Review, review_match, win_chances
 from kachuful_agents.arena.round_robin import tournament
 from kachuful_agents.arena.seating import Seating
@@ -13,7 +14,9 @@ __all__ = [
     "OVERALL_SPAN",
     "Evaluation",
     "HandSizeResult",
+    "Lapse",
     "Objection",
+    "Regret",
     "Review",
     "RoundRobin",
     "Seating",
@@ -22,6 +25,7 @@ __all__ = [
     "evaluate",
     "half_width",
     "read_measure",
+    "regret",
     "review_match",
     "tournament",
     "win_chances",

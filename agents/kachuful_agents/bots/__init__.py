@@ -21,19 +21,28 @@ from kachuful_agents.bots.loading import (
 )
 from kachuful_agents.bots.onnx_bot import UnplayableError
 from kachuful_agents.bots.points_bot import PointsBot
+from kachuful_agents.bots.search_bot import (
+    DEFAULT_DEALS,
+    MAX_SEARCH_DEALS,
+    SearchBot,
+    require_searchable,
+)
 from kachuful_agents.bots.stateful import (
     MatchSeating,
     StatefulBot,
     ask,
     fresh_for_seat,
-    lone_views_refused,
+    needs_whole_matches,
     notify_hand_end,
+    require_lone_views,
 )
 
 __all__ = [
     "BUILT_IN_BOTS",
+    "DEFAULT_DEALS",
     "DEFAULT_TIMEOUT",
     "MAX_LINE_BYTES",
+    "MAX_SEARCH_DEALS",
     "SELF_PLAY",
     "SHIPPED_BOTS",
     "Bot",
@@ -44,6 +53,7 @@ __all__ = [
     "Move",
     "OpponentsLike",
     "PointsBot",
+    "SearchBot",
     "SimpleBot",
     "StatefulBot",
     "UnplayableError",
@@ -52,9 +62,11 @@ __all__ = [
     "ask",
     "fresh_for_seat",
     "load_bot",
-    "lone_views_refused",
     "moves_of",
+    "needs_whole_matches",
     "notify_hand_end",
+    "require_lone_views",
+    "require_searchable",
     "shipped_file",
     "within_legal",
 ]

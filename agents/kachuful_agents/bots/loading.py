@@ -14,8 +14,8 @@ from kachuful_agents.bots.onnx_bot import OnnxBot
 from kachuful_agents.bots.points_bot import PointsBot, StatefulPointsBot
 from kachuful_agents.bots.python_file import python_bot
 from kachuful_agents.bots.random_bot import RandomBot
-from kachuful_agents.bots.search_bot import DEFAULT_DEALS, MAX_DEALS, SearchBot
-from kachuful_agents.bots.stateful import StatefulBot, lone_views_refused
+from kachuful_agents.bots.search_bot import MasterBot, SearchBot, read_budget, require_searchable
+from kachuful_agents.bots.stateful import StatefulBot
 from kachuful_env.rules import read_seed
 from kachuful_env.support import (
     BUILT_IN,
@@ -29,7 +29,7 @@ from kachuful_env.support import (
 )
 
 SHIPPED_BOTS = ("easy", "medium", "champion")
-BUILT_IN_BOTS = ("random", "heuristic", "montecarlo", *SHIPPED_BOTS)
+BUILT_IN_BOTS = ("random", "heuristic", "montecarlo", *SHIPPED_BOTS, "master")
 
 BotLike = Bot | str | Path
 
@@ -55,6 +55,7 @@ def load_bot(
     Args:
         bot: Which bot; a `Bot` is returned as it is. `montecarlo:N` sets its samples,
             `BOT:points` hides the standings from any bot, and `search:BOT:N` adds search to it.
+            `master` is search on the champion. For either, N is deals, or seconds as in `0.5s`.
         seed: Hashed with each view and its deal for whatever the bot leaves to chance.
         temperature: Above 0, a trained bot draws its moves; 1 follows its probabilities.
         timeout: The seconds that an outside program may take over a reply.
@@ -87,6 +88,9 @@ def load_bot(
     if name == "montecarlo":
         samples = argument.strip() if colon else DEFAULT_SAMPLES
         loaded = MonteCarloBot(whole_between("montecarlo's samples", samples, 1, MAX_SAMPLES), seed)
+    elif name == "master":
+        champion = load_bot(f"{BUILT_IN}champion", seed=seed, temperature=temperature)
+        loaded = MasterBot(champion, read_budget(argument if colon else None), seed)
     elif name == "random" and not colon:
         loaded = RandomBot(seed)
     elif name == "heuristic" and not colon:
@@ -101,15 +105,14 @@ def load_bot(
 
 def _search_bot(text: str, seed: int, temperature: float, timeout: float) -> Bot:
     """From the `BOT` or `BOT:N` that follows `search:`."""
-    numbered = re.fullmatch(r"(.*):([-+\d\s.]*)", text)
-    inner, count = numbered.groups() if numbered else (text, DEFAULT_DEALS)
-    deals = whole_between("search's deals", count, 1, MAX_DEALS)
+    numbered = re.fullmatch(r"(.*):([-+\d\s.]*|[-+\d\s.]+[sS])", text)
+    inner = numbered[1] if numbered else text
+    budget = read_budget(numbered[2] if numbered else None)
     if not inner or _plain_name(inner.partition(":")[0]) == "search":
         raise BotError("search: needs a bot that isn't itself a search, as in search:champion")
     bot = load_bot(inner, seed=seed, temperature=temperature, timeout=timeout)
-    if isinstance(bot, StatefulBot):
-        raise lone_views_refused(bot)
-    search = SearchBot(bot, deals, seed)
+    require_searchable(bot)
+    search = SearchBot(bot, budget, seed)
     search.name = f"search:{text}"
     return search
 

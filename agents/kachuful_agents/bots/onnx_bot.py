@@ -1,6 +1,7 @@
-"""A trained bot: one ONNX file, run by onnxruntime."""
+"""A trained bot: one ONNX file, run by onnxruntime or, if the network is ours, by kernels."""
 
 import copy
+import functools
 import logging
 import os
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from kachuful_agents.bot_file import (
+    CHECKSUM_KEY,
     MAX_FILE_BYTES,
     OUTPUTS,
     PORTABLE_KEY,
@@ -22,6 +24,7 @@ from kachuful_agents.bot_file import (
     portable_input,
 )
 from kachuful_agents.bots.base import Bot, BotError, ValueArrays, sample_moves, within_legal
+from kachuful_agents.inference import FastNetwork, fast_network
 from kachuful_env import KachufulError, ViewBatch, ViewError
 from kachuful_env.engine import MAX_HAND, MAX_PLAYERS, MOVES, Floats, Ints
 from kachuful_env.support import check_version
@@ -74,6 +77,8 @@ class OnnxBot(Bot):
                     raise KachufulError(f'needs an input "{name}" that this release lacks')
             outputs = {each.name for each in self._session.get_outputs()}
             self._has_values = outputs.issuperset(VALUE_OUTPUTS)
+            # Whoever edits a graph must remove its checksum. Files without values never had one.
+            self._is_edited = self._has_values and CHECKSUM_KEY not in properties
             for name in set(OUTPUTS) - outputs:
                 raise KachufulError(f'is damaged: it has no output "{name}"')
         except UnicodeDecodeError:
@@ -100,11 +105,15 @@ class OnnxBot(Bot):
         return self.act_with_probabilities(views)[0]
 
     def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats]:
-        return self._choose(views, self._run(views, OUTPUTS))
+        self._check_rules(views)
+        if self._network is None:
+            return self._choose(views, self._graph_probabilities(views))
+        return self._choose(views, self._network.probabilities(views))
 
     def act_with_values(self, views: ViewBatch) -> tuple[Ints, Floats, ValueArrays | None]:
         if not self._has_values:
             return *self.act_with_probabilities(views), None
+        self._check_rules(views)
         outputs = self._run(views, OUTPUTS + VALUE_OUTPUTS)
         legal = views.legal()
         points = np.where(legal, outputs["points"], 0)
@@ -112,11 +121,19 @@ class OnnxBot(Bot):
         values = ValueArrays(points, makes, outputs["win"])
         if not all(np.isfinite(array).all() for array in values):
             raise BotError(f"{self.name}: is damaged: its values are not numbers")
-        return *self._choose(views, outputs), values
+        return *self._choose(views, _probabilities(outputs)), values
 
-    def _choose(self, views: ViewBatch, outputs: dict[str, Floats]) -> tuple[Ints, Floats]:
-        # Bids have probability only while bidding, and cards only in play.
-        probabilities = np.add(*(outputs[name] for name in OUTPUTS))
+    @functools.cached_property
+    def _network(self) -> FastNetwork | None:
+        """The network without the graph round it, if this is a file that our trainer wrote."""
+        if self._portable or self._is_edited:
+            return None
+        return fast_network(self._content, self._graph_probabilities)
+
+    def _graph_probabilities(self, views: ViewBatch) -> Floats:
+        return _probabilities(self._run(views, OUTPUTS))
+
+    def _choose(self, views: ViewBatch, probabilities: Floats) -> tuple[Ints, Floats]:
         sound = abs(probabilities.sum(axis=1) - 1) < 0.01
         if not sound.all():
             row = sound.argmin()
@@ -133,7 +150,6 @@ class OnnxBot(Bot):
 
     def _run(self, views: ViewBatch, names: tuple[str, ...]) -> dict[str, Floats]:
         """The named outputs, those by move padded with zeros to `[views, MOVES]`."""
-        self._check_rules(views)
         count = len(views)
         chunk = 1 if self._portable else _CHUNK
         outputs: dict[str, Floats] = {
@@ -168,6 +184,12 @@ class OnnxBot(Bot):
                 _log.warning("%s was not trained with %s", self.name, "; ".join(new))
                 self._warned = True
             self._checked.add(key)
+
+
+def _probabilities(outputs: dict[str, Floats]) -> Floats:
+    """Bids have probability only while bidding, and cards only in play."""
+    both: Floats = np.add(*(outputs[name] for name in OUTPUTS))
+    return both
 
 
 def _read(path: Path) -> bytes:

@@ -15,6 +15,9 @@ from kachuful_env.matches import closing_views
 class StatefulBot(Bot):
     """A bot with a memory. It never plays itself: each seat of each match gets a `fresh` one."""
 
+    answers_lone_views = False
+    """Set this in a subclass whose `act` can move with no memory, and `serve` will take it."""
+
     @abstractmethod
     def choose(self, view: View) -> int | str:
         """One of `view.legal_moves`. It is asked only when there are several."""
@@ -33,10 +36,19 @@ class StatefulBot(Bot):
         """Is told each seat's total, after the last `on_hand_end`."""
 
     def act(self, views: ViewBatch) -> Ints:
-        raise lone_views_refused(self)
+        raise _lone_views_refused(self)
 
 
-def lone_views_refused(bot: StatefulBot) -> BotError:
+def needs_whole_matches(bot: Bot) -> bool:
+    return isinstance(bot, StatefulBot) and not bot.answers_lone_views
+
+
+def require_lone_views(bot: Bot) -> None:
+    if needs_whole_matches(bot):
+        raise _lone_views_refused(bot)
+
+
+def _lone_views_refused(bot: Bot) -> BotError:
     return BotError(f"{bot.name}: keeps state, so it can play whole matches but not lone views")
 
 

@@ -26,6 +26,7 @@ from kachuful_agents.features.notation import (
 from kachuful_agents.features.policy import BID, CARD, PLAY, SEAT, TABLE
 from kachuful_agents.features.units import Scale, payoff, point_scale
 from kachuful_agents.features.winning import (
+    MARGIN_WEIGHT,
     MATCH_FEATURES,
     ODDS_UNIT,
     OUTCOMES,
@@ -40,6 +41,7 @@ __all__ = [
     "BIDS",
     "CARD",
     "CARDS",
+    "MARGIN_WEIGHT",
     "MATCH_FEATURES",
     "ODDS_UNIT",
     "OUTCOMES",

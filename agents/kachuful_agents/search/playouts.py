@@ -1,80 +1,126 @@
-"""Finishing a hand quickly and plausibly, each seat going by its own cards and its bid."""
+"""Playing a hand to its end on imagined deals, with every seat moving from its own view."""
 
-from kachuful_agents.search.counting import CountRecord, chance_of
+from collections.abc import Sequence
+
+import numpy as np
+
+from kachuful_agents.search.models import Model
+from kachuful_env import ViewBatch
 from kachuful_env.engine import (
-    TableRecord,
-    apply_move,
-    beats,
-    fraction,
-    is_bidding,
-    is_played_out,
-    legal_bids,
-    legal_slots,
-    lowest_bit,
+    TABLE,
+    Bools,
+    Ints,
+    Records,
+    apply_through_forced,
+    copy_hand,
+    copy_public,
+    fill_view,
+    kernel,
     mix,
-    strength_of,
-    subkernel,
-    suit_of,
+    points,
 )
+from kachuful_env.views import blank_views, view_records
 
 
-@subkernel
-def expected_tricks(table: TableRecord, count: CountRecord, seat: int) -> float:
-    """The tricks that a seat's cards are likely to take."""
-    total = 0.0
-    for slot in range(table.held[seat]):
-        total += chance_of(count, table.hands[seat, slot])
-    return total
+class Tables:
+    """One position on many deals, each after a move of its own."""
+
+    def __init__(self, position: ViewBatch, deals: Ints, moves: Ints) -> None:
+        self._rule_sets = position.rule_sets
+        self._players = deals.shape[1]
+        self._records = np.empty(len(deals), TABLE)
+        _lay_out(view_records(position), deals, moves, self._records)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def play_out(self, models: Sequence[Model]) -> None:
+        """Have each seat's model make its moves. A view that recurs is asked about once."""
+        policies = list(dict.fromkeys(model.policy for model in models))
+        of_seat = np.array([policies.index(model.policy) for model in models])
+        while len(rows := self.unfinished()):
+            movers = of_seat[self._records["turn"][rows]]
+            mover = np.bincount(movers).argmax()
+            rows = rows[movers == mover]
+            keys = np.empty(len(rows), np.int64)
+            _hash_views(self._records, rows, keys)
+            _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+            moves, _ = policies[mover](self.views(rows[first]))
+            _play(self._records, rows, np.asarray(moves, np.int64)[inverse])
+
+    def branch(self, rows: Ints, moves: Ints) -> None:
+        """Keep only copies of `rows`, which may repeat, each after its move."""
+        copies = np.empty(len(rows), TABLE)
+        _copy(self._records, rows, copies)
+        _play(copies, np.arange(len(rows)), moves)
+        self._records = copies
+
+    def unfinished(self) -> Ints:
+        records = self._records
+        return np.flatnonzero(records["play_count"] < self._players * records["hand_size"])
+
+    def views(self, rows: Ints) -> ViewBatch:
+        views = blank_views(len(rows))
+        _fill_views(self._records, rows, views)
+        return ViewBatch(self._rule_sets, views)
+
+    def made(self, seat: int) -> Bools:
+        """Whether the seat has as many tricks as it bid."""
+        made: Bools = self._records["bids"][:, seat] == self._records["tricks"][:, seat]
+        return made
+
+    def points(self) -> Ints:
+        """`[tables, players]`, once they are played out."""
+        scored = np.empty((len(self), self._players), np.int64)
+        _score(self._records, scored)
+        return scored
 
 
-@subkernel
-def play_out(table: TableRecord, count: CountRecord, key: int) -> None:
-    """Make every remaining bid and play. `key` varies the close choices."""
-    while not is_played_out(table):
-        key = mix(key, 0)
-        move = _bid(table, count, key) if is_bidding(table) else _card(table, count, key)
-        apply_move(table, move)
+@kernel
+def _lay_out(positions: Records, deals: Ints, moves: Ints, tables: Records) -> None:
+    for row, table in enumerate(tables):
+        copy_public(positions[0], table)
+        table.nonce = 0  # so that a bot which draws its moves doesn't make its real draws
+        for seat in range(table.players):
+            for slot in range(table.held[seat]):
+                table.hands[seat, slot] = deals[row, seat, slot]
+        apply_through_forced(table, moves[row])
 
 
-@subkernel
-def _bid(table: TableRecord, count: CountRecord, key: int) -> int:
-    aim = expected_tricks(table, count, table.turn) + 0.6 * (fraction(key) - 0.5)
-    legal, choice, nearest = legal_bids(table), 0, 1e9
-    for bid in range(table.hand_size + 1):
-        if legal >> bid & 1 and abs(bid - aim) < nearest:
-            choice, nearest = bid, abs(bid - aim)
-    return choice
+@kernel
+def _hash_views(tables: Records, rows: Ints, keys: Ints) -> None:
+    for index, row in enumerate(rows):
+        table = tables[row]
+        key = mix(0, table.play_count)
+        for seat in range(table.players):
+            key = mix(key, table.bids[seat])
+        for play in range(table.play_count):
+            key = mix(key, table.plays[play])
+        for slot in range(table.held[table.turn]):
+            key = mix(key, table.hands[table.turn, slot])
+        keys[index] = key
 
 
-@subkernel
-def _card(table: TableRecord, count: CountRecord, key: int) -> int:
-    seat = table.turn
-    hand = table.hands[seat]
-    legal = legal_slots(table, seat, hand)
-    if not legal & (legal - 1):
-        return lowest_bit(legal)
-    needed = table.bids[seat] - table.tricks[seat]
-    spare = 0.0
-    if needed > 0:
-        spare = expected_tricks(table, count, seat) - needed + 0.8 * (fraction(key) - 0.5)
-    is_last = table.trick_count == table.players - 1
-    choice, best = 0, -1e9
-    for slot in range(table.held[seat]):
-        if legal >> slot & 1:
-            card = hand[slot]
-            chance = chance_of(count, card)
-            power = chance + 0.01 * strength_of(card)
-            if table.trick_count == 0:
-                eager = needed > 0 and spare < 0.5
-                value = power - 0.5 * (suit_of(card) == table.trump) if eager else -power
-            elif not beats(card, table.best, table.trump):
-                # A card that can't win is the time to shed a trick too many, or else a low card.
-                value = power if needed <= 0 or spare - chance > -0.4 else -power
-            elif needed <= 0 or spare - chance > -0.1:
-                value = -2 + (power if is_last else -power)
-            else:
-                cheaply = is_last or suit_of(card) != table.led
-                value = 2 + (-power if cheaply else power)
-            if value > best:
-                choice, best = slot, value
-    return choice
+@kernel
+def _fill_views(tables: Records, rows: Ints, views: Records) -> None:
+    for index, row in enumerate(rows):
+        fill_view(tables[row], tables[row].turn, views[index])
+
+
+@kernel
+def _play(tables: Records, rows: Ints, moves: Ints) -> None:
+    for index, row in enumerate(rows):
+        apply_through_forced(tables[row], moves[index])
+
+
+@kernel
+def _copy(tables: Records, rows: Ints, copies: Records) -> None:
+    for index, row in enumerate(rows):
+        copy_hand(tables[row], copies[index])
+
+
+@kernel
+def _score(tables: Records, scored: Ints) -> None:
+    for row, table in enumerate(tables):
+        for seat in range(table.players):
+            scored[row, seat] = points(table, table.bids[seat], table.tricks[seat])
