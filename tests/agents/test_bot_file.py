@@ -17,9 +17,10 @@ from kachuful_agents import BotError, load_bot
 from kachuful_agents.bot_file import OUTPUTS, check_self_contained
 from kachuful_env import Deal, Match, View, ViewBatch, ViewError
 from kachuful_env.views import ARRAY_AXES
-from playing import as_a_bot_file_sees, finish, refused
+from playing import as_a_bot_file_sees, finish, random_play, refused
 
 PAGE = (DOCS / "bots.md").read_text(encoding="utf-8")
+SNIPPETS = re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 BYTES = SAMPLE.read_bytes()
 
 
@@ -81,6 +82,22 @@ def test_the_manual_gives_every_input_with_its_shape():
     assert listed == {name: ", ".join(map(str, axes)) for name, axes in ARRAY_AXES.items()}
 
 
+def test_the_manuals_mask_for_must_trump_gives_our_readers_probabilities(bot):
+    manual = {}
+    exec(SNIPPETS[0], manual)
+    match = Match(must_trump=True, schedule=[6, 6, 6], trumps=["clubs", "none"], seed=0)
+    narrowed = 0
+    for view in (view for view in random_play(match) if not view.bidding):
+        pair = ViewBatch.of([as_a_bot_file_sees(view), view])
+        plain, ours = bot.act_with_probabilities(pair)[1][:, : len(view.hand)]
+        arrays = {name: array[0] for name, array in pair.arrays().items()}
+        led = arrays["plays"][-len(view.trick), 1] if view.trick else -1
+        masked = manual["under_must_trump"](plain, arrays["hand"][:, 0], led, arrays["trump"])
+        assert masked == pytest.approx(ours, abs=1e-6)
+        narrowed += (plain != ours).any()
+    assert narrowed
+
+
 def test_the_manual_alone_plays_a_match_as_our_own_bot_would():
     without_ours = """
 import json, random, sys
@@ -88,7 +105,7 @@ for layer in ("env", "agents", "train", "app"):
     sys.modules[f"kachuful_{layer}"] = None
 random.seed(0)
 """
-    player, game = re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+    _, player, game = SNIPPETS
     recording = game.replace(
         "    return bids,", "    print(json.dumps([bids, plays]))\n    return bids,"
     )

@@ -18,10 +18,16 @@ from kachuful_env.engine import cache, kernel
 PROBE = """
 from kachuful_env.engine import suit_of
 from kachuful_env.engine import kernel
+from kachuful_extra import numbers
 
 @kernel
 def probe(card):
-    return suit_of(card)
+    return suit_of(card), numbers.ANSWER
+"""
+EDIT_WHILE_RUNNING = """
+import pathlib, kachuful_env
+path = pathlib.Path("kachuful_env/engine/layout.py")
+path.write_bytes(path.read_bytes().replace(b"SUIT_SHIFT = 5", b"SUIT_SHIFT = 6"))
 """
 
 
@@ -31,6 +37,9 @@ def site(tmp_path):
         target = tmp_path / "site" / package.__name__
         shutil.copytree(package.__path__[0], target, ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "site/kachuful_probe.py").write_text(PROBE)
+    (tmp_path / "site/kachuful_extra").mkdir()
+    (tmp_path / "site/kachuful_extra/__init__.py").touch()
+    (tmp_path / "site/kachuful_extra/numbers.py").write_text("ANSWER = 1")
     return tmp_path / "site"
 
 
@@ -48,46 +57,25 @@ def edit(path, old, new):
     path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
 
 
-def test_an_edited_kernel_or_constant_is_never_served_from_a_stale_cache(site, tmp_path):
-    def answer_and_hits():
-        code = "from kachuful_probe import probe; print(probe(64), len(probe.stats.cache_hits))"
-        return run(site, tmp_path / "cache", code)
+def test_no_edit_is_ever_served_from_a_stale_cache(site, tmp_path):
+    """Each step is a new process, which is slow to start, so each builds on the one before."""
+
+    def answers_and_hits(first=""):
+        code = "from kachuful_probe import probe; print(*probe(64), len(probe.stats.cache_hits))"
+        return list(map(int, run(site, tmp_path / "cache", first + code)))
 
     before = set(site.rglob("*"))
-    assert answer_and_hits() == ["2", "0"]
-    assert answer_and_hits() == ["2", "1"]
-    edit(
-        site / "kachuful_env/engine/play.py",
-        "return card >> SUIT_SHIFT",
-        "return card << SUIT_SHIFT",
-    )
-    assert answer_and_hits() == ["2048", "0"]
-    edit(site / "kachuful_env/engine/layout.py", "SUIT_SHIFT = 5", "SUIT_SHIFT = 6")
-    assert answer_and_hits() == ["4096", "0"]
-    assert set(site.rglob("*")) == before
+    # A constant that changes during a run leaves no old code under the new sources' name.
+    assert answers_and_hits(EDIT_WHILE_RUNNING) == [2, 1, 0]
+    assert answers_and_hits() == [1, 1, 0]
+    assert answers_and_hits() == [1, 1, 1]
 
+    edit(site / "kachuful_env/engine/play.py", "card >> SUIT_SHIFT", "card << SUIT_SHIFT")
+    assert answers_and_hits() == [4096, 1, 0]
 
-def test_an_edit_to_a_module_imported_from_its_package_is_noticed(site, tmp_path):
-    (site / "kachuful_extra").mkdir()
-    (site / "kachuful_extra/__init__.py").touch()
-    (site / "kachuful_extra/numbers.py").write_text("ANSWER = 1")
-    edit(site / "kachuful_probe.py", "suit_of(card)", "numbers.ANSWER")
-    edit(site / "kachuful_probe.py", "@kernel", "from kachuful_extra import numbers\n@kernel")
-    code = "from kachuful_probe import probe; print(probe(0))"
-    assert run(site, tmp_path / "cache", code) == ["1"]
     edit(site / "kachuful_extra/numbers.py", "1", "2")
-    assert run(site, tmp_path / "cache", code) == ["2"]
-
-
-def test_an_edit_during_a_run_leaves_no_old_code_under_the_new_name(site, tmp_path):
-    editing = """
-import pathlib, kachuful_env
-path = pathlib.Path("kachuful_env/engine/layout.py")
-path.write_bytes(path.read_bytes().replace(b"SUIT_SHIFT = 5", b"SUIT_SHIFT = 6"))
-"""
-    code = "from kachuful_probe import probe; print(probe(64))"
-    assert run(site, tmp_path / "cache", editing + code) == ["2"]
-    assert run(site, tmp_path / "cache", code) == ["1"]
+    assert answers_and_hits() == [4096, 2, 0]
+    assert set(site.rglob("*")) == before
 
 
 def test_a_bot_plays_without_torch_a_writable_install_or_a_cache(site, tmp_path):
