@@ -1,57 +1,97 @@
-"""Measure what search gains over the bot that it is built on, and its time for a move."""
+"""Measure the speed of the network and of a searched move, and what each budget gains."""
 
 import argparse
-import itertools
+import resource
 import time
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from kachuful_agents import Bot, evaluate, load_bot
-from kachuful_agents.arena import half_width
-from kachuful_env import Match
+from kachuful_agents import Bot, load_bot, regret
+from kachuful_env import BatchEnv, ViewBatch
 
-ROUND = 2
-"""Deals for each seed. Rounds go on until the time is spent, whatever they have shown."""
-
-
-def move_times(search: Bot) -> list[float]:
-    """The CPU milliseconds of each move with a choice in one match, asked one view at a time."""
-    match, times = Match(seed=0), []
-    while not match.over:
-        view, start = match.view(), time.process_time()
-        match.move(search.move(view).value)
-        if len(view.legal_moves) > 1:
-            times.append(1000 * (time.process_time() - start))
-    return times
+BUDGETS = (16, 64, 256, 1024)
+SEED = 1900
 
 
-def row(name: str, samples: int, seconds: float) -> str:
-    with load_bot(name) as bot, load_bot(f"search:{name}:{samples}") as search:
-        evaluate(search, bot, {"schedule": [2]}, deals=2)  # so that compiling is not timed
-        end, times, rounds = time.process_time() + seconds, move_times(search), []
-        for seed in itertools.count(1000):
-            rounds.append(evaluate(search, bot, deals=ROUND, seed=seed))
-            if time.process_time() > end:
-                break
-    margins = np.concatenate([each.deal_margins for each in rounds])
-    wins = np.concatenate([each.deal_wins for each in rounds])
-    return (
-        f"| `{name}` | {margins.mean():+.1f} ± {half_width(margins):.1f} "
-        f"| {np.mean(wins):.1%} ± {half_width(wins):.1%} | {len(margins):,} "
-        f"| {np.mean(times):.0f} ms | {max(times):.0f} ms |"
-    )
+def positions(rules: dict[str, object], count: int) -> ViewBatch:
+    """Views with a choice, picked at random from matches between champions."""
+    bot = load_bot("champion")
+    env = BatchEnv(rules, count // 20 + 5, seed=SEED, skip_forced=True)
+    views = []
+    while len(rows := np.flatnonzero(~env.done)):
+        turn = env.views(rows)
+        views += list(turn)
+        env.play(bot.act(turn), rows)
+    return ViewBatch.of(views)[np.random.default_rng(SEED).permutation(len(views))[:count]]
+
+
+def seconds(call: Callable[..., object], argument: object) -> float:
+    start = time.process_time()
+    call(argument)
+    return time.process_time() - start
+
+
+def network() -> None:
+    views = positions({}, 2048)
+    fast = load_bot("champion")
+    graph = load_bot("champion")
+    vars(graph)["_network"] = None  # as for a file that someone else wrote
+    differing = (fast.act(views) != graph.act(views)).sum()
+    rounds = [(seconds(fast.act, views), seconds(graph.act, views)) for _ in range(15)]
+    ours, theirs = np.median(rounds, axis=0) / len(views) * 1e6
+    print(f"A view takes {ours:.1f} µs by the kernels and {theirs:.1f} µs by the graph,")
+    print(f"a ratio of {theirs / ours:.1f}. Their moves differ in {differing} of {len(views)}.")
+
+
+def moves(bot: Bot, count: int) -> None:
+    print("| Hands | Moves timed | Mean | Mean with `values` | Slowest with `values` |")
+    print("|---|--:|--:|--:|--:|")
+    for label, rules in {"1 to 7 cards": {}, "13 cards": {"schedule": [13]}}.items():
+        views = positions(rules, count)
+        bot.act_with_values(views[:20])  # so that compiling is not timed
+        plain = [seconds(bot.act, views[row : row + 1]) for row in range(count)]
+        valued = [seconds(bot.move, view) for view in views]
+        figures = (np.mean(plain), np.mean(valued), max(valued))
+        print(f"| {label} | {count} |", *(f"{1000 * each:.0f} ms |" for each in figures))
+    print(f"The process peaked at {resource.getrusage(0).ru_maxrss / 1024:.0f} MB.")
+
+
+def budgets(matches: int, picture: Path) -> None:
+    gains = []
+    for deals in BUDGETS:
+        gains.append(regret("champion:points", matches=matches, deals=deals, seed=SEED).total)
+        print(f"{deals} deals gain {gains[-1].points:+.2f} ± {gains[-1].ci95:.2f}", flush=True)
+
+    figure = Figure((6, 3.4), layout="constrained")
+    axes = figure.add_subplot(xscale="log", xlabel="N, the most deals for a move")
+    points = [each.points for each in gains]
+    axes.errorbar(BUDGETS, points, [each.ci95 for each in gains], marker="o", capsize=4)
+    axes.set_xticks(BUDGETS, map(str, BUDGETS))
+    axes.minorticks_off()
+    axes.set_ylim(bottom=0)
+    axes.set_ylabel("points gained per match")
+    axes.set_title(f"Search over champion:points, priced on {matches} matches")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(picture, dpi=120)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bots", nargs="*", default=["champion", "medium"])
-    parser.add_argument("--samples", type=int, default=64, help="the N of search:BOT:N")
-    parser.add_argument("--seconds", type=float, default=85, help="of one core, for each bot")
+    parser.add_argument("part", choices=["network", "moves", "budgets"])
+    parser.add_argument("--bot", default="master", help="whose moves to time")
+    parser.add_argument("--moves", type=int, default=200, help="to time, for each size of hand")
+    parser.add_argument("--matches", type=int, default=50, help="to price, for each budget")
+    parser.add_argument("--picture", type=Path, default=Path("search.png"))
     options = parser.parse_args()
-    print("| BOT | Margin among copies of BOT | Win share | Deals | Mean move | Slowest move |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name in options.bots:
-        print(row(name, options.samples, options.seconds), flush=True)
+    if options.part == "network":
+        network()
+    elif options.part == "moves":
+        moves(load_bot(options.bot), options.moves)
+    else:
+        budgets(options.matches, options.picture)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ class Playouts(Bot):
     """Tries each legal move on the same deals, all weighted alike, and makes the best."""
 
     def __init__(self, bot: Bot, deals: int) -> None:
-        self.bot, self.deals = bot, deals
+        self.bot = bot
+        self.deals = deals
 
     def act(self, views: ViewBatch) -> NDArray[np.int64]:
         return np.array([self.best_move(views[row : row + 1]) for row in range(len(views))])
