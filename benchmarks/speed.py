@@ -43,7 +43,7 @@ from kachuful_env.rules import new_tables
 from kachuful_train import load_config, train
 from kachuful_train.distributed import World, uses_cuda
 from kachuful_train.features import as_tensor
-from kachuful_train.ppo import PpoLearner
+from kachuful_train.learner import PpoLearner
 
 RULES = kachuful_env.load_rules(players=4, schedule=[7])
 MOVES_A_HAND = 4 + 4 * 7

@@ -21,10 +21,13 @@ class SmallNetwork(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         width = config.token_width
-        self.embed, self.card, self.bid = Scorer(width, width), Scorer(width, 1), Scorer(width, 1)
+        self.embed = Scorer(width, width)
+        self.card = Scorer(width, 1)
+        self.bid = Scorer(width, 1)
 
     def forward(self, tokens: Tokens) -> Tensor:
-        cards, views = tokens.cards, tokens.table.shape[0]
+        cards = tokens.cards
+        views = tokens.table.shape[0]
         embedded = self.embed(cards.features)
         hands = embedded.new_zeros(views, embedded.shape[1])
         hands = hands.scatter_add(0, cards.view[:, None].expand_as(embedded), embedded)

@@ -38,7 +38,8 @@ def play(env: kachuful_env.KachufulEnv, network: nn.Module) -> tuple[list[Decisi
         elif seen["action_mask"].sum() == 1:  # a forced move teaches nothing
             env.step(seen["action_mask"].argmax())
         else:
-            observation, mask = torch.tensor(seen["observation"]), torch.tensor(seen["action_mask"])
+            observation = torch.tensor(seen["observation"])
+            mask = torch.tensor(seen["action_mask"])
             action = policy(network, observation, mask).sample()
             unpaid[agent].append((observation, mask, action))
             env.step(action)
@@ -58,13 +59,15 @@ def main() -> None:
     torch.set_num_threads(1)
     env = kachuful_env.env(reward="margin")
     env.reset(seed=0)
-    size, actions = env.encoding.size, env.encoding.actions
+    size = env.encoding.size
+    actions = env.encoding.actions
     network = nn.Sequential(nn.Linear(size, 128), nn.ReLU(), nn.Linear(128, actions))
     optimizer = torch.optim.Adam(network.parameters(), 1e-3)
     for _ in range(options.matches):  # REINFORCE with an entropy bonus
         decisions, returns = play(env, network)
         observations, masks, taken = map(torch.stack, zip(*decisions, strict=True))
-        chances, advantages = policy(network, observations, masks), torch.tensor(returns) / 10
+        chances = policy(network, observations, masks)
+        advantages = torch.tensor(returns) / 10
         loss = -(advantages * chances.log_prob(taken) + 0.05 * chances.entropy()).mean()
         optimizer.zero_grad()
         loss.backward()

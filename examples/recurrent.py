@@ -18,7 +18,8 @@ class Policy(nn.Module):
     def __init__(self, observed: int, actions: int, remembers: bool) -> None:
         super().__init__()
         self.embed = nn.Sequential(nn.Linear(observed, WIDTH), nn.ReLU())
-        self.gru, self.head = nn.GRUCell(WIDTH, WIDTH), nn.Linear(2 * WIDTH, actions)
+        self.gru = nn.GRUCell(WIDTH, WIDTH)
+        self.head = nn.Linear(2 * WIDTH, actions)
         self.remembers = remembers
 
     def forward(self, observation: Tensor, mask: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
@@ -30,7 +31,8 @@ class Policy(nn.Module):
 
 class Recurrent(StatefulBot):
     def __init__(self, policy: Policy) -> None:
-        self.policy, self.state = policy, torch.zeros(WIDTH)
+        self.policy = policy
+        self.state = torch.zeros(WIDTH)
 
     def fresh(self) -> Self:
         return type(self)(self.policy)  # The seats share the network, and nothing else.

@@ -22,11 +22,14 @@ class Transformer(nn.Module):
         width = config.token_width
         self.table, self.seat, self.card, self.bid = (nn.LazyLinear(width) for _ in range(4))
         self.layer = nn.TransformerEncoderLayer(width, 2, 2 * width, dropout=0, batch_first=True)
-        self.card_score, self.bid_score = nn.Linear(width, 1), nn.Linear(width, 1)
+        self.card_score = nn.Linear(width, 1)
+        self.bid_score = nn.Linear(width, 1)
         self.bid_score.weight = self.card_score.weight
 
     def forward(self, tokens: Tokens) -> Tensor:
-        cards, seats, bids = tokens.cards, tokens.seats, tokens.bids
+        cards = tokens.cards
+        seats = tokens.seats
+        bids = tokens.bids
         context = self.table(tokens.table).index_add(
             0, seats.view, self.seat(seats.features).tanh() / 4
         )

@@ -17,7 +17,8 @@ from torch import Tensor, nn
 from kachuful_agents import evaluate
 from kachuful_train import export_policy
 
-TABLES, STEPS = 8, 512
+TABLES = 8
+STEPS = 512
 """Played at once, and between updates."""
 
 

@@ -18,7 +18,8 @@ from torchrl.objectives.value import GAE
 from kachuful_agents import evaluate
 from kachuful_train import export_policy
 
-TABLES, STEPS = 256, 2048
+TABLES = 256
+STEPS = 2048
 """Played at once, and between updates."""
 
 
@@ -65,7 +66,8 @@ def main() -> None:
     env = make_env(TABLES, opponents=options.opponents, episode="hand", skip_forced=True)
     env.set_seed(0)
     network = perceptron(env.encoding.size, env.encoding.actions)
-    actor, critic = make_actor(network), ValueOperator(perceptron(env.encoding.size, 1))
+    actor = make_actor(network)
+    critic = ValueOperator(perceptron(env.encoding.size, 1))
     advantage = GAE(gamma=1, lmbda=0.9, value_network=critic)
     ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.05, normalize_advantage=True)
     optimizer = torch.optim.Adam(ppo.parameters(), 2e-3)

@@ -4,6 +4,9 @@ import os
 
 import pytest
 
+# Torch's threads wait for each other by spinning, which is very slow beside other tests.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 def _refuse_skip(report):
     if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):

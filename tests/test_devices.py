@@ -26,9 +26,9 @@ from kachuful_train import load_config, train
 from kachuful_train.distributed import World, uses_cuda
 from kachuful_train.distributed.tuning import _TorchPool
 from kachuful_train.features import as_tensor, draw_standings
+from kachuful_train.learner import PpoLearner
 from kachuful_train.models import Model
-from kachuful_train.ppo import PpoLearner
-from kachuful_train.ppo.rollout import play_hands
+from kachuful_train.ppo import Parts, play_hands
 from kachuful_train.run import Checkpoint
 from playing import FORMULAS, LARGEST, refused
 from simulating import memory_of, simulated_gpu
@@ -89,7 +89,9 @@ def experience(model, device, tensors="cpu"):
         patch.setattr(torch, "rand_like", lambda like: rand(like.shape).to(like.device))
         draw_standings(env)
         league = League(["random"], 0.2, 0, 1)
-        played = play_hands(env, copy.deepcopy(model).to(tensors), league, opponent_at, config)
+        parts = Parts(losses={"unused": len}, targets={"hands": lambda decisions: decisions.hands})
+        model = copy.deepcopy(model).to(tensors)
+        played = play_hands(env, model, league, opponent_at, config, parts)
     tokens = played.tokens.select(torch.arange(len(played.moves), device=tensors))
     return vars(played) | {"tokens": tokens}
 

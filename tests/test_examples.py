@@ -93,6 +93,21 @@ def test_our_trainer_learns_from_a_function_and_reports_each_update(run, tmp_pat
     assert stored.config.reward == "function"
 
 
+def test_the_champion_learns_to_guess_the_rivals_cards(run):
+    settings = [*BRIEF, "ppo.learning_rate=3e-3", "evaluation.baselines=[]"]
+    printed = run("examples/rivals_cards.py", "--out", "mine", *settings)
+    errors = [float(error) for error in re.findall(r"the error is (\S+)", printed)]
+    assert errors[-1] < errors[0] * 0.75
+    assert load_bot("mine").move(Match(seed=0).view()).values is not None
+
+
+def test_the_kl_penalty_draws_the_policy_to_the_frozen_one(run):
+    pace = ["decisions=3000", "ppo={minibatches: 8, learning_rate: 0.02, loss_weights: {kl: 5}}"]
+    printed = run("examples/kl_penalty.py", "--out", "mine", *TINY, *pace, "rules.schedule=[1]")
+    divergences = [float(each) for each in re.findall(r"the divergence is (\S+)", printed)]
+    assert divergences[-1] < divergences[0] / 2
+
+
 def test_the_ablation_prints_each_switchs_gain_over_the_whole_method(run, monkeypatch):
     def train(config, folder, **_):
         folder.parent.mkdir(parents=True, exist_ok=True)

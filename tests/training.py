@@ -6,9 +6,10 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
 import torch
 
-from kachuful_train import load_config
+from kachuful_train import load_config, train, trainer
 from kachuful_train.models import Model
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Progress
 
@@ -28,6 +29,14 @@ TINY = ["network={play_width: 4, token_width: 8, trunk_width: 16}", *BRIEF]
 
 def tiny(*overrides):
     return load_config("quick", [*TINY, *overrides])
+
+
+def learn(config, folder, **options):
+    """`train`, for a test of the learning alone: it writes no bot file, and so measures none."""
+    with pytest.MonkeyPatch.context() as patch:
+        for step in ("try_saving", "export", "write_result"):
+            patch.setattr(trainer, step, lambda *_, **__: None)
+        train(config, folder, **{"quiet": True} | options)
 
 
 def same_state(first, second):

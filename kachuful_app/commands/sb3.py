@@ -28,7 +28,8 @@ def sb3(
         settings = sb3_config_to_resume(folder, overrides or [])
     else:
         settings = load_sb3_config(config, overrides or [])
-    result, screen = train_sb3(settings, folder, resume=resume), console()
+    result = train_sb3(settings, folder, resume=resume)
+    screen = console()
     screen.print(f"{result.decisions:,} decisions in {result.seconds:.0f} seconds")
     for evaluation in result.evaluations:
         screen.print(verdict(evaluation))

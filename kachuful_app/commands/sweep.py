@@ -32,7 +32,8 @@ def sweep(
     ] = None,
 ) -> None:
     """Train variants of a config over several seeds, and compare them. Run it again to go on."""
-    folder, values = expand(out), _read_values(vary or [])
+    folder = expand(out)
+    values = _read_values(vary or [])
     for name in _FILES:
         if locate(folder / name) and not any(folder.glob("*/seed-*/run.json")):
             raise KachufulError(f"{folder / name}: already exists; choose another --out")

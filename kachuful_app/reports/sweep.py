@@ -59,7 +59,8 @@ def sweep_csv(variants: Sequence["Variant"]) -> str:
 
 def sweep_png(variants: Sequence["Variant"]) -> bytes:
     """The final leads, and beside them in the same colours the mean learning curves."""
-    buffer, names = io.BytesIO(), [printable(each.name)[:60] for each in variants]
+    buffer = io.BytesIO()
+    names = [printable(each.name)[:60] for each in variants]
     with matplotlib.rc_context(STYLE):
         figure = Figure((8 + 0.08 * max(map(len, names)), max(3.8, 1 + 0.3 * len(names))))
         finals, curves = (figure.add_subplot(1, 2, place) for place in (1, 2))

@@ -11,7 +11,7 @@ from kachuful_agents.features import REACH
 from kachuful_env import Match, View, ViewBatch
 from kachuful_train import export
 from kachuful_train.config import Config, random_scoring
-from kachuful_train.exporting.policy import ModelPolicy
+from kachuful_train.exporting.policy import OurPolicy
 from kachuful_train.features import Features, as_arrays, tokens_of
 from kachuful_train.models import Network
 from playing import LARGEST, as_a_bot_file_sees, random_play, random_rules
@@ -126,26 +126,27 @@ def test_only_a_model_trained_to_win_sees_the_standings(model_and_file, position
         as_arrays(batch(views)),
         as_arrays(batch([v | {"hands_left": None} for v in views])),
     )
-    heeding = ModelPolicy(model)
+    heeding = OurPolicy(model)
     monkeypatch.setattr(model, "to_win", False)
-    torch.testing.assert_close(ModelPolicy(model)(given), heeding(hidden))
+    torch.testing.assert_close(OurPolicy(model)(given), heeding(hidden))
     assert not torch.allclose(
         heeding(given)["bid_probabilities"], heeding(hidden)["bid_probabilities"]
     )
 
 
-def test_a_network_of_the_users_own_is_exported_with_its_stakes(
+def test_a_network_of_the_users_own_is_exported_with_its_stakes_and_values(
     model_and_file, positions, tmp_path
 ):
     class Own(Network):
         """Any class but ours is traced on ragged tokens."""
 
     export(model_and_file[1].parent, tmp_path / "own.onnx", network=Own)
-    own, ours = (
-        load_bot(path).act_with_probabilities(batch(positions))[1]
-        for path in (tmp_path / "own.onnx", model_and_file[1])
-    )
-    assert own == pytest.approx(ours, abs=1e-3)
+    views = batch(positions)
+    _, probabilities, values = load_bot(tmp_path / "own.onnx").act_with_values(views)
+    _, our_probabilities, our_values = load_bot(model_and_file[1]).act_with_values(views)
+    assert probabilities == pytest.approx(our_probabilities, abs=1e-3)
+    for own, ours in zip(values, our_values, strict=True):
+        assert own == pytest.approx(ours, rel=1e-3, abs=1e-3)
 
 
 def test_a_bot_trained_on_random_scorings_warns_of_none(model_and_file, caplog):

@@ -9,6 +9,7 @@ from contract import SAMPLE
 from kachuful_agents import SimpleBot, StatefulBot, load_bot
 from kachuful_env import load_rules
 from kachuful_train import load_config, train
+from kachuful_train.ppo import Parts
 from kachuful_train.run import DIGEST_NAME, Digest, bot_answers, start_of
 from playing import refused
 from training import ROOT, tiny, untrained
@@ -63,7 +64,7 @@ def test_a_released_exploit_knows_its_bot_by_probabilities_as_well_as_moves():
 def test_a_version_1_digest_knows_each_kind_of_part():
     def digest(init, reward):
         config = load_config({"init": init, "rules": {"max_hand": 3}})
-        return start_of(config, None, reward).digest()
+        return start_of(config, None, Parts(reward=reward)).digest()
 
     sample = SAMPLES / "digest_v1.json"
     digest(SAMPLES / "run_v1", lambda bids, *_: bids).require_same(sample)

@@ -10,6 +10,7 @@ from commanding import kachuful
 from kachuful_agents import load_bot
 from kachuful_agents.bots import shipped_file
 from kachuful_train import exploit, export, load_config, train
+from kachuful_train.ppo import Parts
 from kachuful_train.run import Checkpoint, start_of
 from playing import refused
 from training import BRIEF, ROOT, tiny, untrained
@@ -18,7 +19,7 @@ NO_LEARNING = [*BRIEF, "decisions=1", "ppo.learning_rate=0", "evaluation.final_d
 
 
 def begun(*overrides):
-    return start_of(load_config("quick", overrides), None).config
+    return start_of(load_config("quick", overrides), None, Parts()).config
 
 
 def test_a_run_from_a_bot_keeps_its_goal_unless_told_otherwise():

@@ -10,7 +10,7 @@ import torch
 from kachuful_env.support import machine
 from kachuful_train import load_config, train
 from kachuful_train.distributed import World
-from kachuful_train.ppo import PpoLearner
+from kachuful_train.learner import PpoLearner
 from kachuful_train.run import CHECKPOINT_NAME, memory, require_memory
 from kachuful_train.run.footprint import footprint
 from playing import refused

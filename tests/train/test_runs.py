@@ -14,7 +14,7 @@ from kachuful_env import BatchEnv
 from kachuful_train import exploit, export, load_config, train, trainer
 from kachuful_train.distributed import World
 from kachuful_train.exporting.graph import load_policy
-from kachuful_train.ppo import PpoLearner
+from kachuful_train.learner import PpoLearner
 from kachuful_train.run import Checkpoint, read_result
 from kachuful_train.run import folder as run_folder
 from playing import refused

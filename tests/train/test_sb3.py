@@ -46,15 +46,6 @@ def tiny(*overrides):
     return load_sb3_config("sb3", [*TINY, *overrides])
 
 
-@pytest.fixture(autouse=True)
-def one_thread():
-    """Torch's threads wait for each other by spinning, which is very slow beside other tests."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
-
-
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sb3") / "run"

@@ -10,8 +10,8 @@ from kachuful_train import load_config
 from kachuful_train.config import NetworkConfig, random_scoring
 from kachuful_train.distributed import World
 from kachuful_train.features import draw_standings, final_chances, tokens_of
+from kachuful_train.learner import PpoLearner
 from kachuful_train.models import Model
-from kachuful_train.ppo import PpoLearner
 from kachuful_train.run import Checkpoint
 from training import tiny
 
@@ -97,7 +97,7 @@ def test_a_network_trained_for_points_plays_the_same_when_it_is_first_given_the_
     sizes = {"play_width": 4, "token_width": 8, "trunk_width": 16, "critic_width": 8}
     old = Model(NetworkConfig(**sizes))
     new = Model(NetworkConfig(**sizes, stakes=True), to_win=True)
-    new.load_state_dict(new.widen_from(old.state_dict()))
+    new.start_from(old.state_dict())
     env = BatchEnv(tables=50, seed=0, episode="hand")
     draw_standings(env)
     with torch.no_grad():

@@ -9,9 +9,11 @@ import pytest
 from PIL import Image
 
 from commanding import kachuful
+from extending import COUNTING, count_error
 from kachuful_app.reports import sweep_csv, sweep_table
 from kachuful_train import load_config, sweep, sweeping
 from kachuful_train.distributed import World
+from kachuful_train.ppo import Parts
 from kachuful_train.run import describe_run, start_of
 from kachuful_train.trainer import DivergedError
 from playing import refused
@@ -28,12 +30,16 @@ def trained(monkeypatch):
     """
     configs = []
 
-    def train(config, folder, **_):
+    def train(config, folder, resume_or_start, on_metrics, quiet, **parts):
         folder.mkdir(parents=True, exist_ok=True)
-        describe_run(folder, config, World(), digest=start_of(config, None).digest())
+        describe_run(
+            folder, config, World(), digest=start_of(config, None, Parts(**parts)).digest()
+        )
         if config.ppo.clip == 9:
             raise DivergedError("the loss turned NaN")
         configs.append(config)
+        if on_metrics:
+            on_metrics(parts)
         margin = 2 * config.seed + 10 if config.ppo.optimizer == "adam" else config.seed
         point = {"decisions": config.ppo.hands, "margin": margin, "matches": 8}
         point["win_share"] = 0.3 if config.plays_to_win else 0.25
@@ -105,6 +111,25 @@ def test_a_sweep_goes_on_only_with_the_reference_that_it_began_with(tmp_path):
     shutil.copy(ROOT / "checkpoints/easy.onnx", reference)
     with refused("reference.onnx` is not what it was"):
         sweep("quick", tmp_path / "out", {"ppo.clip": [0.3, 0.3001]}, seeds=2, reference=reference)
+
+
+def test_every_run_gets_the_users_parts_and_a_sweep_goes_on_only_with_those(trained, tmp_path):
+    vary, told = {"ppo.loss_weights.count": [0, 2]}, []
+    sweep("quick", tmp_path, vary, seeds=2, on_metrics=told.append, **COUNTING)
+    assert [config.ppo.loss_weights["count"].start for config in trained] == [0, 2, 0, 2]
+    assert told == [COUNTING | {"reward": None}] * 4
+    doubled = {"losses": {"count": lambda batch: 2 * count_error(batch)}}
+    with refused("its loss `count` is not what it was"):
+        sweep("quick", tmp_path, vary, seeds=2, **COUNTING | doubled)
+
+
+def test_a_reward_function_goes_to_the_variants_that_ask_for_it_or_else_to_all(trained, tmp_path):
+    options = {"seeds": 2, "reward": lambda bids, *_: bids}
+    sweep("quick", tmp_path / "some", {"reward": ["margin", "function"]}, **options)
+    sweep("quick", tmp_path / "all", **options)
+    assert [config.reward for config in trained] == ["margin", "function"] * 2 + ["function"] * 2
+    with refused("would replace the rewards that the variants differ in"):
+        sweep("quick", tmp_path / "none", {"reward": ["margin", "points"]}, **options)
 
 
 def test_a_setting_need_take_effect_only_in_some_variants(trained, tmp_path):

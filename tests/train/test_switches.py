@@ -10,8 +10,8 @@ from kachuful_env import BatchEnv
 from kachuful_env.envs import table_records
 from kachuful_train import export, load_config, train
 from kachuful_train.distributed import World, tuned_process
-from kachuful_train.ppo import PpoLearner
-from kachuful_train.ppo.rollout import play_hands
+from kachuful_train.learner import PpoLearner
+from kachuful_train.ppo import Parts, play_hands
 from kachuful_train.ppo.values import VALUERS
 from kachuful_train.run import Checkpoint
 from playing import refused
@@ -28,7 +28,7 @@ SWITCHES = [
 
 
 def after_updates(config, updates=1, reward=None):
-    learner = PpoLearner(config, World(), reward=reward)
+    learner = PpoLearner(config, World(), Parts(reward=reward))
     with tuned_process():
         for _ in range(updates):
             learner.update()
@@ -58,7 +58,7 @@ def test_only_the_deal_critic_heeds_a_hidden_card(critic, sees):
     hands, others = table_records(env)["hands"][0], (env.turn[0] + np.array([1, 2])) % 4
     for _ in range(2):
         tokens, first = model.describe(env.views()), torch.tensor([0])
-        values.append(valuer.value(first, turn, tokens, model(tokens).exp(), first).values)
+        values.append(valuer.value(first, turn, tokens, model(tokens).exp(), first).move_values)
         hands[others] = hands[others[::-1]]
     assert torch.equal(*values) != sees
 
@@ -70,7 +70,9 @@ def test_textbook_gae_is_the_seats_own_margin_less_the_value_of_its_view():
     env = BatchEnv({"schedule": [2], "players": 3, "scoring": "tricks_plus_ten"}, 1, seed=3)
     movers, describe = [], learner.model.describe
     learner.model.describe = lambda views: movers.append(env.turn[0]) or describe(views)
-    found = play_hands(env, learner.model, learner.league, torch.tensor([SELF_PLAY]), config)
+    found = play_hands(
+        env, learner.model, learner.league, torch.tensor([SELF_PLAY]), config, Parts()
+    )
 
     points = env.scores[0] / 11
     margins = torch.tensor(points - (points.sum() - points) / 2).float()[movers]

@@ -10,8 +10,9 @@ import torch.multiprocessing
 
 from kachuful_train.distributed import World
 from kachuful_train.models import CentredLinear, freeze_centres
+from kachuful_train.ppo.losses import policy_terms
 from kachuful_train.ppo.optimizer import Soap
-from kachuful_train.ppo.update import policy_terms, sampling_chances
+from kachuful_train.ppo.update import sampling_chances
 
 ONE = torch.ones(1)
 OLD = torch.tensor([[0.5, 0.25, 0.25, 0]]).log()

@@ -17,7 +17,7 @@ import torch.distributed as dist
 from kachuful_train import train
 from kachuful_train.distributed import RankLostError
 from kachuful_train.distributed.workers import workers
-from kachuful_train.ppo import PpoLearner
+from kachuful_train.learner import PpoLearner
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 from playing import refused
 from training import same_state, start_script, tiny, wait_for

@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from kachuful_agents.arena import half_width
 from kachuful_env import KachufulError, Rules
+from kachuful_env.envs import RewardFunction
 from kachuful_env.support import BUILT_IN, as_name, expand, locate, whole_between
 from kachuful_train.config import (
     Config,
@@ -24,15 +25,18 @@ from kachuful_train.config import (
     without_idle,
 )
 from kachuful_train.distributed import torchrun_rank, uses_cuda
+from kachuful_train.models import NetworkFactory
+from kachuful_train.ppo import Loss, Parts, Target
 from kachuful_train.run import (
     CHECKPOINT_NAME,
     CONFIG_NAME,
     DIGEST_NAME,
+    OnMetrics,
+    Start,
     StoredResult,
     holds_run,
     progress_console,
     read_result,
-    require_memory,
     start_of,
     warning_once,
 )
@@ -123,6 +127,11 @@ def sweep(
     seeds: int = 3,
     alone: bool = False,
     reference: str | None = None,
+    network: NetworkFactory | None = None,
+    reward: RewardFunction | None = None,
+    losses: Mapping[str, Loss] | None = None,
+    targets: Mapping[str, Target] | None = None,
+    on_metrics: OnMetrics | None = None,
     quiet: bool = False,
 ) -> list[Variant]:
     """Train every combination of `configs` and `vary`. Called again, it goes on from `out`.
@@ -135,12 +144,16 @@ def sweep(
         seeds: How many, counted up from the first config's own.
         alone: In place of the combinations: each config as it is, and the first with each value.
         reference: The bot to measure against; by default the first config's first baseline.
+        network: As for `train`, in every run. So are `losses`, `targets` and `on_metrics`.
+        reward: As for `train`. If only some variants say `reward: function`, only those get it.
         quiet: Show no progress.
     """
     if torchrun_rank() is not None:
         raise KachufulError("a sweep starts its own workers, so run it without torchrun")
     sources = [configs] if isinstance(configs, str | Path) else list(configs)
-    count, overrides = whole_between("seeds", seeds, 2, MAX_RUNS), list(overrides)
+    count = whole_between("seeds", seeds, 2, MAX_RUNS)
+    overrides = list(overrides)
+    parts = Parts(network, reward, losses or {}, targets or {})
     plans = list(itertools.islice(_plans(sources, vary or {}, alone), MAX_RUNS + 1))
     if not sources or len(plans) * count > MAX_RUNS:
         raise KachufulError(f"a sweep needs a config, and holds at most {MAX_RUNS:,} runs")
@@ -150,28 +163,20 @@ def sweep(
         raise KachufulError("the config has no evaluation.baselines, so name a reference")
     evaluation = first.evaluation.model_copy(update={"baselines": (as_text(reference),)})
 
-    asked: dict[str, Config] = {}
-    for name, source, changes in plans:
-        config = load_config(source, [*overrides, *changes])
-        config = config.model_copy(update={"seed": first.seed, "evaluation": evaluation})
-        config = start_of(config, None).config
-        if config not in asked.values() and asked.setdefault(name, config) is not config:
-            raise KachufulError(f"two different configs are named {name}; rename one")
-    variants = _obeyed(asked)
+    shared = {"seed": first.seed, "evaluation": evaluation}
+    loaded = [
+        (name, load_config(source, [*overrides, *changes]).model_copy(update=shared))
+        for name, source, changes in plans
+    ]
+    variants = _obeyed(_distinct(loaded, parts))
 
     numbers = tuple(range(first.seed, first.seed + count))
-    # Seed by seed, so that a sweep that is stopped early has tried every variant.
-    runs = {
-        _folder(out, name, seed): config.model_copy(update={"seed": seed})
-        for seed in numbers
-        for name, config in variants.items()
-    }
     with warning_once():
         _require_same(variants, out, numbers)
-        _train_all(runs, quiet)
+        _train_all(variants, out, numbers, on_metrics, quiet)
         _require_same(variants, out, numbers)  # a part may have been replaced meanwhile
-    by = "win" if any(config.plays_to_win for config in variants.values()) else "margin"
-    return [_measured(name, config, by, numbers, out) for name, config in variants.items()]
+    by = "win" if any(each.config.plays_to_win for each in variants.values()) else "margin"
+    return [_measured(name, each.config, by, numbers, out) for name, each in variants.items()]
 
 
 def _plans(
@@ -211,39 +216,61 @@ def _folder(out: str | Path, name: str, seed: int) -> Path:
     return expand(out) / plain / f"seed-{seed}"
 
 
-def _obeyed(asked: dict[str, Config]) -> dict[str, Config]:
+def _distinct(configs: list[tuple[str, Config]], parts: Parts) -> dict[str, Start]:
+    """How each variant begins, by its name. One that is the same as an earlier one is left out."""
+    rewards = {config.reward for _, config in configs}
+    if parts.reward and len(rewards) > 1 and "function" not in rewards:
+        raise KachufulError(
+            "reward= would replace the rewards that the variants differ in; "
+            "give the one that is to have it `reward: function`"
+        )
+    starts: dict[str, Start] = {}
+    for name, config in configs:
+        gets_reward = config.reward == "function" or "function" not in rewards
+        start = start_of(config, None, parts if gets_reward else replace(parts, reward=None))
+        if any(start.config == earlier.config for earlier in starts.values()):
+            continue
+        if name in starts:
+            raise KachufulError(f"two different configs are named {name}; rename one")
+        starts[name] = replace(start, source=None)  # or the weights of all would be held
+    return starts
+
+
+def _obeyed(asked: dict[str, Start]) -> dict[str, Start]:
     """Each variant as it will be trained. A setting need take effect only in some of them."""
-    variants: dict[str, Config] = {}
-    for name, config in asked.items():
-        used = without_idle(config)
-        if twin := next((other for other, same in variants.items() if same == used), None):
-            idle, reason = next(iter((idle_settings(config) | idle_settings(asked[twin])).items()))
+    used: dict[str, Config] = {}
+    for name, start in asked.items():
+        config = without_idle(start.config)
+        if same := next((other for other in used if used[other] == config), None):
+            reasons = idle_settings(start.config) | idle_settings(asked[same].config)
+            idle, reason = next(iter(reasons.items()))
             raise KachufulError(
-                f"{name}: would only repeat {twin}; {idle} can't take effect, since {reason}"
+                f"{name}: would only repeat {same}; {idle} can't take effect, since {reason}"
             )
-        variants[name] = used
+        used[name] = config
 
-    for name, config in asked.items():
-        used = variants[name]
-        for idle in idle_settings(config):
+    for name, start in asked.items():
+        config = used[name]
+        for idle in idle_settings(start.config):
             section, field = idle.split(".")
-            values = {getattr(getattr(each, section), field) for each in variants.values()}
+            values = {getattr(getattr(each, section), field) for each in used.values()}
             if len(values) == 1:
-                used = config  # no variant heeds it, so it is refused as in any run
-        require_effect(used)
-        uses_cuda(used)
-        require_memory(used)
-    return variants
+                config = start.config  # no variant heeds it, so it is refused as in any run
+        require_effect(config)
+        uses_cuda(config)
+        start.require_memory()
+    return {name: replace(start, config=used[name]) for name, start in asked.items()}
 
 
-def _require_same(variants: dict[str, Config], out: str | Path, seeds: tuple[int, ...]) -> None:
+def _require_same(variants: dict[str, Start], out: str | Path, seeds: tuple[int, ...]) -> None:
     """Try all that the variants name, and refuse a run that began under anything else."""
-    for name, config in variants.items():
-        digest = start_of(config, None).digest()
+    for name, variant in variants.items():
+        digest = start_of(variant.config, None, variant.parts).digest()
         for seed in seeds:
-            if not holds_run(folder := _folder(out, name, seed)):
+            folder = _folder(out, name, seed)
+            if not holds_run(folder):
                 continue
-            now = config.model_copy(update={"seed": seed})
+            now = variant.config.model_copy(update={"seed": seed})
             for field, value in without_idle(load_config(folder / CONFIG_NAME)):
                 if field not in _FREE_TO_CHANGE and value != getattr(now, field):
                     raise KachufulError(
@@ -253,15 +280,27 @@ def _require_same(variants: dict[str, Config], out: str | Path, seeds: tuple[int
             digest.require_same(folder / DIGEST_NAME)
 
 
-def _train_all(runs: dict[Path, Config], quiet: bool) -> None:
+def _train_all(
+    variants: dict[str, Start],
+    out: str | Path,
+    seeds: tuple[int, ...],
+    on_metrics: OnMetrics | None,
+    quiet: bool,
+) -> None:
+    """Seed by seed, so that a sweep that is stopped early has tried every variant."""
     console = progress_console(quiet)
-    for number, (folder, config) in enumerate(runs.items(), 1):
-        if read_result(folder) is None:
-            console.print(f"run {number} of {len(runs)}: {folder}", highlight=False)
-            try:
-                train(_to_resume(folder, config), folder, resume_or_start=True, quiet=quiet)
-            except DivergedError as error:
-                console.print(str(error), highlight=False)
+    runs = list(itertools.product(seeds, variants))
+    for number, (seed, name) in enumerate(runs, 1):
+        folder = _folder(out, name, seed)
+        if read_result(folder) is not None:
+            continue
+        console.print(f"run {number} of {len(runs)}: {folder}", highlight=False)
+        config = _to_resume(folder, variants[name].config.model_copy(update={"seed": seed}))
+        parts = vars(variants[name].parts)
+        try:
+            train(config, folder, resume_or_start=True, on_metrics=on_metrics, quiet=quiet, **parts)
+        except DivergedError as error:
+            console.print(str(error), highlight=False)
 
 
 def _to_resume(folder: Path, config: Config) -> Config:

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import logging
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,12 @@ from rich.console import Console
 from kachuful_env import KachufulError
 from kachuful_env.envs import RewardFunction
 from kachuful_env.support import expand
-from kachuful_train.config import Config, NetworkConfig, as_text, load_config, require_effect
+from kachuful_train.config import Config, as_text, load_config, require_effect
 from kachuful_train.distributed import RankLostError, World, torchrun_rank, uses_cuda, world_for
 from kachuful_train.exporting import export
+from kachuful_train.learner import PpoLearner
 from kachuful_train.models import NetworkFactory
-from kachuful_train.ppo import PpoLearner, try_saving
+from kachuful_train.ppo import Loss, Parts, Target
 from kachuful_train.run import (
     BOT_NAME,
     CHECKPOINT_NAME,
@@ -28,6 +29,7 @@ from kachuful_train.run import (
     OnMetrics,
     Progress,
     Result,
+    Start,
     claimed,
     describe_run,
     explaining_memory,
@@ -35,11 +37,11 @@ from kachuful_train.run import (
     last_checkpoint,
     learn,
     progress_console,
-    require_memory,
     start_of,
     warning_once,
     write_result,
 )
+from kachuful_train.trial import try_saving
 
 
 class DivergedError(KachufulError):
@@ -54,6 +56,8 @@ def train(
     resume_or_start: bool = False,
     network: NetworkFactory | None = None,
     reward: RewardFunction | None = None,
+    losses: Mapping[str, Loss] | None = None,
+    targets: Mapping[str, Target] | None = None,
     on_metrics: OnMetrics | None = None,
     quiet: bool = False,
 ) -> Result | None:
@@ -64,63 +68,71 @@ def train(
         out: The run's folder, which must be empty unless `resume`.
         resume: Go on from the folder's checkpoint.
         resume_or_start: Resume if the folder holds a run, and otherwise start one.
-        network: Makes a network of your own in place of ours.
+        network: Makes a network of your own in place of ours, such as a subclass of `Network`.
         reward: From finished hands' bids, tricks, points and totals to each seat's reward, all
             `[hands, seats]`. It takes the place of the config's, in every stage. Hands are played
             alone, so one that heeds the totals is refused.
-        on_metrics: Called with each update's metrics, on rank 0.
+        losses: Further terms of the loss by name, each from a `Minibatch`. The config's
+            `ppo.loss_weights` weighs them.
+        targets: What those losses are to aim at, by name, each from the `Decisions` of a rollout.
+        on_metrics: Called with each update's metrics, on rank 0. It may raise `StopTraining`.
         quiet: Show no progress.
     """
     config = config if isinstance(config, Config) else load_config(config)
-    make = functools.partial(PpoLearner, network=network, reward=reward)
-    follow = functools.partial(_follow, config, make)
+    parts = Parts(network, reward, losses or {}, targets or {})
     if torchrun_rank():
-        with world_for(config, follow) as world:
-            follow(world)
+        with world_for(config, functools.partial(_follow, config, parts)) as world:
+            _follow(config, parts, world)
         return None
 
-    folder, console = expand(out), progress_console(quiet)
-    resume = holds_run(folder) if resume_or_start else resume
+    folder = expand(out)
+    if resume_or_start:
+        resume = holds_run(folder)
     uses_cuda(config)
     with warning_once():
-        plan = start_of(config, folder if resume else None, reward)
-        config, digest = plan.config, plan.digest()
-        # The sizes in the config need not be those of a network of the user's own.
-        sized = config.model_copy(update={"network": NetworkConfig()}) if network else config
-        require_memory(sized)
-        if not (resume and (folder / CHECKPOINT_NAME).exists()):
-            require_effect(config)
-            plan.require_reward_of_one_hand()
+        plan = start_of(config, folder if resume else None, parts)
+        return _lead(plan, folder, resume, progress_console(quiet), on_metrics)
 
-        with claimed(folder, resume), explaining_memory(config):
-            if last := last_checkpoint(folder, config):
-                digest.require_same(folder / DIGEST_NAME)
-                start = Checkpoint(config, last.progress, last.tensors)
-                _tell_of_budget(last, config, console)
-            elif plan.source:
-                inherited = Progress(inherited=plan.source.progress.total)
-                start = Checkpoint(config, inherited, plan.source.tensors)
-            else:
-                start = Checkpoint(config, Progress(), {})
-            _warn_of_targets(config)
-            try_saving(config, network)
 
-            with world_for(config, follow) as world:
-                if start.progress.updates and start.progress.workers != world.size:
-                    console.print(
-                        f"resuming with {world.size} worker(s) after {start.progress.workers}: "
-                        "the run goes on, but not bit for bit as it would have"
-                    )
-                describe_run(folder, config, world, digest=digest)
-                if not last:
-                    _keep_start(plan.source, folder, network)
-                world.broadcast(start.header.encode())
-                world.broadcast(safetensors.torch.save(start.tensors))
-                progress = _learn(start, make(config, world), folder, console, on_metrics)
+def _lead(
+    plan: Start, folder: Path, resume: bool, console: Console, on_metrics: OnMetrics | None
+) -> Result:
+    """The whole part of rank 0, which alone reads and writes the folder."""
+    config = plan.config
+    parts = plan.parts
+    plan.require_memory()
+    digest = plan.digest()
+    if not (resume and (folder / CHECKPOINT_NAME).exists()):
+        require_effect(config)
+        plan.require_reward_of_one_hand()
 
-            export(folder, folder / BOT_NAME, network=network, overwrite=True)
-            by = "win" if Checkpoint(config, progress, {}).stages[-1].reward == "win" else "margin"
-            return write_result(folder, config, progress, by)
+    with claimed(folder, resume), explaining_memory(config):
+        if last := last_checkpoint(folder, config):
+            last.require_network(parts.network)
+            digest.require_same(folder / DIGEST_NAME)
+            _tell_of_budget(last, config, console)
+            start = Checkpoint(config, last.progress, last.tensors)
+        else:
+            start = plan.first_checkpoint()
+        _warn_of_target_score(config)
+        try_saving(config, parts.network)
+
+        with world_for(config, functools.partial(_follow, config, parts)) as world:
+            if start.progress.updates and start.progress.workers != world.size:
+                console.print(
+                    f"resuming with {world.size} worker(s) after {start.progress.workers}: "
+                    "the run goes on, but not bit for bit as it would have"
+                )
+            describe_run(folder, config, world, digest=digest)
+            if not last:
+                _keep_start(plan.first_bot(start), folder, parts.network)
+            world.broadcast(start.header.encode())
+            world.broadcast(safetensors.torch.save(start.tensors))
+            progress = _learn(start, PpoLearner(config, world, parts), folder, console, on_metrics)
+
+        export(folder, folder / BOT_NAME, network=parts.network, overwrite=True)
+        by = "win" if Checkpoint(config, progress, {}).stages[-1].reward == "win" else "margin"
+        return write_result(folder, config, progress, by)
 
 
 def _tell_of_budget(last: Checkpoint, config: Config, console: Console) -> None:
@@ -146,7 +158,7 @@ def _keep_start(source: Checkpoint | None, folder: Path, network: NetworkFactory
         export(Path(scratch), folder / START_NAME, network=network, overwrite=True)
 
 
-def _warn_of_targets(config: Config) -> None:
+def _warn_of_target_score(config: Config) -> None:
     to_win = (stage for stage in config.staged() if stage.reward == "win")
     if any(rules.target_score for stage in to_win for rules in stage.rule_sets()[0]):
         logging.getLogger("kachuful").warning(
@@ -154,12 +166,13 @@ def _warn_of_targets(config: Config) -> None:
         )
 
 
-def _follow(config: Config, make: Callable[[Config, World], PpoLearner], world: World) -> None:
+def _follow(config: Config, parts: Parts, world: World) -> None:
     """The whole part of a rank other than 0, which trains by the config that rank 0 sends."""
     with explaining_memory(config):
         start = Checkpoint.from_header(world.broadcast(), safetensors.torch.load(world.broadcast()))
         with contextlib.suppress(KeyboardInterrupt), warning_once(silent=True):
-            _learn(start, make(start.config, world), None, progress_console(quiet=True))
+            learner = PpoLearner(start.config, world, parts)
+            _learn(start, learner, None, progress_console(quiet=True))
 
 
 def _learn(
@@ -185,7 +198,8 @@ def _learn(
 
 
 def _not_finite(what: FloatingPointError, folder: Path) -> KachufulError:
-    kept, weights = "nothing was saved", ""
+    kept = "nothing was saved"
+    weights = ""
     if (folder / CHECKPOINT_NAME).exists():
         kept = "the last good checkpoint is kept"
         weights = f" and init={as_text(folder)}"

@@ -55,6 +55,10 @@ def _constant(value: object) -> object:
     return {"start": value, "end": value} if isinstance(value, str | int | float) else value
 
 
+def _by_name(value: object) -> object:
+    return tidy_keys(value) if isinstance(value, dict) else value or {}
+
+
 Scheduled = Annotated[Schedule, BeforeValidator(_constant)]
 
 
@@ -69,6 +73,20 @@ class MixEntry(Settings):
     """A list of values for each of some fields; every combination gets an equal share."""
     random_scoring: bool = False
     """Whether each update draws a new scoring for each of these rule sets."""
+
+
+_PARSED: dict[str, list[Rules]] = {}
+"""The rule sets of each entry, by its text. A run asks often, and a large mix has thousands."""
+
+
+def _rule_sets_of(entry: MixEntry, base: dict[str, Any], source: str) -> list[Rules]:
+    shared = base | tidy_keys(entry.rules)
+    key = repr((shared, entry.vary))
+    if key not in _PARSED:
+        rows = itertools.product(*entry.vary.values())
+        varied = (tidy_keys(dict(zip(entry.vary, row, strict=True))) for row in rows)
+        _PARSED[key] = [Rules.parse(shared | fields, source) for fields in varied]
+    return _PARSED[key]
 
 
 class NetworkConfig(Settings):
@@ -129,6 +147,8 @@ class PpoConfig(Settings):
     max_gradient_norm: Annotated[float, Field(gt=0, le=1e9)] = 1.0
     playouts: Annotated[Whole, Field(ge=0, le=1000)] = 6
     """Quick playouts of the real deal that the critic is shown for each candidate move."""
+    loss_weights: Annotated[dict[str, Scheduled], BeforeValidator(_by_name)] = Field({})
+    """Of the losses given to `train`, by name. One that is left out weighs 1."""
 
     @classmethod
     def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
@@ -137,12 +157,14 @@ class PpoConfig(Settings):
 
 def _over(base: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
     """`fields` over `base`. A schedule that is given in part keeps the rest of the base's."""
-    schedules = {
-        name: schedule.to_dict() | tidy_keys(given)
-        for name, given in fields.items()
-        if isinstance(schedule := base.get(name), Schedule) and isinstance(given, dict)
-    }
-    return base | fields | schedules
+    merged = base | fields
+    for name, given in fields.items():
+        below = base.get(name)
+        if isinstance(given, dict) and isinstance(below, Schedule):
+            merged[name] = below.to_dict() | tidy_keys(given)
+        elif isinstance(given, dict) and isinstance(below, dict):
+            merged[name] = _over(below, tidy_keys(given))
+    return merged
 
 
 class OpponentsConfig(Settings):
@@ -274,9 +296,11 @@ class Config(Settings):
     def stage_at(self, decisions: int) -> tuple[int, float]:
         """The stage that a run is in after so many decisions, and the share of it that is spent."""
         weights = [stage.weight for stage in self.stages] or [1.0]
-        index, spent = 0, sum(weights) * decisions / self.decisions
+        index = 0
+        spent = sum(weights) * decisions / self.decisions
         while index + 1 < len(weights) and spent >= weights[index]:
-            index, spent = index + 1, spent - weights[index]
+            spent -= weights[index]
+            index += 1
         return index, spent / weights[index]
 
     def rule_sets(self) -> tuple[list[Rules], list[float]]:
@@ -287,10 +311,7 @@ class Config(Settings):
             count = math.prod(map(len, entry.vary.values()))
             if not 0 < count <= MAX_RULE_SETS - len(rule_sets):
                 raise KachufulError(f"mix.{index}.vary: a mix holds 1 to {MAX_RULE_SETS} rule sets")
-            for values in itertools.product(*entry.vary.values()):
-                varied = dict(zip(entry.vary, values, strict=True))
-                fields = self.rules | tidy_keys(entry.rules) | tidy_keys(varied)
-                rule_sets.append(Rules.parse(fields, f"mix.{index}"))
+            rule_sets += _rule_sets_of(entry, self.rules, f"mix.{index}")
             weights += [entry.weight / count] * count
         total = sum(weights)
         return rule_sets, [weight / total for weight in weights]

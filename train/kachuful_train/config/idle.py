@@ -21,7 +21,8 @@ def require_effect(config: Config) -> None:
 
 def idle_settings(config: Config) -> dict[str, str]:
     """Why each setting that differs from its default can't take effect, by its name."""
-    defaults, idle = Config(), {}
+    defaults = Config()
+    idle = {}
     by_stage = [(stage, _unused(stage)) for stage in config.staged()]
     for name, reason in (each for _, unused in by_stage for each in unused.items()):
         changed = [u for stage, u in by_stage if _value(stage, name) != _value(defaults, name)]
@@ -38,7 +39,9 @@ def without_idle(config: Config) -> Config:
 
 def _unused(stage: Config) -> dict[str, str]:
     """The fields that one stage never reads, and why."""
-    ppo, opponents, unused = stage.ppo, stage.opponents, {}
+    ppo = stage.ppo
+    opponents = stage.opponents
+    unused = {}
     if stage.network.critic == "view":
         unused["ppo.playouts"] = "network.critic: view is shown no playouts"
     if stage.network.critic == "view" and stage.init is None:

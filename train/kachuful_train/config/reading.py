@@ -90,7 +90,8 @@ def _anchor_files(data: dict[str, Any], config: Path) -> None:
 def _changed(data: dict[str, Any], place: list[str], given: Any) -> dict[str, Any]:
     """`data` after one override. A section keeps the fields that the override leaves out."""
     for path, value in _leaves(place, given):
-        key, section = ".".join(path), as_name(path[0])
+        key = ".".join(path)
+        section = as_name(path[0])
         data = _with_value(data, path, value, key)
         # An override holds in every stage, but a position in one mix means nothing in another.
         if isinstance(data.get("stages"), list) and not (section == "mix" and path[1:]):
@@ -117,7 +118,8 @@ def _leaves(path: list[str], value: Any) -> Iterator[tuple[list[str], Any]]:
 def _with_value(data: Any, path: list[str], value: Any, key: str) -> Any:
     if not path:
         return value
-    name, rest = as_name(path[0]), path[1:]
+    name = as_name(path[0])
+    rest = path[1:]
     if isinstance(data, list):
         if not name.isdecimal() or int(name) >= len(data):
             raise KachufulError(

@@ -20,6 +20,7 @@ def random_scoring(rng: np.random.Generator) -> dict[str, str]:
     over = penalty() if rng.random() < 0.8 else "0"
     under = over
     if rng.random() < 0.45:
-        over, under = rng.choice([over, "0"]), f"{penalty()} + {term(0.4, 10)} * bid"
+        over = rng.choice([over, "0"])
+        under = f"{penalty()} + {term(0.4, 10)} * bid"
     missed = f"{term(0.35, 1)} * tricks - (({over}) if tricks > bid else ({under}))"
     return {"if_made": made, "if_missed": missed}

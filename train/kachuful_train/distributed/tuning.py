@@ -9,23 +9,33 @@ import torch
 
 from kachuful_env.engine import find_device
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """Torch's threads wait for each other by spinning, so on small tensors one is quickest."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 @contextlib.contextmanager
 def tuned_process() -> Iterator[None]:
     """One thread for each worker, no slow subnormal numbers, and memory that is reused."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # Otherwise glibc hands each large tensor back to the system, and faults it in again.
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
         mallopt(_M_MMAP_THRESHOLD, 1 << 25)
     try:
-        yield
+        with one_thread():
+            yield
     finally:
-        torch.set_num_threads(threads)
         torch.set_flush_denormal(False)
 
 

@@ -55,7 +55,7 @@ def _start(processes: list[BaseProcess], run: Callable[[int], object], size: int
                 process.start()
         except (pickle.PicklingError, AttributeError) as error:
             raise KachufulError(
-                f"the workers can't be given your network or reward ({error}); "
+                f"the workers can't be given a function or class of yours ({error}); "
                 "define it by name at the top of a module, or set workers=1"
             ) from None
         processes.append(process)

@@ -34,6 +34,10 @@ class World:
                 dist.all_reduce(totals)
         return totals.tolist()
 
+    def any(self, flag: bool) -> bool:
+        """Whether it is true on some rank."""
+        return self.sum([flag])[0] > 0
+
     def broadcast(self, message: bytes = b"") -> bytes:
         """Rank 0's `message`, which the others leave out."""
         if self.size == 1:

@@ -26,13 +26,14 @@ from kachuful_env import BatchEnv, KachufulError, Rules, View, ViewBatch, load_r
 from kachuful_env.rules import RulesLike
 from kachuful_env.support import BUILT_IN, new_path, shipped_name
 from kachuful_env.views import ARRAY_AXES
+from kachuful_train.distributed import one_thread
 from kachuful_train.exporting.checking import check_file
 from kachuful_train.exporting.levels import LEVELS, Handicapped, read_level
-from kachuful_train.exporting.policy import ModelPolicy
+from kachuful_train.exporting.policy import policy_of
 from kachuful_train.exporting.portable import FromFloats, fixed_arrays, limits, simplified
 from kachuful_train.exporting.tracing import mended_exporter
 from kachuful_train.features import Arrays
-from kachuful_train.models import Model, NetworkFactory
+from kachuful_train.models import Network, NetworkFactory
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, withdraw_result
 
 OPSET = 18
@@ -52,6 +53,7 @@ class _Graph(nn.Module):
         return tuple(self.policy(dict(zip(ARRAY_AXES, inputs, strict=True))).values())
 
 
+@one_thread()
 def write_bot_file(
     policy: nn.Module,
     rule_sets: Sequence[Rules],
@@ -68,7 +70,8 @@ def write_bot_file(
         raise KachufulError(f"the module can't be traced to ONNX: {reason}") from error
     marks = {}
     if portable:
-        graph, about = simplified(graph), replace(about, requires=limits(rule_sets[0]))
+        graph = simplified(graph)
+        about = replace(about, requires=limits(rule_sets[0]))
         marks[PORTABLE_KEY] = str(PORTABLE_VERSION)
     marks[CHECKSUM_KEY] = checksum(graph.SerializeToString())
     onnx.helper.set_model_props(graph, about.to_properties() | marks)
@@ -125,7 +128,7 @@ def export(
     room = load_rules(rules)
     if not portable and room != Rules():
         raise KachufulError("only a portable file takes rules; an ordinary one plays any")
-    if portable and network:
+    if portable and network not in (None, Network):
         raise KachufulError("a network of your own can't be made portable")
     if Path(path).suffix.lower() == Path(CHECKPOINT_NAME).suffix:
         raise KachufulError(f"{path}: is named as a checkpoint; a bot file's name ends in .onnx")
@@ -138,35 +141,42 @@ def export(
 def load_policy(
     source: str | Path, network: NetworkFactory | None = None, level: str | None = None
 ) -> tuple[nn.Module, list[Rules], Metadata]:
-    """All that a bot file is written from: the policy, the rules that it is for, and metadata.
-
-    `medium` and `easy` are the champion at those levels.
-    """
-    if (name := shipped_name(source, ["champion", *LEVELS])) in LEVELS:
-        source = f"{BUILT_IN}champion"
-        level = level or name
+    """All that a bot file is written from: the policy, the rules that it is for, and metadata."""
+    source, level = source_and_level(source, level)
     stored = Checkpoint.load(source)
-    config, stages = stored.config, stored.stages
-    model = Model(config.network, network, to_win=stages[-1].reward == "win")
-    stored.load_into(model)
+    model = stored.model(network)
+    stages = stored.stages
     rule_sets = [rules for stage in stages for rules in stage.rule_sets()[0]]
-    trained_on = describe_training(rule_sets)
+    trained_on = describe_training(dict.fromkeys(rule_sets))
     if any(any(stage.random_scorings()) for stage in stages):
         del trained_on["scoring"]
         trained_on.pop("payoff", None)
-    made_by = origin(method="PPO", seed=config.seed, decisions=stored.progress.total)
-    policy: nn.Module = ModelPolicy(model)
+
+    made_by = origin(method="PPO", seed=stored.config.seed, decisions=stored.progress.total)
+    if model.has_own_network:
+        made_by["network"] = type(model.network).__name__
+    policy = policy_of(model)
     if level is not None:
-        if network or not model.stakes:
+        if model.predict(model.describe(BatchEnv(tables=1, seed=0).views())).outcomes is None:
             raise KachufulError(f"{source}: has no values, which a level needs; see network.stakes")
-        made_by["level"] = level = read_level(level)
+        made_by["level"] = level
         policy = Handicapped(policy, LEVELS[level])
     return policy, rule_sets, Metadata(trained_on, origin=made_by)
 
 
+def source_and_level(source: str | Path, level: str | None = None) -> tuple[str | Path, str | None]:
+    """`medium` and `easy` are the champion at those levels."""
+    name = shipped_name(source, ["champion", *LEVELS])
+    if name in LEVELS:
+        source = f"{BUILT_IN}champion"
+        level = level or name
+    return source, None if level is None else read_level(level)
+
+
 def _sample_arrays(rules: Rules) -> Arrays:
     """Views from every stage of a match, so that the trace takes every path."""
-    env, bot = BatchEnv(rules, 2, seed=0), load_bot(f"{BUILT_IN}random")
+    env = BatchEnv(rules, 2, seed=0)
+    bot = load_bot(f"{BUILT_IN}random")
     views: list[View] = []
     while not env.done.any() and len(views) < 256:
         views.append(env.views()[0])

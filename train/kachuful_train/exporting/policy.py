@@ -7,30 +7,54 @@ from kachuful_agents.bot_file import OUTPUTS, VALUE_OUTPUTS
 from kachuful_agents.features import MATCH_FEATURES, OUTCOMES, REACH
 from kachuful_env.engine import MOVES
 from kachuful_train.features import Arrays, Features, Padded
-from kachuful_train.models import Layout, Model, Network, Scored
+from kachuful_train.models import Model, Network, as_prediction
 
 _KNOWN = MATCH_FEATURES.index("known")
 
 
-class ModelPolicy(nn.Module):
+def policy_of(model: Model) -> nn.Module:
     """From the arrays of views to a bot file's outputs, by name."""
+    return OwnPolicy(model) if model.has_own_network else OurPolicy(model)
+
+
+class OurPolicy(nn.Module):
+    """Our network, on padded tokens. Only its file has weights named `policy.network.*`."""
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.features, self.network = Features(model.stakes, model.to_win), model.network
+        assert isinstance(model.network, Network)
+        self.features = Features(model.reads_stakes, model.to_win)
+        self.network = model.network
 
     def forward(self, arrays: Arrays) -> dict[str, Tensor]:
         padded = self.features(arrays)
-        if type(self.network) is not Network:
-            tokens = padded.ragged()
-            return probabilities(arrays, self.network(tokens), tokens.legal, tokens.bidding)
-        cards, bids, win_logit = self.network.score(Layout.padded(padded))
-        chances = (
-            _legal_softmax(moves.logits, legal)[:, :, 0]
-            for moves, legal in ((bids, padded.bids.real), (cards, padded.playable))
-        )
-        values = {} if win_logit is None else _values(padded, cards, bids, win_logit)
-        return dict(zip(OUTPUTS, chances, strict=True)) | values
+        cards, bids, win_logit = self.network.score_padded(padded)
+        of_bids = _legal_softmax(bids.logits, padded.bids.real)[:, :, 0]
+        of_cards = _legal_softmax(cards.logits, padded.playable)[:, :, 0]
+        outputs = dict(zip(OUTPUTS, (of_bids, of_cards), strict=True))
+        if cards.outcomes is None or bids.outcomes is None or win_logit is None:
+            return outputs
+        return outputs | _values(padded, cards.outcomes, bids.outcomes, win_logit)
+
+
+class OwnPolicy(nn.Module):
+    """Any other network, a subclass of ours too, through the `forward` that it trained with."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.features = Features(model.reads_stakes, model.to_win)
+        self.own_network = model.network
+
+    def forward(self, arrays: Arrays) -> dict[str, Tensor]:
+        padded = self.features(arrays)
+        tokens = padded.ragged()
+        said = as_prediction(self.own_network(tokens))
+        outputs = probabilities(arrays, said.logits, tokens.legal, tokens.bidding)
+        if said.outcomes is None or said.win_logit is None or padded.stakes is None:
+            return outputs
+        of_cards = said.outcomes[:, : padded.playable.shape[1]]
+        of_bids = said.outcomes[:, : padded.bids.real.shape[1]]
+        return outputs | _values(padded, of_cards, of_bids, said.win_logit)
 
 
 def probabilities(
@@ -56,13 +80,13 @@ def _ordered_softmax(logits: Tensor) -> Tensor:
     return logits.softmax(1) + 1e-12 * (logits * 0.02).softmax(1)
 
 
-def _values(padded: Padded, cards: Scored, bids: Scored, win_logit: Tensor) -> dict[str, Tensor]:
+def _values(padded: Padded, cards: Tensor, bids: Tensor, win_logit: Tensor) -> dict[str, Tensor]:
+    """From the chances of the outcomes after each slot and after each bid."""
     assert padded.stakes is not None
 
-    def by_move(moves: Scored, worth: Tensor, legal: Tensor) -> Tensor:
-        assert moves.outcomes is not None
-        expected = (moves.outcomes * worth[:, :, OUTCOMES : 2 * OUTCOMES]).sum(2, keepdim=True)
-        made = moves.outcomes[:, :, REACH : REACH + 1]
+    def by_move(outcomes: Tensor, worth: Tensor, legal: Tensor) -> Tensor:
+        expected = (outcomes * worth[:, :, OUTCOMES : 2 * OUTCOMES]).sum(2, keepdim=True)
+        made = outcomes[:, :, REACH : REACH + 1]
         both = torch.cat([expected * padded.unit + padded.origin, made], 2) * legal
         return nn.functional.pad(both, (0, 0, 0, MOVES))[:, :MOVES]
 

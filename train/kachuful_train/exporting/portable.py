@@ -53,7 +53,8 @@ def limits(rules: Rules) -> dict[str, list[int]]:
 
 def fixed_arrays(rules: Rules) -> Arrays:
     """One view, padded to the largest hand of the rules."""
-    seats, slots = rules.players, max(rules.hand_sizes)
+    seats = rules.players
+    slots = max(rules.hand_sizes)
     lengths = {"seats": seats, "slots": slots, "counts": slots + 1, "plays": seats * slots}
     arrays = BatchEnv(rules, 1, seed=0).views().arrays()
     shapes = {

@@ -42,7 +42,8 @@ def carried_layers(model: Any, rules: Rules) -> list[nn.Module]:
     """What the model's wrappers do to an observation, in order."""
     from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
-    env, layers = model.get_env(), list[nn.Module]()
+    env = model.get_env()
+    layers = list[nn.Module]()
     while isinstance(env, VecEnvWrapper):
         if type(env) is not VecNormalize:
             _require_harmless(env, env.venv, rules)
@@ -99,7 +100,8 @@ def _passes_observations_on(wrapper: Any, inner: Any, rules: Rules) -> bool:
         envs = DummyVecEnv([make] * wrapper.num_envs)
         outer = _around(wrapper, inner, envs)
     envs.seed(0)
-    game, seen = envs.get_attr("unwrapped", 0)[0], outer.reset()
+    game = envs.get_attr("unwrapped", 0)[0]
+    seen = outer.reset()
     for _ in range(_TRIAL_STEPS):
         if not np.array_equal(seen[0], game.view().observation()[0]):  # type: ignore[index]
             return False
@@ -109,7 +111,8 @@ def _passes_observations_on(wrapper: Any, inner: Any, rules: Rules) -> bool:
 
 def _around(wrapper: Any, inner: Any, other: Any) -> Any:
     """A copy of the wrapper with `other` inside. SB3's can't be given to `deepcopy` whole."""
-    twin, of_class = object.__new__(type(wrapper)), vars(wrapper).get("class_attributes")
+    twin = object.__new__(type(wrapper))
+    of_class = vars(wrapper).get("class_attributes")
     vars(twin).update(copy.deepcopy(vars(wrapper), {id(inner): other, id(of_class): of_class}))
     return twin
 

@@ -36,7 +36,8 @@ def _index_add(graph: Any, sums: Any, axis: int, index: Any, rows: Any, scale: A
 @symbolic_helper.parse_args("v", "i", "v")
 def _unflatten(graph: Any, values: Any, axis: int, sizes: Any) -> Any:
     """After torch's own translation, attention keeps the length that it was traced on."""
-    rank, shape = values.type().dim(), graph.op("Shape", values)
+    rank = values.type().dim()
+    shape = graph.op("Shape", values)
     before, after = (
         graph.op("Slice", shape, _constant(graph, [start]), _constant(graph, [stop]))
         for start, stop in ((0, axis % rank), (axis % rank + 1, rank))

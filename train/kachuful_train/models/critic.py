@@ -20,7 +20,8 @@ class Critic(nn.Module):
     def __init__(self, width: int, outcomes: bool = False) -> None:
         super().__init__()
         self.seat = CentredLinear(len(AFTERSTATE_FEATURES), width)
-        self.own, self.table = CentredLinear(width, width), CentredLinear(width, width)
+        self.own = CentredLinear(width, width)
+        self.table = CentredLinear(width, width)
         self.value = CentredLinear(width, 1)
         nn.init.constant_(self.value.bias, 0.5)
         self.outcome = CentredLinear(width, OUTCOMES, gain=0.1) if outcomes else None
@@ -44,6 +45,6 @@ class ViewCritic(nn.Module):
 
     def forward(self, tokens: Tokens, by_move: bool) -> Tensor:
         """`[views, MOVES]`: the value of each move, or else the view's own for all of them."""
-        scores: Tensor = self.network(tokens) * tokens.legal
+        scores: Tensor = self.network(tokens).logits * tokens.legal
         mean = scores.sum(1, keepdim=True) / tokens.legal.sum(1, keepdim=True)
         return scores if by_move else mean.expand_as(scores)

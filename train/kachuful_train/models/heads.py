@@ -1,5 +1,7 @@
 """The heads that say what a move leads to, and that weigh it by what is at stake."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import torch
@@ -9,20 +11,35 @@ from kachuful_agents.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES
 from kachuful_train.models.layout import Link
 
 _WIDTH = 64
-_CONTESTED, _LOG_ODDS = map(MATCH_FEATURES.index, ("contested", "log_odds"))
+_CONTESTED = MATCH_FEATURES.index("contested")
+_LOG_ODDS = MATCH_FEATURES.index("log_odds")
 _GAIN = 20.0
 """About one over the entropy weight, by which logits follow rewards."""
 
 
+class Embeddings(NamedTuple):
+    """What our network has made of a batch of views, for further heads to read."""
+
+    cards: Tensor
+    """`[card tokens, token_width]`."""
+    seats: Tensor
+    """`[seat tokens, token_width]`."""
+    summary: Tensor
+    """`[views, trunk_width]`."""
+
+
 class Prediction(NamedTuple):
-    """What a network says of a batch of views. The last two need `network.stakes`."""
+    """What a network says of a batch of views."""
 
     logits: Tensor
     """`[views, MOVES]`."""
     outcomes: Tensor | None = None
-    """`[views, MOVES, OUTCOMES]`: the chance of each after a legal move."""
+    """Under `network.stakes`, `[views, MOVES, OUTCOMES]`: the chance of each after a legal move."""
     win_logit: Tensor | None = None
-    """`[views]`: the log-odds of winning the match."""
+    """Under `network.stakes`, `[views]`: the log-odds of winning the match."""
+    embeddings: Embeddings | None = None
+    extras: Mapping[str, Tensor] = MappingProxyType({})
+    """Further outputs by name, for losses to read. A bot file leaves them out."""
 
 
 class Scored(NamedTuple):
@@ -47,7 +64,8 @@ class OutcomeHead(nn.Module):
 
     def __init__(self, width: int, trunk: int) -> None:
         super().__init__()
-        self.outcome, self.gains = _perceptron(width, OUTCOMES), nn.Linear(trunk, 3)
+        self.outcome = _perceptron(width, OUTCOMES)
+        self.gains = nn.Linear(trunk, 3)
         nn.init.zeros_(self.gains.weight)
         nn.init.zeros_(self.gains.bias)
 
@@ -64,7 +82,8 @@ class OutcomeHead(nn.Module):
         possible, points, reward = worth.split(OUTCOMES, -1)
         chances = (self.outcome(moves) + (possible - 1) * 1e4).softmax(-1)
         # Detached, since the chances are to be true, and not to be what makes the policy good.
-        points, winning = ((each * chances.detach()).sum(-1, True) for each in (points, reward))
+        points = (points * chances.detach()).sum(-1, True)
+        winning = (reward * chances.detach()).sum(-1, True)
         beyond_points = winning - for_moves(match[:, _CONTESTED : _CONTESTED + 1]) * points
         terms = torch.cat([scores, points * _GAIN, beyond_points * _GAIN], -1)
         return Scored(scores + (for_moves(self.gains(summary)) * terms).sum(-1, True), chances)

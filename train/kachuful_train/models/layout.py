@@ -38,9 +38,13 @@ class Layout(NamedTuple):
     @classmethod
     def ragged(cls, tokens: Tokens, playable: Tensor) -> Self:
         """`playable` lists the card tokens that are legal moves."""
-        table, cards, seats, plays = tokens.table, tokens.cards, tokens.seats, tokens.plays
+        table = tokens.table
+        cards = tokens.cards
+        seats = tokens.seats
+        plays = tokens.plays
         players = starts(tokens.players).index_select(0, plays.view) + plays.place
-        led, suits = plays.view * MAX_SUITS + plays.suit, cards.view * MAX_SUITS + cards.suit
+        led = plays.view * MAX_SUITS + plays.suit
+        suits = cards.view * MAX_SUITS + cards.suit
         holders = cards.view.index_select(0, playable)
         if stakes := tokens.stakes:
             stakes = stakes._replace(own=stakes.own.flatten(1), bids=stakes.bids.flatten(1))

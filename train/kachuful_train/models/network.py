@@ -15,8 +15,8 @@ from kachuful_agents.features import (
 )
 from kachuful_env.engine import MOVES
 from kachuful_train.config import NetworkConfig
-from kachuful_train.features import Tokens, pool
-from kachuful_train.models.heads import OutcomeHead, Prediction, Scored, WinHead
+from kachuful_train.features import Padded, Tokens, pool
+from kachuful_train.models.heads import Embeddings, OutcomeHead, Prediction, Scored, WinHead
 from kachuful_train.models.layers import CentredLinear
 from kachuful_train.models.layout import Layout
 
@@ -30,7 +30,8 @@ class Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.inner, self.outer = CentredLinear(width, width), CentredLinear(width, width)
+        self.inner = CentredLinear(width, width)
+        self.outer = CentredLinear(width, width)
 
     def forward(self, x: Tensor) -> Tensor:
         result: Tensor = self.outer(self.inner(self.norm(x)).relu_()).add_(x)
@@ -42,7 +43,8 @@ class MoveHead(nn.Module):
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
-        self.own, self.hidden = CentredLinear(inputs, width), CentredLinear(width, width)
+        self.own = CentredLinear(inputs, width)
+        self.hidden = CentredLinear(width, width)
         self.score = CentredLinear(width, 1, gain=0.05)
 
     def forward(self, moves: Tensor, scale: Tensor, shift: Tensor) -> tuple[Tensor, Tensor]:
@@ -52,7 +54,7 @@ class MoveHead(nn.Module):
 
 
 class Network(nn.Module):
-    """From `Tokens` to `[views, MOVES]` logits.
+    """From `Tokens` to a `Prediction`. To change it or to add a head, override `forward`.
 
     Plays are summed by seat and by led suit, and so inform the seats and the cards of that suit.
     Seats and cards are summed into the trunk, whose summary informs the score of each move.
@@ -60,10 +62,13 @@ class Network(nn.Module):
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
-        play, token, trunk = config.play_width, config.token_width, config.trunk_width
-        rival, match, worth = (
-            (len(RIVAL_FEATURES), len(MATCH_FEATURES), 2 * OUTCOMES) if config.stakes else (0, 0, 0)
-        )
+        play = config.play_width
+        token = config.token_width
+        trunk = config.trunk_width
+        rival = len(RIVAL_FEATURES) if config.stakes else 0
+        match = len(MATCH_FEATURES) if config.stakes else 0
+        worth = 2 * OUTCOMES if config.stakes else 0
+
         self.play = CentredLinear(PLAY.width, play)
         self.seat = CentredLinear(SEAT.width + play + rival, token)
         self.card = CentredLinear(CARD.width + play, token)
@@ -72,65 +77,73 @@ class Network(nn.Module):
         self.trunk = nn.Sequential(
             *(Block(trunk) for _ in range(config.blocks)), nn.LayerNorm(trunk)
         )
-        self.scale, self.shift = CentredLinear(trunk, token), CentredLinear(trunk, token)
+        self.scale = CentredLinear(trunk, token)
+        self.shift = CentredLinear(trunk, token)
         nn.init.ones_(self.scale.bias)
         self.card_head = MoveHead(token, token)
         self.bid_head = MoveHead(BID.width + worth, token)
         if config.stakes:
-            self.card_outcomes, self.bid_outcomes = (
-                OutcomeHead(token, trunk),
-                OutcomeHead(token, trunk),
-            )
+            self.card_outcomes = OutcomeHead(token, trunk)
+            self.bid_outcomes = OutcomeHead(token, trunk)
             self.win = WinHead(trunk)
 
-    def forward(self, tokens: Tokens) -> Tensor:
-        return self.predict(tokens).logits
-
-    def predict(self, tokens: Tokens) -> Prediction:
+    def forward(self, tokens: Tokens) -> Prediction:
         slots = tokens.cards.view * MOVES + tokens.cards.place
         playable = (tokens.legal & ~tokens.bidding[:, None]).reshape(-1).index_select(0, slots)
         picked = playable.nonzero()[:, 0]
-        cards, bids, win_logit = self.score(Layout.ragged(tokens, picked))
+        layout = Layout.ragged(tokens, picked)
+        embeddings = self._embed(layout)
+        cards, bids, win_logit = self._score(layout, embeddings)
+
         offered = tokens.bids.view * MOVES + tokens.bids.place
         moves = torch.cat([slots.index_select(0, picked), offered])
         rows = torch.cat([_joined(cards), _joined(bids)])
         dense = pool(rows, moves, tokens.table, MOVES).view(-1, MOVES, rows.shape[1])
-        return Prediction(dense[:, :, 0], None if win_logit is None else dense[:, :, 1:], win_logit)
+        outcomes = None if win_logit is None else dense[:, :, 1:]
+        return Prediction(dense[:, :, 0], outcomes, win_logit, embeddings)
 
-    def score(self, layout: Layout) -> tuple[Scored, Scored, Tensor | None]:
-        """Of the cards and of the bids; and under `stakes`, the log-odds of winning."""
-        (card, summary), stakes = self._summarise(layout), layout.stakes
-        context = self.scale(summary), self.shift(summary)
-        played = self.card_head(layout.playable(card), *map(layout.for_cards, context))
+    def score_padded(self, tokens: Padded) -> tuple[Scored, Scored, Tensor | None]:
+        """The same arithmetic in the few operations that suit a bot file."""
+        layout = Layout.padded(tokens)
+        return self._score(layout, self._embed(layout))
+
+    def _embed(self, layout: Layout) -> Embeddings:
+        played = self.play(layout.plays).relu_()
+        by_seat = layout.sum_by_seat(played)
+        in_suit = layout.sum_by_suit(played)
+
+        # What the stakes add comes last, so that a network trained without them can be widened.
+        stakes = layout.stakes
+        rivals = [stakes.rivals] if stakes else []
+        match = [stakes.match, _squashed(stakes.own)] if stakes else []
+        seat = self.seat(torch.cat([layout.seats, by_seat, *rivals], -1)).relu_()
+        card = self.card(torch.cat([layout.cards, in_suit * _POOL_SCALE], -1)).relu_()
+        for layer in self.cards:
+            card = card + layer(card).relu_()
+
+        pooled = [layout.sum_seats(seat), layout.sum_cards(card)]
+        joined = torch.cat([layout.table, *(each * _POOL_SCALE for each in pooled), *match], 1)
+        return Embeddings(card, seat, self.trunk(self.table(joined)))
+
+    def _score(
+        self, layout: Layout, embeddings: Embeddings
+    ) -> tuple[Scored, Scored, Tensor | None]:
+        """Of the cards and of the bids; and with the stakes, the log-odds of winning."""
+        summary = embeddings.summary
+        stakes = layout.stakes
+        context = [self.scale(summary), self.shift(summary)]
+        played = self.card_head(layout.playable(embeddings.cards), *map(layout.for_cards, context))
         offered = torch.cat([layout.bids, _squashed(stakes.bids)], -1) if stakes else layout.bids
         bid = self.bid_head(offered, *map(layout.for_bids, context))
         if not stakes:
             return Scored(played[1]), Scored(bid[1]), None
+
         own = layout.for_cards(stakes.own)
         return (
             self.card_outcomes(*played, own, summary, stakes.match, layout.for_cards),
             self.bid_outcomes(*bid, stakes.bids, summary, stakes.match, layout.for_bids),
             self.win(summary, stakes.match),
         )
-
-    def _summarise(self, layout: Layout) -> tuple[Tensor, Tensor]:
-        """An embedding of each card held, and a summary of each view."""
-        played = self.play(layout.plays).relu_()
-        by_seat, in_suit = layout.sum_by_seat(played), layout.sum_by_suit(played)
-
-        # What `stakes` adds comes last, so that a network trained without it can be widened.
-        rivals, match = (
-            ([stakes.rivals], [stakes.match, _squashed(stakes.own)])
-            if (stakes := layout.stakes)
-            else ([], [])
-        )
-        seat = self.seat(torch.cat([layout.seats, by_seat, *rivals], -1)).relu_()
-        card = self.card(torch.cat([layout.cards, in_suit * _POOL_SCALE], -1)).relu_()
-        for layer in self.cards:
-            card = card + layer(card).relu_()
-        pooled = [layout.sum_seats(seat), layout.sum_cards(card)]
-        joined = torch.cat([layout.table, *(each * _POOL_SCALE for each in pooled), *match], 1)
-        return card, self.trunk(self.table(joined))
 
 
 def _squashed(worth: Tensor) -> Tensor:

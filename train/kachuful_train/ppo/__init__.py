@@ -1,9 +1,22 @@
 """The learning algorithm of docs/method.md: play, value, advantage, update."""
 
-from kachuful_train.ppo.learner import PpoLearner
-from kachuful_train.ppo.trial import try_saving
+from kachuful_train.ppo.losses import Loss, Minibatch, further_loss
+from kachuful_train.ppo.optimizer import OPTIMIZERS
+from kachuful_train.ppo.parts import Parts
+from kachuful_train.ppo.rollout import play_hands
+from kachuful_train.ppo.targets import Decisions, Target, gather_targets, hands_at
+from kachuful_train.ppo.update import update
 
 __all__ = [
-    "PpoLearner",
-    "try_saving",
+    "OPTIMIZERS",
+    "Decisions",
+    "Loss",
+    "Minibatch",
+    "Parts",
+    "Target",
+    "further_loss",
+    "gather_targets",
+    "hands_at",
+    "play_hands",
+    "update",
 ]

@@ -42,7 +42,8 @@ def candidate_weights(
 
 def reward_weights(is_mover: Tensor, players: Tensor, reward: str) -> Tensor:
     """For each seat, what its points count in the reward of the seat that moves."""
-    return torch.where(is_mover, 1.0, -(reward == "margin") / (players - 1))
+    others = -1 if reward == "margin" else 0
+    return torch.where(is_mover, 1.0, others / (players - 1))
 
 
 def lambda_returns(
@@ -61,39 +62,45 @@ def lambda_returns(
         final: For every seat, what its hand ended with. Nothing is discounted.
         decay: For every seat, lambda from one decision at its table to the next.
     """
-    worth, returns = final.clone(), []
-    for rows, mean, value in zip(seats[::-1], expected[::-1], chosen[::-1], strict=True):
-        returns.append(worth[rows])
-        worth[rows] = mean + decay[rows] * (returns[-1] - value)
+    ahead = final.clone()
+    returns = []
+    for rows, mean, made in zip(seats[::-1], expected[::-1], chosen[::-1], strict=True):
+        returns.append(ahead[rows])
+        ahead[rows] = mean + decay[rows] * (returns[-1] - made)
     return returns[::-1]
 
 
-def weighted_advantages(weights: Tensor, values: Tensor, moves: Tensor, td_error: Tensor) -> Tensor:
+def weighted_advantages(
+    weights: Tensor, move_values: Tensor, moves: Tensor, td_error: Tensor
+) -> Tensor:
     """`[decisions, MOVES]`: each candidate's advantage times its weight.
 
     The move that was made also gets its TD error, unweighted, since it was drawn by its weight.
     """
-    advantages = weights * (values - (weights * values).sum(1, keepdim=True))
+    advantages = weights * (move_values - (weights * move_values).sum(1, keepdim=True))
     return advantages.scatter_add_(1, moves[:, None], td_error[:, None])
 
 
-def sum_by(index: Tensor, values: Tensor, count: int) -> Tensor:
-    return values.new_zeros(count).index_add_(0, index, values)
+def sum_by(index: Tensor, terms: Tensor, count: int) -> Tensor:
+    return terms.new_zeros(count).index_add_(0, index, terms)
 
 
 @dataclass(frozen=True)
 class AllMoves:
     """An advantage for every candidate. The arguments are those of the two functions above."""
 
-    outcome_weight: float
+    td_weight: float
+    """`ppo.outcome_weight`."""
 
     def returns(
         self, seats: _Steps, expected: _Steps, chosen: _Steps, final: Tensor, decay: Tensor
     ) -> Tensor:
         return torch.cat(lambda_returns(seats, expected, chosen, final, decay))
 
-    def advantages(self, weights: Tensor, values: Tensor, moves: Tensor, error: Tensor) -> Tensor:
-        return weighted_advantages(weights, values, moves, self.outcome_weight * error)
+    def advantages(
+        self, weights: Tensor, move_values: Tensor, moves: Tensor, error: Tensor
+    ) -> Tensor:
+        return weighted_advantages(weights, move_values, moves, self.td_weight * error)
 
 
 class Gae(AllMoves):
@@ -104,10 +111,12 @@ class Gae(AllMoves):
     ) -> Tensor:
         return torch.cat(lambda_returns(seats, expected, expected, final, decay))
 
-    def advantages(self, weights: Tensor, values: Tensor, moves: Tensor, error: Tensor) -> Tensor:
-        returns = values.gather(1, moves[:, None]) + error[:, None]
-        made = returns - (weights * values).sum(1, keepdim=True)
-        return torch.zeros_like(values).scatter_(1, moves[:, None], self._scaled(made))
+    def advantages(
+        self, weights: Tensor, move_values: Tensor, moves: Tensor, error: Tensor
+    ) -> Tensor:
+        returns = move_values.gather(1, moves[:, None]) + error[:, None]
+        made = returns - (weights * move_values).sum(1, keepdim=True)
+        return torch.zeros_like(move_values).scatter_(1, moves[:, None], self._scaled(made))
 
     def _scaled(self, advantages: Tensor) -> Tensor:
         return advantages

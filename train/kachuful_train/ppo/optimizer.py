@@ -9,7 +9,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-_BETA1, _BETA2, _EPSILON = 0.9, 0.99, 1e-8
+_BETA1 = 0.9
+_BETA2 = 0.99
+_EPSILON = 1e-8
 _REFRESH = 20
 """Steps between updates of the eigenbases."""
 
@@ -26,7 +28,9 @@ class Soap(torch.optim.Optimizer):
         for group in self.param_groups:
             for weight in group["params"]:
                 if weight.grad is not None:
-                    state = self.state[weight] = self.state[weight] or _new_state(weight)
+                    if not self.state[weight]:
+                        self.state[weight] = _new_state(weight)
+                    state = self.state[weight]
                     _step(weight, weight.grad, state, group["lr"], group["weight_decay"])
         return loss
 
@@ -41,7 +45,8 @@ def _new_state(weight: Tensor) -> dict[str, Tensor]:
 
 
 def _step(weight: Tensor, raw: Tensor, state: dict[str, Tensor], lr: float, decay: float) -> None:
-    steps, is_matrix = int(state["step"].add_(1)), "basis0" in state
+    steps = int(state["step"].add_(1))
+    is_matrix = "basis0" in state
     rate = lr * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
     gradient = state["basis0"].T @ raw @ state["basis1"] if is_matrix else raw
     state["mean"].lerp_(gradient, 1 - _BETA1)
@@ -59,7 +64,8 @@ def _step(weight: Tensor, raw: Tensor, state: dict[str, Tensor], lr: float, deca
 
 def _turn_basis(state: dict[str, Tensor], side: int) -> None:
     """One step of orthogonal iteration, in order of eigenvalue. The moments turn with the basis."""
-    covariance, basis = state[f"covariance{side}"], state[f"basis{side}"]
+    covariance = state[f"covariance{side}"]
+    basis = state[f"basis{side}"]
     product = covariance @ basis
     order = (basis * product).sum(0).argsort(descending=True, stable=True)
     floor = 1e-6 * covariance.trace() / len(basis) + 1e-30

@@ -1,31 +1,29 @@
-"""The PPO update (Schulman et al., 2017), over every candidate move and with the rest masked."""
+"""The PPO update (Schulman et al., 2017), over every candidate move and with the rest masked.
 
-from typing import NamedTuple
+It is step 4 of docs/method.md.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
-from kachuful_agents.features import MATCH_FEATURES
 from kachuful_train.config import PpoConfig
-from kachuful_train.distributed import World
-from kachuful_train.features import Tokens, spans, starts
-from kachuful_train.models import Model, Prediction, ViewCritic, masked_log_softmax
+from kachuful_train.features import spans, starts
+from kachuful_train.models import Model, ViewCritic, masked_log_softmax
 from kachuful_train.ppo.advantages import LOG_FLOOR
+from kachuful_train.ppo.losses import (
+    Loss,
+    Minibatch,
+    further_loss,
+    outcome_loss,
+    policy_terms,
+    value_loss,
+)
 from kachuful_train.ppo.rollout import Experience
 
-_OUTCOME_WEIGHT = 0.25
 _LEAST_CHANCE = 0.05
 """Of any decision being learned from, which bounds its weight."""
-
-
-class PolicyTerms(NamedTuple):
-    """Each is a weighted mean over decisions."""
-
-    policy_loss: Tensor
-    entropy: Tensor
-    kl: Tensor
-    clipped: Tensor
-    """The share of the old probability whose ratio is out of bounds."""
 
 
 def update(
@@ -34,54 +32,59 @@ def update(
     experience: Experience,
     config: PpoConfig,
     spent: float,
-    world: World,
+    losses: Mapping[str, Loss],
+    average_gradients: Callable[[Sequence[nn.Parameter]], None],
 ) -> dict[str, float]:
     """Learn from `experience`, with a share `spent` of the budget. Returns each metric's mean."""
-
-    def minibatches(chances: Tensor) -> tuple[Tensor, ...]:
-        # Every rank takes the same number of steps, so one with few decisions draws extra.
-        keys = torch.rand_like(chances) / chances
-        drawn = keys.topk(
-            min(max(int((keys < 1).sum()), config.minibatches), len(keys)), largest=False
-        ).indices
-        order = drawn[
-            torch.randperm(max(len(drawn), config.minibatches), device=keys.device) % len(drawn)
-        ]
-        return order.tensor_split(config.minibatches)
-
     for group in optimizer.param_groups:
         group.update(lr=config.learning_rate.at(spent), weight_decay=config.weight_decay)
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    entropy, metrics = config.entropy.at(spent), []
+    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+
+    # The loss is the sum of these terms, each times its coefficient.
+    entropy = config.entropy.at(spent)
+    coefficients = {"policy_loss": 1.0, "entropy": -entropy, "value_loss": 1.0, "outcome_loss": 1.0}
+    coefficients |= {f"{name}_loss": config.loss_weights[name].at(spent) for name in losses}
+
+    # The network learns most from decisions with large gradients, and the critic from all alike.
     chances = sampling_chances(
         experience.log_probabilities, experience.advantages, entropy, config.sample_share
     )
-    critic_loss = _view_loss if isinstance(model.critic, ViewCritic) else _afterstate_loss
-    evenly = torch.full_like(chances, config.sample_share)
+    even_chances = torch.full_like(chances, config.sample_share)
+
+    steps = []
     for _ in range(config.epochs):
-        for rows, positions in zip(minibatches(chances), minibatches(evenly), strict=True):
-            tokens = experience.tokens.select(rows)
-            said, shares = model.predict(tokens), config.sample_share / chances[rows] / len(rows)
-            terms = policy_terms(
-                masked_log_softmax(said.logits, tokens.legal),
-                experience.log_probabilities[rows],
-                experience.advantages[rows],
+        for_network = _draw_minibatches(chances, config.minibatches)
+        for_critic = _draw_minibatches(even_chances, config.minibatches)
+        for rows, critic_rows in zip(for_network, for_critic, strict=True):
+            weights = config.sample_share / chances[rows] / len(rows)
+            batch = _minibatch(model, experience, rows, weights)
+
+            terms: dict[str, Tensor] = policy_terms(
+                batch.log_probabilities,
+                batch.old_log_probabilities,
+                batch.advantages,
                 config.clip,
-                torch.where(tokens.bidding, config.bid_entropy, 1.0),
-                shares,
-            )
-            value_loss = critic_loss(model, experience, positions, config)
-            outcome_loss = _outcome_loss(said, tokens, experience, rows, shares)
+                torch.where(batch.tokens.bidding, config.bid_entropy, 1.0),
+                batch.weights,
+            )._asdict()
+            values, returns = _values_and_returns(model, experience, critic_rows, config)
+            terms["value_loss"] = value_loss(values, returns)
+            outcomes = experience.outcomes.index_select(0, rows)
+            terms["outcome_loss"] = outcome_loss(batch, outcomes, experience.win_chances[rows])
+            for name, function in losses.items():
+                terms[f"{name}_loss"] = further_loss(name, function, batch)
+            loss = torch.stack([coefficients[name] * terms[name] for name in coefficients]).sum()
+
             optimizer.zero_grad()
-            (terms.policy_loss - entropy * terms.entropy + value_loss + outcome_loss).backward()
-            world.average_gradients(weights)
-            if not nn.utils.clip_grad_norm_(weights, config.max_gradient_norm).isfinite():
+            loss.backward()
+            average_gradients(parameters)
+            if not nn.utils.clip_grad_norm_(parameters, config.max_gradient_norm).isfinite():
                 raise FloatingPointError("the loss")
             optimizer.step()
-            metrics.append(torch.stack([*terms, value_loss, outcome_loss]).detach())
-    world.average_buffers(model)
-    means = torch.stack(metrics).mean(0).tolist()
-    return dict(zip([*PolicyTerms._fields, "value_loss", "outcome_loss"], means, strict=True))
+            steps.append(torch.stack([loss, *terms.values()]).detach())
+
+    means = torch.stack(steps).mean(0).tolist()
+    return dict(zip(["loss", *terms], means, strict=True))
 
 
 def sampling_chances(
@@ -99,62 +102,41 @@ def sampling_chances(
     return chances
 
 
-def policy_terms(
-    new: Tensor,
-    old: Tensor,
-    advantages: Tensor,
-    clip: float,
-    entropy_weights: Tensor,
-    weights: Tensor,
-) -> PolicyTerms:
-    """From `[decisions, MOVES]` log-probabilities, now and when played, and weighted advantages."""
-    new, old = new.clamp(min=LOG_FLOOR), old.clamp(min=LOG_FLOOR)
-    ratio = (new - old).exp()
-    bounded = ratio.clamp(1 - clip, 1 + clip)
-    return PolicyTerms(
-        policy_loss=-torch.minimum(ratio * advantages, bounded * advantages).sum(1) @ weights,
-        entropy=-((new.exp() * new).sum(1) * entropy_weights) @ weights,
-        kl=(old.exp() * (old - new.detach())).sum(1) @ weights,
-        clipped=(old.exp() * (ratio != bounded)).sum(1) @ weights,
+def _draw_minibatches(chances: Tensor, count: int) -> tuple[Tensor, ...]:
+    """Draw each decision by its chance, and deal those drawn into `count` minibatches."""
+    keys = torch.rand_like(chances) / chances
+    # Every rank takes the same number of steps, so one with few decisions draws extra.
+    wanted = max(int((keys < 1).sum()), count)
+    drawn = keys.topk(min(wanted, len(keys)), largest=False).indices
+    order = torch.randperm(wanted, device=keys.device) % len(drawn)
+    return drawn[order].tensor_split(count)
+
+
+def _minibatch(model: Model, experience: Experience, rows: Tensor, weights: Tensor) -> Minibatch:
+    tokens = experience.tokens.select(rows)
+    prediction = model.predict(tokens)
+    return Minibatch(
+        tokens=tokens,
+        prediction=prediction,
+        log_probabilities=masked_log_softmax(prediction.logits, tokens.legal),
+        old_log_probabilities=experience.log_probabilities[rows],
+        moves=experience.moves[rows],
+        advantages=experience.advantages[rows],
+        targets={name: target[rows] for name, target in experience.targets.items()},
+        weights=weights,
     )
 
 
-def _afterstate_loss(
-    model: Model, experience: Experience, positions: Tensor, config: PpoConfig
-) -> Tensor:
-    players = experience.valued[positions]
-    seats, _ = spans(starts(experience.valued)[positions], players)
-    values: Tensor = model.critic(experience.afterstates.index_select(0, seats), players)
-    returns = experience.returns.index_select(0, seats)
-    squared_error = (values[:, 0] - returns[:, 0]).square()
-    return (squared_error + _cross_entropy(values[:, 1:], returns[:, 1:]).sum(1)).mean()
+def _values_and_returns(
+    model: Model, experience: Experience, rows: Tensor, config: PpoConfig
+) -> tuple[Tensor, Tensor]:
+    """`[seats, values]`: what the critic now expects after the moves made, and what it should."""
+    if isinstance(model.critic, ViewCritic):
+        tokens = experience.tokens.select(rows)
+        move_values = model.critic(tokens, by_move=config.advantage == "all_moves")
+        return move_values.gather(1, experience.moves[rows, None]), experience.returns[rows]
 
-
-def _view_loss(
-    model: Model, experience: Experience, positions: Tensor, config: PpoConfig
-) -> Tensor:
-    tokens = experience.tokens.select(positions)
-    values: Tensor = model.critic(tokens, by_move=config.advantage == "all_moves")
-    made = values.gather(1, experience.moves[positions, None])
-    return (made - experience.returns[positions]).square().mean()
-
-
-def _outcome_loss(
-    said: Prediction, tokens: Tokens, experience: Experience, rows: Tensor, shares: Tensor
-) -> Tensor:
-    """The network's error in each candidate's outcome, and in the chance of winning."""
-    if said.outcomes is None or said.win_logit is None or tokens.stakes is None:
-        return shares.new_zeros(())
-    targets = experience.outcomes.index_select(0, rows)
-    view, move = targets.any(2).nonzero().unbind(1)
-    outcomes = _cross_entropy(said.outcomes[view, move], targets[view, move]).sum(1) @ shares[view]
-    winning = nn.functional.binary_cross_entropy_with_logits(
-        said.win_logit, experience.win_chances[rows], reduction="none"
-    )
-    known = tokens.stakes.match[:, MATCH_FEATURES.index("known")]
-    return _OUTCOME_WEIGHT * (outcomes + winning @ (shares * known))
-
-
-def _cross_entropy(chances: Tensor, targets: Tensor) -> Tensor:
-    """An outcome that has been ruled out, and so has no chance, adds nothing."""
-    return -targets * torch.where(chances > 1e-30, chances, 1).log()
+    seat_counts = experience.seat_counts[rows]
+    seats, _ = spans(starts(experience.seat_counts)[rows], seat_counts)
+    values = model.critic(experience.afterstates.index_select(0, seats), seat_counts)
+    return values, experience.returns.index_select(0, seats)

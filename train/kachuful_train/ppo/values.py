@@ -1,6 +1,10 @@
 """What the critic makes of each decision, whether it sees the deal or only the mover's view.
 
-What has a value for each seat is ragged: the seats of one table, and then those of the next.
+It is step 2 of docs/method.md. A seat's *values* are the points that the critic expects for it,
+and under `network.stakes` the chance of each *outcome* too: of its tricks less its bid. A *move's
+value* is the one number that the values after it are worth in the mover's reward.
+
+What is given for each seat is ragged: the seats of one table, and then those of the next.
 """
 
 from abc import ABC, abstractmethod
@@ -26,38 +30,37 @@ from kachuful_train.features import (
 from kachuful_train.models import Model
 from kachuful_train.ppo.advantages import candidate_weights, reward_weights, sum_by
 
-_POINTS, _SURPLUS = map(AFTERSTATE_FEATURES.index, ("points", "surplus"))
+_POINTS = AFTERSTATE_FEATURES.index("points")
+_SURPLUS = AFTERSTATE_FEATURES.index("surplus")
 _LEAST_CANDIDATE = 0.08
 """The least chance of a move being valued when the network is to predict every move's outcome."""
 
 
 class Valuation(NamedTuple):
-    """Of one decision at each of some tables. The fields from `seats` on are by seat valued.
+    """Of one decision at each of some tables. The fields from `seats` on are by seat valued."""
 
-    A seat's *values* are its points, and under `network.stakes` the chance of each outcome too.
-    """
-
-    valued: Tensor
-    """`[tables]`: how many seats are."""
+    seat_counts: Tensor
+    """`[tables]`: how many seats are valued."""
     mover: Tensor
     """`[tables]`: which of them moves."""
-    weights: Tensor
+    candidate_weights: Tensor
+    """`[tables, MOVES]`, and 0 for a move that is no candidate."""
+    move_values: Tensor
     """`[tables, MOVES]`, of the candidates."""
-    values: Tensor
-    """`[tables, MOVES]`, of the candidates to the seat that moves."""
     outcomes: Tensor
-    """`[tables, MOVES, any OUTCOMES]`: the chances that the critic gives that seat."""
-    worth: Tensor
+    """`[tables, MOVES, any OUTCOMES]`: the mover's chances after each candidate."""
+    outcome_rewards: Tensor
     """`[tables, any OUTCOMES]`: its reward for each after the move made, beyond the points."""
     seats: Tensor
     """The seat's place among those of all tables."""
-    rewarded: Tensor
+    point_weights: Tensor
     """What its points count in the mover's reward."""
     expected: Tensor
     """Its values, averaged over the candidates."""
     chosen: Tensor
     """Its values after the move made."""
     afterstates: Tensor
+    """Its features after the move made."""
 
 
 class Valuer(ABC):
@@ -66,7 +69,10 @@ class Valuer(ABC):
     def __init__(
         self, env: BatchEnv, model: Model, config: Config, reward: RewardFunction | None
     ) -> None:
-        self.env, self.model, self.config, self.reward = env, model, config, reward
+        self.env = env
+        self.model = model
+        self.config = config
+        self.reward = reward
         self.players = as_tensor(env.players)
         self.first_seat = starts(self.players)
 
@@ -85,7 +91,8 @@ class Valuer(ABC):
         """`[tables]`: how often a seat is valued in one round of its table."""
 
     def _results(self) -> tuple[Tensor, Tensor]:
-        points, surplus = final_results(self.env, self.model.stakes)
+        """Each seat's points, and its tricks less its bid."""
+        points, surplus = final_results(self.env, self.model.reads_stakes)
         if self.reward is None:
             return points, surplus
         rewards = torch.from_numpy(last_hand_rewards(self.reward, table_records(self.env)))
@@ -99,39 +106,47 @@ class DealValuer(Valuer):
     def value(
         self, rows: Tensor, turn: Tensor, tokens: Tokens, probabilities: Tensor, moves: Tensor
     ) -> Valuation:
-        players, least = tokens.players, _LEAST_CANDIDATE * self.model.stakes
+        # The candidates of all tables, in one list: each has a table and a move.
+        least = _LEAST_CANDIDATE if self.model.reads_stakes else 0
         weights = candidate_weights(probabilities, moves, torch.rand_like(probabilities), least)
-        owner, move = weights.nonzero().unbind(1)
-        seated, is_made = players[owner], move == moves[owner]
-        seat, candidate = spans(starts(players)[owner], seated)
+        table, move = weights.nonzero().unbind(1)
+        is_made = move == moves[table]
+
+        # The values of every seat after every candidate: each row has a seat and a candidate.
+        players = tokens.players[table]
+        seat, candidate = spans(starts(tokens.players)[table], players)
         afterstates, ended = describe_afterstates(
-            self.env, rows[owner], move, seated, self.config.ppo.playouts, self.model.stakes
+            self.env, rows[table], move, players, self.config.ppo.playouts, self.model.reads_stakes
         )
-        by_seat = self.model.critic(afterstates, seated)
+        values = self.model.critic(afterstates, players)
         if self.reward is None:
             known = ended.index_select(0, candidate).nonzero()[:, 0]
-            by_seat[known] = self._exact(afterstates[known, _POINTS], afterstates[known, _SURPLUS])
+            values[known] = self._exact(afterstates[known, _POINTS], afterstates[known, _SURPLUS])
 
-        rewarded, worth = _rewards(tokens, turn, owner, move, self.config.reward)
-        chances = by_seat.index_select(0, starts(seated) + turn[owner])[:, 1:]
-        points = sum_by(candidate, by_seat[:, 0] * rewarded.index_select(0, seat), len(owner))
-        values = torch.zeros_like(weights)
-        outcomes = weights.new_zeros(*weights.shape, worth.shape[1])
-        values[owner, move], outcomes[owner, move] = points + (chances * worth).sum(1), chances
+        # What each candidate is worth to the mover.
+        point_weights, outcome_rewards = _reward_terms(
+            tokens, turn, table, move, self.config.reward
+        )
+        points = sum_by(candidate, values[:, 0] * point_weights.index_select(0, seat), len(table))
+        chances = values.index_select(0, starts(players) + turn[table])[:, 1:]
+        move_values = torch.zeros_like(weights)
+        move_values[table, move] = points + (chances * outcome_rewards).sum(1)
+        outcomes = weights.new_zeros(*weights.shape, chances.shape[1])
+        outcomes[table, move] = chances
 
-        share = weights[owner, move].index_select(0, candidate)[:, None]
+        row_weights = weights[table, move].index_select(0, candidate)[:, None]
         made = is_made.index_select(0, candidate).nonzero()[:, 0]
         return Valuation(
-            valued=players,
+            seat_counts=tokens.players,
             mover=turn,
-            weights=weights,
-            values=values,
+            candidate_weights=weights,
+            move_values=move_values,
             outcomes=outcomes,
-            worth=worth[is_made],
-            seats=spans(self.first_seat[rows], players)[0],
-            rewarded=rewarded,
-            expected=pool(by_seat * share, seat, rewarded),
-            chosen=by_seat.index_select(0, made),
+            outcome_rewards=outcome_rewards[is_made],
+            seats=spans(self.first_seat[rows], tokens.players)[0],
+            point_weights=point_weights,
+            expected=pool(values * row_weights, seat, point_weights),
+            chosen=values.index_select(0, made),
             afterstates=afterstates.index_select(0, made),
         )
 
@@ -144,8 +159,10 @@ class DealValuer(Valuer):
 
     def _exact(self, points: Tensor, surplus: Tensor) -> Tensor:
         """The values of seats whose hand is over."""
-        offs = torch.arange(OUTCOMES * self.model.stakes, device=points.device) - REACH
-        return torch.cat([points[:, None], surplus.clamp(-REACH, REACH)[:, None] == offs], 1)
+        if not self.model.reads_stakes:
+            return points[:, None]
+        outcomes = torch.arange(OUTCOMES, device=points.device) - REACH
+        return torch.cat([points[:, None], surplus.clamp(-REACH, REACH)[:, None] == outcomes], 1)
 
 
 class ViewValuer(Valuer):
@@ -154,23 +171,24 @@ class ViewValuer(Valuer):
     def value(
         self, rows: Tensor, turn: Tensor, tokens: Tokens, probabilities: Tensor, moves: Tensor
     ) -> Valuation:
-        values = self.model.critic(tokens, by_move=self.config.ppo.advantage == "all_moves")
+        move_values = self.model.critic(tokens, by_move=self.config.ppo.advantage == "all_moves")
         return Valuation(
-            valued=torch.ones_like(turn),
+            seat_counts=torch.ones_like(turn),
             mover=torch.zeros_like(turn),
-            weights=probabilities,
-            values=values,
-            outcomes=values.new_zeros(*values.shape, 0),
-            worth=values.new_zeros(len(rows), 0),
+            candidate_weights=probabilities,
+            move_values=move_values,
+            outcomes=move_values.new_zeros(*move_values.shape, 0),
+            outcome_rewards=move_values.new_zeros(len(rows), 0),
             seats=self.first_seat[rows] + turn,
-            rewarded=values.new_ones(len(rows)),
-            expected=(probabilities * values).sum(1, keepdim=True),
-            chosen=values.gather(1, moves[:, None]),
-            afterstates=values.new_zeros(len(rows), 0),
+            point_weights=move_values.new_ones(len(rows)),
+            expected=(probabilities * move_values).sum(1, keepdim=True),
+            chosen=move_values.gather(1, moves[:, None]),
+            afterstates=move_values.new_zeros(len(rows), 0),
         )
 
     def final(self) -> Tensor:
-        points, table = self._results()[0], torch.repeat_interleave(self.players)
+        points, _ = self._results()
+        table = torch.repeat_interleave(self.players)
         others = sum_by(table, points, len(self.players))[table] - points
         is_mover = torch.zeros_like(table, dtype=torch.bool)
         weight = reward_weights(is_mover, self.players[table], self.config.reward)
@@ -184,14 +202,19 @@ VALUERS: dict[str, type[Valuer]] = {"deal": DealValuer, "view": ViewValuer}
 """By `network.critic`."""
 
 
-def _rewards(
-    tokens: Tokens, turn: Tensor, owner: Tensor, move: Tensor, reward: str
+def _reward_terms(
+    tokens: Tokens, turn: Tensor, table: Tensor, move: Tensor, reward: str
 ) -> tuple[Tensor, Tensor]:
     """What each seat's points count, and what each candidate's outcomes are worth beyond them."""
-    view, stakes = tokens.seats.view, tokens.stakes
+    stakes = tokens.stakes
     if stakes is None or reward != "win":
+        view = tokens.seats.view
         weights = reward_weights(tokens.seats.place == turn[view], tokens.players[view], reward)
-        return weights, weights.new_zeros(len(owner), OUTCOMES if stakes else 0)
-    bid_token = (tokens.legal & tokens.bidding[:, None]).flatten().cumsum(0).view_as(tokens.legal)
-    row = torch.where(tokens.bidding[owner], len(turn) - 1 + bid_token[owner, move], owner)
-    return stakes.weights, torch.cat([stakes.own, stakes.bids])[row, 2]
+        return weights, weights.new_zeros(len(table), OUTCOMES if stakes else 0)
+
+    # A card is played for the bid already made, whose rows come first. A bid has a row of its own.
+    rewards = torch.cat([stakes.own, stakes.bids])[:, 2]
+    is_bid_token = tokens.legal & tokens.bidding[:, None]
+    bid_token = is_bid_token.flatten().cumsum(0).view_as(is_bid_token) - 1
+    row = torch.where(tokens.bidding[table], len(stakes.own) + bid_token[table, move], table)
+    return stakes.weights, rewards[row]

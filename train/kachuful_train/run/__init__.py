@@ -23,7 +23,7 @@ from kachuful_train.run.folder import (
     require_same_config,
 )
 from kachuful_train.run.logger import progress_console, warning_once
-from kachuful_train.run.loop import SHORT_RUN, Learner, OnMetrics, learn, try_bots
+from kachuful_train.run.loop import SHORT_RUN, Learner, OnMetrics, StopTraining, learn, try_bots
 from kachuful_train.run.memory import explaining_memory, require_memory
 from kachuful_train.run.result import (
     Result,
@@ -51,6 +51,7 @@ __all__ = [
     "Progress",
     "Result",
     "Start",
+    "StopTraining",
     "StoredResult",
     "bot_answers",
     "claimed",

@@ -17,9 +17,16 @@ from torch.optim import Optimizer
 
 from kachuful_agents.bots import shipped_file
 from kachuful_env import KachufulError
-from kachuful_env.support import check_version, expand, parse_json, shipped_name, write_atomically
+from kachuful_env.support import (
+    check_version,
+    expand,
+    parse_json,
+    quoted,
+    shipped_name,
+    write_atomically,
+)
 from kachuful_train.config import Config
-from kachuful_train.models import Model
+from kachuful_train.models import Model, NetworkFactory, freeze_centres
 
 FORMAT_VERSION = 1
 CHECKPOINT_NAME = "checkpoint.safetensors"
@@ -60,6 +67,8 @@ class Checkpoint:
     config: Config
     progress: Progress
     tensors: dict[str, Tensor]
+    own_network: str | None = None
+    """The class of a user's network, whose weights alone would not show it. Older files lack it."""
 
     file_name: ClassVar[str] = CHECKPOINT_NAME
     header_key: ClassVar[str] = "kachuful.checkpoint"
@@ -94,7 +103,8 @@ class Checkpoint:
         stored = parse_json(header)
         check_version(stored["version"], FORMAT_VERSION)
         progress = Progress(**stored["standing"], stages=stored.get("stages", []))
-        return cls(cls.config_class.parse(stored["config"]), progress, tensors)
+        own_network = stored.get("own_network")
+        return cls(cls.config_class.parse(stored["config"]), progress, tensors, own_network)
 
     @classmethod
     def of(
@@ -102,19 +112,21 @@ class Checkpoint:
         config: Any,
         progress: Progress,
         model: nn.Module,
-        optimizer: Optimizer,
-        snapshots: Sequence[nn.Module],
+        optimizer: Optimizer | None = None,
+        snapshots: Sequence[nn.Module] = (),
     ) -> Self:
         tensors = _prefixed("model", model.state_dict())
+        states = optimizer.state if optimizer else {}
         for name, weight in model.named_parameters():
-            tensors |= _prefixed(f"optimizer.{name}", optimizer.state.get(weight, {}))
+            tensors |= _prefixed(f"optimizer.{name}", states.get(weight, {}))
             if (step := tensors.pop(f"optimizer.{name}.step", None)) is not None:
                 tensors["optimizer.steps"] = step  # the same for every weight
         for index, snapshot in enumerate(snapshots):
             tensors |= _prefixed(f"snapshot{index}", snapshot.state_dict())
         # Copies, as safetensors refuses tied weights.
         copies = {k: v.detach().to("cpu", copy=True).contiguous() for k, v in tensors.items()}
-        return cls(config, progress, copies)
+        is_own = isinstance(model, Model) and model.has_own_network
+        return cls(config, progress, copies, type(model.network).__name__ if is_own else None)
 
     @property
     def header(self) -> str:
@@ -122,6 +134,8 @@ class Checkpoint:
         standing = asdict(self.progress)
         stages = standing.pop("stages")  # kept apart, where every reader of version 1 allows it
         stored = {"config": self.config.to_dict(), "standing": standing, "stages": stages}
+        if self.own_network:
+            stored["own_network"] = self.own_network
         return json.dumps({"version": FORMAT_VERSION} | stored)
 
     @property
@@ -155,11 +169,25 @@ class Checkpoint:
         """Enough to export or to train on from, but not to resume."""
         return replace(self, tensors=_prefixed("model", self.part("model")))
 
+    def require_network(self, network: NetworkFactory | None) -> None:
+        if self.own_network and network is None:
+            raise KachufulError(
+                f"the checkpoint is of a network of your own, {quoted(self.own_network)}; "
+                "pass it as `network=` in Python"
+            )
+
+    def model(self, network: NetworkFactory | None = None) -> Model:
+        """The trained model, playing for what it last learned to, with its means fixed."""
+        self.require_network(network)
+        to_win = self.stages[-1].reward == "win"
+        model = Model.seeded(self.config.seed, self.config.network, network, to_win)
+        self.load_into(model)
+        freeze_centres(model)
+        return model.eval()
+
     def load_into(self, model: Model, prefix: str = "model") -> None:
         try:
-            weights = self.part(prefix)
-            narrow = model.stakes and "critic.outcome.weight" not in weights
-            model.load_state_dict(model.widen_from(weights) if narrow else weights)
+            model.load_state_dict(self.part(prefix))
         except RuntimeError:
             raise KachufulError(
                 "the checkpoint's weights are of another network; "

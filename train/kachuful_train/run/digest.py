@@ -29,7 +29,7 @@ from kachuful_env.views import view_records
 DIGEST_NAME = "digest.json"
 DIGEST_VERSION = 1
 _MAX_BYTES = 16 * 1024**2
-_TABLES = 32
+TABLES = 32
 _TURNS = 24
 _TOLERANCE = 1e-3
 """Above what another processor's rounding changes."""
@@ -75,9 +75,10 @@ def bot_probes(role: str, names: Iterable[str], rules: Rules) -> dict[str, Probe
 def bot_answers(bot: Bot, rules: Rules) -> Answers:
     """The number of its move in each of some fixed positions, by probability if it has them."""
     if isinstance(bot, StatefulBot):
-        margins: list[float] = evaluate(bot, _Mover(), rules, deals=_TABLES).deal_margins.tolist()
+        margins: list[float] = evaluate(bot, Mover(), rules, deals=TABLES).deal_margins.tolist()
         return margins
-    env, mover = BatchEnv(rules, _TABLES, seed=0, episode="hand"), _Mover()
+    env = BatchEnv(rules, TABLES, seed=0, episode="hand")
+    mover = Mover()
     answers: list[float] = []
     for _ in range(_TURNS):
         moves, chances = bot.act_with_probabilities(_apart_from_deals(env.views()))
@@ -89,8 +90,8 @@ def bot_answers(bot: Bot, rules: Rules) -> Answers:
 
 def reward_answers(reward: RewardFunction, rule_sets: list[Rules]) -> Answers:
     """A hash of what it pays in some fixed matches."""
-    spread = [rule_sets[table * len(rule_sets) // _TABLES] for table in range(_TABLES)]
-    env, mover = BatchEnv(spread, seed=0, reward=reward, skip_forced=True), _Mover()
+    env = BatchEnv(spread(rule_sets), seed=0, reward=reward, skip_forced=True)
+    mover = Mover()
     paid = hashlib.sha256()
     while len(rows := np.flatnonzero(~env.done)):
         step = env.play(mover.act(env.views(rows)), rows)
@@ -105,7 +106,12 @@ def weight_answers(tensors: Mapping[str, Tensor]) -> Answers:
     return weights.hexdigest()
 
 
-class _Mover(Bot):
+def spread(rule_sets: list[Rules]) -> list[Rules]:
+    """The rules of each fixed table."""
+    return [rule_sets[table * len(rule_sets) // TABLES] for table in range(TABLES)]
+
+
+class Mover(Bot):
     """Leads to the fixed positions. Stored answers rest on its moves, so those may never change."""
 
     def __init__(self) -> None:

@@ -158,13 +158,23 @@ def last_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
 
 
 def require_same_config(folder: Path, stored: RunConfig, config: RunConfig, advice: str) -> None:
-    before, now = stored.to_dict(), config.to_dict()
+    before = stored.to_dict()
+    now = config.to_dict()
     for name in now:
         if name not in _FREE_TO_CHANGE and before[name] != now[name]:
+            field = _first_difference(name, before[name], now[name])
             raise KachufulError(
-                f"{folder}: the run began with another `{name}`, and a resumed run may change only "
-                f"{', '.join(sorted(_FREE_TO_CHANGE & now.keys()))}; {advice}"
+                f"{folder}: the run began with another `{field}`, and a resumed run may change "
+                f"only {', '.join(sorted(_FREE_TO_CHANGE & now.keys()))}; {advice}"
             )
+
+
+def _first_difference(name: str, before: Any, now: Any) -> str:
+    """A section's name is followed by that of its field."""
+    if not isinstance(before, dict) or not isinstance(now, dict):
+        return name
+    differing = (key for key in before | now if before.get(key, ...) != now.get(key, ...))
+    return f"{name}.{next(differing)}"
 
 
 def default_folder(name: str, resume: bool) -> Path:
@@ -173,6 +183,7 @@ def default_folder(name: str, resume: bool) -> Path:
     latest = folder = Path("runs", name)
     number = 1
     while folder.exists():
-        latest, number = folder, number + 1
+        latest = folder
+        number += 1
         folder = Path("runs", f"{name}-{number}")
     return latest if resume else folder

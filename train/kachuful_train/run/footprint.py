@@ -53,15 +53,19 @@ def footprint(stage: Config, ranks: int) -> Footprint:
 
 def _hand(rules: Rules, opposed: float) -> _Load:
     """The mean over the schedule. The learner has one seat at the share `opposed` of tables."""
-    sizes, players = np.array(rules.hand_sizes), rules.players
+    sizes = np.array(rules.hand_sizes)
+    players = rules.players
     decisions = _UNFORCED * sizes * (opposed + (1 - opposed) * players)
-    held, played = sizes / 2 + 1, players * (sizes - 1) / 2
+    held = sizes / 2 + 1
+    played = players * (sizes - 1) / 2
     return _Load(*(float(np.mean(decisions * each)) for each in (1, held, players, played)))
 
 
 def _state(network: NetworkConfig, snapshots: int, optimizer: str) -> int:
     """A matrix has two moments, and under SOAP for each of its sides a covariance and a basis."""
-    token, trunk, critic = network.token_width, network.trunk_width, network.critic_width
+    token = network.token_width
+    trunk = network.trunk_width
+    critic = network.critic_width
     matrices = [
         *[(_FEATURES, width) for width in (network.play_width, token, critic)],
         *[(_FEATURES + network.play_width, token)] * 2,

@@ -20,7 +20,8 @@ def progress_console(quiet: bool) -> Console:
 @contextlib.contextmanager
 def warning_once(*, silent: bool = False) -> Iterator[None]:
     """Every rank loads each bot many times, and each copy would warn of rules it doesn't know."""
-    logger, said = logging.getLogger("kachuful"), set()
+    logger = logging.getLogger("kachuful")
+    said = set()
 
     def is_new(record: logging.LogRecord) -> bool:
         new = record.getMessage() not in said
@@ -39,8 +40,11 @@ class Logger(contextlib.ExitStack):
 
     def __init__(self, folder: Path, progress: Progress, budget: int, console: Console) -> None:
         super().__init__()
-        self._folder, self._progress, self._budget = folder, progress, budget
-        self._console, self._speed = console, 0.0
+        self._folder = folder
+        self._progress = progress
+        self._budget = budget
+        self._console = console
+        self._speed = 0.0
         with self._writing():
             # The purge has TensorBoard drop what an interrupted run logged after its checkpoint.
             self._writer = SummaryWriter(str(folder), purge_step=progress.decisions + 1)

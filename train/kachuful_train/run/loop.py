@@ -26,13 +26,19 @@ CURVE_SEED = 1_000_003
 OnMetrics = Callable[[dict[str, float]], object]
 
 
+class StopTraining(Exception):  # noqa: N818 - no error, as `StopIteration` is none
+    """Raised by `on_metrics`, it ends the run as if its budget were spent."""
+
+
 class Learner(ABC):
     """One rank's copy of all that a run learns and remembers."""
 
     config: RunConfig
 
     def __init__(self, world: World) -> None:
-        self.world, self.progress, self._before = world, Progress(workers=world.size), 0
+        self.world = world
+        self.progress = Progress(workers=world.size)
+        self._before = 0
 
     @abstractmethod
     def update(self) -> dict[str, float]:
@@ -65,42 +71,73 @@ def try_bots(names: Iterable[str]) -> None:
 def learn(
     learner: Learner, folder: Path | None, console: Console, on_metrics: OnMetrics | None = None
 ) -> bool:
-    """Returns whether the budget was spent before a signal came. Rank 0 has the `folder`."""
-    config, progress = learner.config, learner.progress
-    origin, stopping = time.monotonic() - progress.seconds, False
+    """Returns whether the run ended before a signal came. Rank 0 has the `folder`."""
+    config = learner.config
+    progress = learner.progress
+    origin = time.monotonic() - progress.seconds
     with contextlib.ExitStack() as stack:
-        stop = stack.enter_context(_stop_requests())
+        signalled = stack.enter_context(_stop_requests())
         logger = None
         if folder:
             logger = stack.enter_context(Logger(folder, progress, config.decisions, console))
-        while progress.decisions < config.decisions and not stopping:
-            before, started = progress.decisions, time.monotonic()
-            metrics = learner.update()
+
+        while progress.decisions < config.decisions:
+            metrics = _timed_update(learner)
             progress.seconds = time.monotonic() - origin
-            speed = (progress.decisions - before) / (time.monotonic() - started)
-            metrics["decisions_per_second"] = speed
             if logger:
                 logger.log_update(metrics)
-            finished = progress.decisions >= config.decisions
-            if finished or learner.has_passed(config.evaluation.every):
+            is_spent = progress.decisions >= config.decisions
+            is_measured = is_spent or learner.has_passed(config.evaluation.every)
+            if is_measured:
                 metrics |= _extend_curve(learner, logger)
-            stopping = learner.world.sum([stop.is_set()])[0] > 0
+
+            is_interrupted = learner.world.any(signalled.is_set())
             if folder:
-                learner.save(folder, finished or stopping)
-            if on_metrics:
-                on_metrics({"decisions": progress.decisions, "seconds": progress.seconds} | metrics)
-    return not stopping
+                learner.save(folder, last=is_spent or is_interrupted)
+            is_stopped = learner.world.any(_asks_to_stop(on_metrics, progress, metrics))
+            if is_interrupted:
+                return False
+            if is_stopped:
+                if not is_measured:
+                    _extend_curve(learner, logger)
+                if folder:
+                    learner.save(folder, last=True)
+                break
+    return True
+
+
+def _timed_update(learner: Learner) -> dict[str, float]:
+    before = learner.progress.decisions
+    started = time.monotonic()
+    metrics = learner.update()
+    speed = (learner.progress.decisions - before) / (time.monotonic() - started)
+    return metrics | {"decisions_per_second": speed}
+
+
+def _asks_to_stop(
+    on_metrics: OnMetrics | None, progress: Progress, metrics: dict[str, float]
+) -> bool:
+    try:
+        if on_metrics:
+            on_metrics({"decisions": progress.decisions, "seconds": progress.seconds} | metrics)
+    except StopTraining:
+        return True
+    return False
 
 
 def _extend_curve(learner: Learner, logger: Logger | None) -> dict[str, float]:
     """Measure against each baseline, each rank playing part of the deals. Returns the margins."""
-    config, world, progress = learner.config, learner.world, learner.progress
-    deals, seed = max(world.share_of(config.evaluation.deals), 2), CURVE_SEED + world.rank
+    config = learner.config
+    world = learner.world
+    progress = learner.progress
+    deals = max(world.share_of(config.evaluation.deals), 2)
+    seed = CURVE_SEED + world.rank
     margins = {}
     for opponent in config.evaluation.baselines:
         own = evaluate(learner.bot(), opponent, config.base_rules, deals=deals, seed=seed)
         total, variance = world.sum([own.margin, own.margin_ci95**2])
-        margin, interval = total / world.size, math.sqrt(variance) / world.size
+        margin = total / world.size
+        interval = math.sqrt(variance) / world.size
         point = {"decisions": progress.decisions, "seconds": progress.seconds, "opponent": opponent}
         progress.curve.append(point | {"margin": margin, "margin_ci95": interval})
         margins[f"margin/{opponent}"] = margin

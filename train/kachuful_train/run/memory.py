@@ -17,7 +17,8 @@ from kachuful_train.run.footprint import Footprint, footprint
 
 _PROCESS_BYTES = 0.4e9
 """Python with torch and the kernels loaded."""
-_CONTEXT_BYTES, _SCRATCH_BYTES = 0.5e9, 19e3
+_CONTEXT_BYTES = 0.5e9
+_SCRATCH_BYTES = 19e3
 """On a GPU: for a process, and for each thread that the card can hold."""
 _OUT_OF_MEMORY = re.compile("out of memory|DefaultCPUAllocator|bad_alloc|_ALLOC_FAILED")
 """But for its own GPU allocator's, torch's failures to allocate are plain `RuntimeError`s."""
@@ -42,7 +43,8 @@ def require_memory(config: Config) -> None:
         if uses_cuda(config):
             gpus = range(min(here, torch.cuda.device_count()))
             cards = map(torch.cuda.get_device_properties, gpus)
-            card, sharing = min(cards, key=lambda card: card.total_memory), -(-here // len(gpus))
+            card = min(cards, key=lambda card: card.total_memory)
+            sharing = -(-here // len(gpus))
             needs = _needs(each, sharing)
             needs[_WORKERS if sharing > 1 else _NO_ROOM] = sharing * _gpu_overhead(card)
             _require(needs, card.total_memory, "on a GPU, which has")

@@ -16,7 +16,8 @@ from kachuful_train.run.folder import BOT_NAME, RUN_VERSION, START_NAME, holds_r
 
 RESULT_SEED = 2_000_003
 """Apart from the learning curve's deals."""
-_RESULT_NAME, _MAX_RESULT_BYTES = "result.json", 64 * 1024**2
+_RESULT_NAME = "result.json"
+_MAX_RESULT_BYTES = 64 * 1024**2
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,15 @@ class StoredResult(NamedTuple):
 
 def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = "margin") -> Result:
     """Measure the folder's bot, which plays for `by`."""
-    bot, rules = folder / BOT_NAME, config.base_rules
+    bot = folder / BOT_NAME
+    rules = config.base_rules
     deals = config.evaluation.final_deals
     write_atomically(folder / "curve.png", curve_png(progress.curve))
     stored = asdict(progress) | {"by": by, "bot_sha256": _hash(bot)}
     del stored["inherited"], stored["stages"]
 
-    evaluations, measures = [], []
+    evaluations = []
+    measures = []
     for name in config.evaluation.baselines:
         with load_bot(name) as baseline:
             evaluations.append(evaluate(bot, baseline, rules, deals=deals, seed=RESULT_SEED))

@@ -1,15 +1,19 @@
 """What a run begins from: its config with all that `init` decides, the weights, and the digest."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kachuful_env import KachufulError
 from kachuful_env.envs import RewardFunction
 from kachuful_env.support import locate, quoted
-from kachuful_train.config import Config, load_config
-from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint
+from kachuful_train.config import Config, NetworkConfig, Schedule, load_config
+from kachuful_train.models import Model
+from kachuful_train.ppo import Parts
+from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint, Progress
 from kachuful_train.run.digest import Digest, bot_probes, reward_answers, weight_answers
+from kachuful_train.run.memory import require_memory
+from kachuful_train.run.probing import part_probes
 
 
 @dataclass(frozen=True)
@@ -19,23 +23,47 @@ class Start:
     config: Config
     source: Checkpoint | None
     """The weights of `init`. A run that has its own checkpoint can do without them."""
-    reward: RewardFunction | None
+    parts: Parts
 
     def digest(self) -> Digest:
-        """Try every part that the config names. Any other part that a user supplies joins here."""
-        config, source, reward = self.config, self.source, self.reward
+        """Try every part that the config names, or that the user has given."""
+        config = self.config
         rule_sets = [rules for stage in config.staged() for rules in stage.rule_sets()[0]]
         probes = bot_probes("opponent", config.opponents.bots, rule_sets[0])
         probes |= bot_probes("baseline", config.evaluation.baselines, config.base_rules)
-        if source:
+        if source := self.source:
             probes["`init`"] = lambda: weight_answers(source.tensors)
-        if reward:
+        if reward := self.parts.reward:
             probes["reward function"] = lambda: reward_answers(reward, rule_sets)
-        return Digest(probes)
+        return Digest(probes | part_probes(config, self.parts, rule_sets))
+
+    def first_checkpoint(self) -> Checkpoint:
+        """What a new run begins with. Without `init` it has no weights: the seed gives them."""
+        config = self.config
+        if self.source is None:
+            return Checkpoint(config, Progress(), {})
+        model = Model.seeded(config.seed, config.network, self.parts.network, config.plays_to_win)
+        model.start_from(self.source.part("model"))
+        return Checkpoint.of(config, Progress(inherited=self.source.progress.total), model)
+
+    def first_bot(self, first: Checkpoint) -> Checkpoint | None:
+        """The bot that a run begins as: that of `init`, or a user's network on its weights."""
+        source = self.source
+        if source is None or self.parts.network is None:
+            return source
+        # Under the new run's rules, since the network need not be able to play the old one's.
+        goal = {"reward": source.stages[-1].reward, "stages": ()}
+        return replace(first, config=self.config.model_copy(update=goal))
+
+    def require_memory(self) -> None:
+        """The sizes in the config need not be those of a network of the user's own."""
+        sizes = NetworkConfig() if self.parts.network else self.config.network
+        require_memory(self.config.model_copy(update={"network": sizes}))
 
     def require_reward_of_one_hand(self) -> None:
         """Training hands are played alone, so there are no totals to give a function."""
-        if (reward := self.reward) is None:
+        reward = self.parts.reward
+        if reward is None:
             return
 
         def answers(function: RewardFunction) -> object:
@@ -50,7 +78,7 @@ class Start:
             )
 
 
-def start_of(config: Config, resumed: Path | None, reward: RewardFunction | None = None) -> Start:
+def start_of(config: Config, resumed: Path | None, parts: Parts) -> Start:
     """For a new run, or for the one in the folder `resumed`."""
     source = None
     if config.init is not None and resumed and locate(resumed / CHECKPOINT_NAME):
@@ -60,9 +88,11 @@ def start_of(config: Config, resumed: Path | None, reward: RewardFunction | None
         config = _inherit(config, own)
     elif config.init is not None:
         source = Checkpoint.load(config.init).weights_only()
+        source.require_network(parts.network)
         _require_same_network(config, source.config)
         config = _inherit(config, source.stages[-1])
-    return Start(_with_reward(config, reward), source, reward)
+    config = _with_reward(config, parts.reward)
+    return Start(_with_losses(config, parts), source, parts)
 
 
 def _inherit(config: Config, parent: Config) -> Config:
@@ -85,10 +115,21 @@ def _require_same_network(config: Config, source: Config) -> None:
 
 def _with_reward(config: Config, reward: RewardFunction | None) -> Config:
     """The config says that there is a function, so that the run is never resumed without it."""
-    if callable(reward):
-        return load_config(config.to_dict(), ["reward=function"])
     if reward is not None:
-        raise KachufulError(f"reward= takes a function; {quoted(reward)} goes in the config")
+        return load_config(config.to_dict(), ["reward=function"])
     if any(stage.reward == "function" for stage in config.staged()):
         raise KachufulError("reward: function needs that function; pass it as `reward=` in Python")
     return config
+
+
+def _with_losses(config: Config, parts: Parts) -> Config:
+    """The config has a weight for each loss, so that the run is never resumed with others."""
+    for stage in config.staged():
+        for name in stage.ppo.loss_weights.keys() - parts.losses.keys():
+            raise KachufulError(
+                f"ppo.loss_weights.{name}: there is no such loss; pass it in `losses=` in Python"
+            )
+    weights = dict.fromkeys(parts.losses, Schedule(start=1, end=1)) | config.ppo.loss_weights
+    return config.model_copy(
+        update={"ppo": config.ppo.model_copy(update={"loss_weights": weights})}
+    )

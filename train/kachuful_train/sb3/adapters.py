@@ -21,8 +21,11 @@ class KachufulVecEnv(VecEnv):
     """A `SeatBatch` as a `VecEnv`: a finished table restarts within the same step."""
 
     def __init__(self, seats: SeatBatch, episode: str, reward_scale: float = 1.0) -> None:
-        self.seats, self.rules, self._reward_scale = seats, seats.rules, reward_scale
-        self.render_mode, encoding = seats.render_mode, seats.env.encoding
+        self.seats = seats
+        self.rules = seats.rules
+        self._reward_scale = reward_scale
+        self.render_mode = seats.render_mode
+        encoding = seats.env.encoding
         actions = gymnasium.spaces.Discrete(encoding.actions)
         observations: Any = encoding.observation_space()
         observations.episode = episode  # for `export_policy`
@@ -85,7 +88,8 @@ class CardPolicy(MaskableActorCriticPolicy):
     """MaskablePPO's policy around a `CardNetwork`, which brings its own two heads."""
 
     def __init__(self, *args: Any, rules: Rules, widths: Sequence[int], **kwargs: Any) -> None:
-        self._rules, self._widths = rules, widths
+        self._rules = rules
+        self._widths = widths
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:

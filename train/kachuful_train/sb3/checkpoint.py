@@ -9,7 +9,9 @@ from kachuful_train.sb3.config import Sb3Config, load_sb3_config
 class Sb3Checkpoint(Checkpoint):
     """Under a name of its own, since nothing else can start from its weights."""
 
-    file_name, header_key, config_class = SB3_CHECKPOINT_NAME, "kachuful.sb3_checkpoint", Sb3Config
+    file_name = SB3_CHECKPOINT_NAME
+    header_key = "kachuful.sb3_checkpoint"
+    config_class = Sb3Config
 
 
 def sb3_config_to_resume(folder: Path, overrides: list[str]) -> Sb3Config:

@@ -29,7 +29,8 @@ class Sb3Learner(Learner):
         super().__init__(World())
         self.config = config
         self._next_snapshot = math.ceil(config.opponents.snapshots_from * config.decisions)
-        ppo, network = config.ppo, config.network
+        ppo = config.ppo
+        network = config.network
         self._learning_rate = ppo.learning_rate.start
         self.seats = SeatBatch(
             ppo.n_envs,
@@ -58,14 +59,13 @@ class Sb3Learner(Learner):
         self.model.set_logger(Logger(None, []))
 
     def update(self) -> dict[str, float]:
-        model, ppo = self.model, self.config.ppo
+        model = self.model
+        ppo = self.config.ppo
         if self.config.opponents.snapshot_share and model.num_timesteps >= self._next_snapshot:
             self._take_snapshot()
         progress = model.num_timesteps / self.config.decisions
-        self._learning_rate, model.ent_coef = (
-            ppo.learning_rate.at(progress),
-            ppo.ent_coef.at(progress),
-        )
+        self._learning_rate = ppo.learning_rate.at(progress)
+        model.ent_coef = ppo.ent_coef.at(progress)
         model.learn(ppo.n_envs * ppo.n_steps, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         if not all(weights.isfinite().all() for weights in model.policy.parameters()):
             raise KachufulError("the weights turned NaN or infinite; try a lower ppo.learning_rate")
@@ -93,7 +93,8 @@ class Sb3Learner(Learner):
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Take up a run where `checkpoint` left it. The hands then in play give way to new ones."""
-        model, self.progress = self.model, checkpoint.progress
+        model = self.model
+        self.progress = checkpoint.progress
         try:
             model.policy.load_state_dict(checkpoint.part("model"))
             for prefix in checkpoint.snapshots:
@@ -116,6 +117,8 @@ class Sb3Learner(Learner):
         self.seats.redraw_opponents()
 
     def _seat(self, snapshot: FlatBot) -> None:
-        league, share = self.league, self.config.opponents.snapshot_share
+        league = self.league
+        share = self.config.opponents.snapshot_share
         league.snapshots.append(snapshot)
-        league.bot_share, league.snapshot_share = 1 - share, share
+        league.bot_share = 1 - share
+        league.snapshot_share = share

@@ -74,10 +74,14 @@ class _Features(nn.Module):
     def __init__(self, rules: Rules) -> None:
         super().__init__()
         encoding = encoding_of(rules)
-        self.segments, self.counts = encoding.segments, encoding.counts
-        self.players, self.copies = rules.players, rules.decks
-        self.suits, self.ranks = len(rules.deck.suits), len(rules.deck.ranks)
-        self.table, self.card = _Scaler(_TABLE), _Scaler(_CARD)
+        self.segments = encoding.segments
+        self.counts = encoding.counts
+        self.players = rules.players
+        self.copies = rules.decks
+        self.suits = len(rules.deck.suits)
+        self.ranks = len(rules.deck.ranks)
+        self.table = _Scaler(_TABLE)
+        self.card = _Scaler(_CARD)
         copied = sum(self.segments[name].stop - self.segments[name].start for name in _COPIED)
         self.table_width = _TABLE.width + copied
         self.register_buffer("higher", torch.ones(self.ranks, self.ranks).triu(1), False)
@@ -86,18 +90,18 @@ class _Features(nn.Module):
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Features by view; then for each held card its features, its view and its index."""
         part = {name: observations[:, span] for name, span in self.segments.items()}
-        hand, cards = part["hand"], self.suits * self.ranks
+        hand = part["hand"]
+        cards = self.suits * self.ranks
         played = part["played"].reshape(-1, self.players, cards).sum(1)
         unseen = (self.copies - hand - played - part["turned_up"]) / self.copies
         facts = self._facts(part, unseen)
         table = torch.cat([self.table(**facts), *(part[name] for name in _COPIED)], 1)
 
         view, card = hand.nonzero().unbind(1)
-        suit, strength = card // self.ranks, card % self.ranks
-        above, below = (
-            self.higher.index_select(0, strength),
-            self.higher.T.index_select(0, strength),
-        )
+        suit = card // self.ranks
+        strength = card % self.ranks
+        above = self.higher.index_select(0, strength)
+        below = self.higher.T.index_select(0, strength)
         in_suit = view * self.suits + suit
         own, out, best = (
             plane.reshape(-1, self.ranks).index_select(0, in_suit)
@@ -106,7 +110,8 @@ class _Features(nn.Module):
         voids = part["voids"].reshape(-1, self.players, self.suits)[:, 1:].sum(1)
         shared = ("bidding", "has_trump", "leading", "after", "need", "held", "pressure", "dealt")
         each = {name: facts[name].index_select(0, view) for name in shared}
-        trump, higher_out = (suit == 0) * each["has_trump"], (out * above).sum(1)
+        trump = (suit == 0) * each["has_trump"]
+        higher_out = (out * above).sum(1)
         beats = (each["leading"] + (best * below).sum(1) + trump * (1 - best.sum(1))).clamp(max=1)
         none_above = (1 - each["dealt"]).clamp(min=1e-3) ** (higher_out * self.copies)
         features = self.card(
@@ -128,11 +133,9 @@ class _Features(nn.Module):
         """Numbers that hold for a whole view."""
         needed = part["needed"].reshape(-1, self.players, self.counts)
         needs = (needed * torch.arange(self.counts, device=needed.device)).sum(2)
-        held, in_trick, has_trump = (
-            part["hand"].sum(1),
-            part["trick"].sum(1),
-            part["has_trump"][:, 0],
-        )
+        held = part["hand"].sum(1)
+        in_trick = part["trick"].sum(1)
+        has_trump = part["has_trump"][:, 0]
         others_hold = held * (self.players - 1) - in_trick
         return {
             "bidding": part["bidding"][:, 0],
@@ -156,7 +159,8 @@ class CardNetwork(nn.Module):
     def __init__(self, rules: Rules, card_width: int, trunk_width: int) -> None:
         super().__init__()
         encoding = encoding_of(rules)
-        self.cards, self.counts = encoding.cards, encoding.counts
+        self.cards = encoding.cards
+        self.counts = encoding.counts
         self.features = _Features(rules)
         self.card = _layers(_CARD.width, card_width, card_width)
         self.trunk = _layers(self.features.table_width + card_width, trunk_width, trunk_width)

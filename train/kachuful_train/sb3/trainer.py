@@ -32,7 +32,8 @@ def train_sb3(
     require_sb3()
     from kachuful_train.sb3.learner import Sb3Learner
 
-    folder, console = expand(out), progress_console(quiet)
+    folder = expand(out)
+    console = progress_console(quiet)
     try_bots(config.evaluation.baselines)
     with tuned_process():
         learner = Sb3Learner(config)

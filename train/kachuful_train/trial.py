@@ -9,8 +9,9 @@ from kachuful_env import KachufulError
 from kachuful_train.config import Config
 from kachuful_train.distributed import World, tuned_process
 from kachuful_train.exporting import export
+from kachuful_train.learner import PpoLearner
 from kachuful_train.models import NetworkFactory
-from kachuful_train.ppo.learner import PpoLearner
+from kachuful_train.ppo import Parts
 from kachuful_train.run import BOT_NAME, SHORT_RUN
 
 
@@ -19,9 +20,11 @@ def try_saving(config: Config, network: NetworkFactory | None) -> None:
     if network is None and config.decisions <= SHORT_RUN:
         return
     with tempfile.TemporaryDirectory() as scratch, tuned_process():
-        learner, noise = PpoLearner(config, World(), network), torch.Generator().manual_seed(0)
+        learner = PpoLearner(config, World(), Parts(network))
         learner.league.close()
         learner.progress.stages = list(range(len(config.staged())))
+
+        noise = torch.Generator().manual_seed(0)
         # A layer that starts at or near zero would hide whatever goes wrong before it.
         for weight in learner.model.network.parameters():
             if weight.dim() > 1:

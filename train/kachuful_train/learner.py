@@ -10,14 +10,11 @@ import torch
 from kachuful_agents import Bot
 from kachuful_agents.bots import League
 from kachuful_env import BatchEnv, Rules, load_rules
-from kachuful_env.envs import RewardFunction
 from kachuful_train.config import Config, random_scoring
 from kachuful_train.distributed import World
 from kachuful_train.features import draw_standings
-from kachuful_train.models import Model, ModelBot, NetworkFactory, freeze_centres
-from kachuful_train.ppo.optimizer import OPTIMIZERS
-from kachuful_train.ppo.rollout import play_hands
-from kachuful_train.ppo.update import update
+from kachuful_train.models import Model, ModelBot, freeze_centres
+from kachuful_train.ppo import OPTIMIZERS, Parts, play_hands, update
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Learner, kept_name
 
 
@@ -26,35 +23,42 @@ class PpoLearner(Learner):
 
     config: Config
 
-    def __init__(
-        self,
-        config: Config,
-        world: World,
-        network: NetworkFactory | None = None,
-        reward: RewardFunction | None = None,
-    ) -> None:
+    def __init__(self, config: Config, world: World, parts: Parts | None = None) -> None:
         super().__init__(world)
-        self.config, self._reward, others = config, reward, config.opponents
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(config.seed)
-            self.model = Model(config.network, network, config.plays_to_win).to(world.device)
-        self.league = League(others.bots, others.bot_share, others.snapshot_share, others.snapshots)
+        self.config = config
+        self._parts = parts or Parts()
+        model = Model.seeded(config.seed, config.network, self._parts.network, config.plays_to_win)
+        self.model = model.to(world.device)
         self.optimizer = OPTIMIZERS[config.ppo.optimizer](self.model.parameters(), lr=0)
+        others = config.opponents
+        self.league = League(others.bots, others.bot_share, others.snapshot_share, others.snapshots)
         self._begin_stage(0)
 
     def update(self) -> dict[str, float]:
-        world, started = self.world, time.perf_counter()
+        started = time.perf_counter()
+        world = self.world
         index, spent = self.config.stage_at(self.progress.decisions)
         if index != self._stage_index:
             self._begin_stage(index)
-        stage, ppo = self._stage, self._stage.ppo
+        stage = self._stage
         rng = np.random.default_rng([stage.seed, self.progress.updates, world.rank])
         torch.manual_seed(int(rng.integers(2**62)))
+
         env = self._deal(rng)
         opponent_at = torch.from_numpy(self.league.draw(rng, len(env))).to(world.device)
-        experience = play_hands(env, self.model, self.league, opponent_at, stage, self._reward)
+        experience = play_hands(env, self.model, self.league, opponent_at, stage, self._parts)
         played = time.perf_counter()
-        metrics = update(self.model, self.optimizer, experience, ppo, spent, world)
+
+        metrics = update(
+            self.model,
+            self.optimizer,
+            experience,
+            stage.ppo,
+            spent,
+            self._parts.losses,
+            world.average_gradients,
+        )
+        world.average_buffers(self.model)
         metrics["bids_made"] = experience.bids_made
         metrics["playing_share"] = (played - started) / (time.perf_counter() - started)
 
@@ -65,8 +69,8 @@ class PpoLearner(Learner):
         if self.league.snapshot_share and self.has_passed(stage.opponents.snapshot_every):
             self.league.snapshots.append(ModelBot(copy.deepcopy(self.model)))
         return {name: total / world.size for name, total in zip(metrics, sums, strict=True)} | {
-            "learning_rate": ppo.learning_rate.at(spent),
-            "entropy_weight": ppo.entropy.at(spent),
+            "learning_rate": stage.ppo.learning_rate.at(spent),
+            "entropy_weight": stage.ppo.entropy.at(spent),
         }
 
     def bot(self) -> Bot:
@@ -93,7 +97,8 @@ class PpoLearner(Learner):
         self._begin_stage(self.config.stage_at(self.progress.decisions)[0])
         checkpoint.load_optimizer(self.optimizer, self.model)
         for prefix in checkpoint.snapshots:
-            checkpoint.load_into(snapshot := copy.deepcopy(self.model), prefix)
+            snapshot = copy.deepcopy(self.model)
+            checkpoint.load_into(snapshot, prefix)
             self.league.snapshots.append(ModelBot(snapshot))
 
     def _deal(self, rng: np.random.Generator) -> BatchEnv:
@@ -101,20 +106,23 @@ class PpoLearner(Learner):
         counts = rng.multinomial(self.world.share_of(self._stage.ppo.hands), self._shares)
         tables: list[Rules] = []
         for rules, count, is_random in zip(self._rule_sets, counts, self._random, strict=True):
-            if count:
-                tables += [
-                    load_rules(rules, scoring=random_scoring(rng)) if is_random else rules
-                ] * count
-        seed, device = int(rng.integers(2**62)), str(self.world.device)
+            if count and is_random:
+                tables += [load_rules(rules, scoring=random_scoring(rng))] * count
+            else:
+                tables += [rules] * count
+        seed = int(rng.integers(2**62))
+        device = str(self.world.device)
         env = BatchEnv(tables, seed=seed, episode="hand", skip_forced=True, device=device)
         if self.model.to_win:
             draw_standings(env)
         return env
 
     def _begin_stage(self, index: int) -> None:
-        self._stage_index, self._stage = index, self.config.staged()[index]
+        self._stage_index = index
+        self._stage = self.config.staged()[index]
         self._rule_sets, self._shares = self._stage.rule_sets()
-        self._random, self.model.to_win = self._stage.random_scorings(), self._stage.reward == "win"
+        self._random = self._stage.random_scorings()
+        self.model.to_win = self._stage.reward == "win"
 
         if index > 0 or self.config.init is not None or not self.config.network.centred:
             freeze_centres(self.model)
