@@ -1,4 +1,4 @@
-"""Give the champion a head that guesses the rivals' cards, and train it beside the policy."""
+"""Give our network a head that guesses the rivals' cards, and train it beside the policy."""
 
 import argparse
 
@@ -60,7 +60,7 @@ if __name__ == "__main__":  # each worker imports this file
     parser.add_argument("overrides", nargs="*", metavar="section.key=value")
     options = parser.parse_args()
     train(
-        load_config("quick", ["init=champion", "decisions=1e6", *options.overrides]),
+        load_config("quick", ["decisions=1e6", *options.overrides]),
         options.out,
         network=Guesser,
         targets={"held": cards_held},

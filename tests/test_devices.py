@@ -32,7 +32,7 @@ from kachuful_train.ppo import Parts, play_hands
 from kachuful_train.run import Checkpoint
 from playing import FORMULAS, LARGEST, refused
 from simulating import memory_of, simulated_gpu
-from training import TINY, tiny
+from training import TINY, learn, tiny
 
 MIXED = [
     {"players": 2, "schedule": [3], "scoring": FORMULAS[0], "trumps": "turn_up"},
@@ -291,11 +291,11 @@ def test_a_run_begun_on_one_device_resumes_on_the_other(first, then, hardware, t
         if not hardware:  # the folder is a GPU run's, though the CPU does the work
             for module in ("distributed.launch", "run.memory", "trainer"):
                 patch.setattr(f"kachuful_train.{module}.uses_cuda", lambda _: False)
-        train(tiny(LEAGUE, "decisions=1", f"device={first}"), tmp_path, quiet=True)
+        learn(tiny(LEAGUE, "decisions=1", f"device={first}"), tmp_path)
     before = Checkpoint.load(tmp_path)
     assert before.config.device == first
     budget = f"decisions={before.progress.decisions + 1}"
-    train(tiny(LEAGUE, budget, f"device={then}"), tmp_path, resume=True, quiet=True)
+    learn(tiny(LEAGUE, budget, f"device={then}"), tmp_path, resume=True)
     after = Checkpoint.load(tmp_path)
     assert (after.progress.updates, len(after.snapshots)) == (2, 2)
     assert after.tensors["optimizer.steps"] == 2 * before.tensors["optimizer.steps"]

@@ -93,12 +93,12 @@ def test_our_trainer_learns_from_a_function_and_reports_each_update(run, tmp_pat
     assert stored.config.reward == "function"
 
 
-def test_the_champion_learns_to_guess_the_rivals_cards(run):
-    settings = [*BRIEF, "ppo.learning_rate=3e-3", "evaluation.baselines=[]"]
+def test_a_head_learns_to_guess_the_rivals_cards(run):
+    settings = [*TINY, "ppo.minibatches=8", "ppo.learning_rate=0.02"]
     printed = run("examples/rivals_cards.py", "--out", "mine", *settings)
     errors = [float(error) for error in re.findall(r"the error is (\S+)", printed)]
     assert errors[-1] < errors[0] * 0.75
-    assert load_bot("mine").move(Match(seed=0).view()).values is not None
+    assert load_bot("mine").metadata.origin["network"] == "Guesser"
 
 
 def test_the_kl_penalty_draws_the_policy_to_the_frozen_one(run):

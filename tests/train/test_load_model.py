@@ -12,7 +12,6 @@ from kachuful_train import load_model
 from playing import random_play, refused
 from training import ROOT
 
-
 FREE = 37
 """The first views are of the standard rules, with no move barred."""
 

@@ -19,7 +19,7 @@ from kachuful_train.run import Checkpoint, read_result
 from kachuful_train.run import folder as run_folder
 from playing import refused
 from remembering import DIARIST
-from training import BRIEF, ROOT, TINY, same_state, tiny
+from training import BRIEF, ROOT, TINY, learn, same_state, tiny
 
 LEAGUE = (
     "opponents={bots: [heuristic, random], bot_share: 0.3, snapshot_share: 0.3, snapshot_every: 1}",
@@ -56,7 +56,7 @@ class AlwaysBidOne(Bot):
 
 
 def test_a_short_run_learns_to_beat_always_bidding_one(tmp_path):
-    settings = ["decisions=2e5", "ppo.hands=512", "ppo.minibatches=8", "workers=1"]
+    settings = ["decisions=8e4", "ppo.hands=512", "ppo.minibatches=8", "workers=1"]
     config = load_config("quick", [*settings, "evaluation.deals=2", "evaluation.final_deals=2"])
     result = evaluate(train(config, tmp_path, quiet=True).bot, AlwaysBidOne(), deals=200)
     assert result.margin - result.margin_ci95 > 3
@@ -80,11 +80,11 @@ def test_a_run_stopped_after_two_updates_resumes_bit_for_bit(run, tmp_path, monk
     with monkeypatch.context() as patch:
         on_update(patch, 2, lambda _: 1 / 0)
         with pytest.raises(ZeroDivisionError):
-            train(tiny(*LEAGUE), tmp_path, quiet=True)
+            learn(tiny(*LEAGUE), tmp_path)
     stopped = Checkpoint.load(tmp_path)
     assert stopped.progress.updates == 2 <= Checkpoint.load(run).progress.updates - 2
     assert stopped.part("snapshot1")
-    train(tiny(*LEAGUE), tmp_path, resume=True, quiet=True)
+    learn(tiny(*LEAGUE), tmp_path, resume=True)
     assert same_state(run, tmp_path)
 
 
@@ -96,13 +96,14 @@ def test_a_checkpoint_that_lacks_part_of_the_optimizers_state_is_called_damaged(
 
 
 def test_a_bots_origin_counts_the_training_of_the_weights_that_it_began_from(run, tmp_path):
-    origin = load_bot(train(tiny(f"init={run}"), tmp_path, quiet=True).bot).metadata.origin
+    learn(tiny(f"init={run}"), tmp_path)
+    origin = load_policy(tmp_path)[2].origin
     spent = [Checkpoint.load(folder).progress.decisions for folder in (run, tmp_path)]
     assert origin["decisions"] == sum(spent)
 
 
 def test_another_seed_gives_other_weights(run, tmp_path):
-    train(tiny(*LEAGUE, "seed=1"), tmp_path, quiet=True)
+    learn(tiny(*LEAGUE, "seed=1"), tmp_path)
     assert not same_state(run, tmp_path)
 
 
@@ -113,9 +114,9 @@ def test_a_full_disk_keeps_the_last_checkpoint_to_resume_from(run, tmp_path, mon
     with monkeypatch.context() as patch:
         on_update(patch, 2, lambda _: patch.setattr(os, "fsync", full))
         with refused("checkpoint.safetensors: can't be written: No space left on device"):
-            train(tiny(*LEAGUE), tmp_path, quiet=True)
+            learn(tiny(*LEAGUE), tmp_path)
     assert not list(tmp_path.glob("*partial"))
-    train(tiny(*LEAGUE), tmp_path, resume=True, quiet=True)
+    learn(tiny(*LEAGUE), tmp_path, resume=True)
     assert same_state(run, tmp_path)
 
 
@@ -173,7 +174,7 @@ def test_a_new_run_killed_at_any_write_leaves_a_folder_that_starts_or_resumes(
     for folder in left:
         with run_folder.claimed(folder, resume=run_folder.holds_run(folder)):
             run_folder.last_checkpoint(folder, config)
-    train(config, left[1], resume_or_start=True, quiet=True)
+    learn(config, left[1], resume_or_start=True)
     assert same_state(live, left[1])
     assert not list(left[1].glob("*partial"))
 
@@ -188,13 +189,14 @@ def test_resume_or_start_leaves_the_users_own_files_alone(tmp_path, names):
 
 
 def test_a_resumed_run_says_when_its_budget_changes(run, tmp_path, capsys):
-    train(tiny(*LEAGUE, "decisions=1000"), shutil.copytree(run, tmp_path / "run"), resume=True)
+    copy = shutil.copytree(run, tmp_path / "run")
+    learn(tiny(*LEAGUE, "decisions=1000"), copy, resume=True, quiet=False)
     assert "the budget changes from 1,500 to 1,000 decisions" in capsys.readouterr().err
 
 
 def test_init_starts_a_new_run_on_old_weights(run, tmp_path):
     config = tiny(f"init={run}", "ppo.learning_rate=0", "decisions=1")
-    train(config, tmp_path, quiet=True)
+    learn(config, tmp_path)
     old, new = Checkpoint.load(run), Checkpoint.load(tmp_path)
     assert torch.equal(
         old.tensors["model.network.card.weight"], new.tensors["model.network.card.weight"]
@@ -204,7 +206,7 @@ def test_init_starts_a_new_run_on_old_weights(run, tmp_path):
 
 def test_weights_to_start_from_play_as_before_under_other_rules_until_they_learn(run, tmp_path):
     config = tiny(f"init={run}", "rules.players=2", "ppo.learning_rate=0", "decisions=1")
-    train(config, tmp_path, quiet=True)
+    learn(config, tmp_path)
     old, new = (Checkpoint.load(each).part("model") for each in (run, tmp_path))
     assert all(torch.equal(old[name], new[name]) for name in old)
 
@@ -215,7 +217,7 @@ def test_a_version_1_run_exports_and_resumes(tmp_path):
     export(run, tmp_path / "old.onnx")
     assert evaluate(tmp_path / "old.onnx", "random", deals=2).matches == 8
     longer = load_config(run / "config.yaml", [f"decisions={stored.decisions + 1}"])
-    train(longer, run, resume=True, quiet=True)
+    learn(longer, run, resume=True)
     assert Checkpoint.load(run).progress.updates == stored.updates + 1
 
 

@@ -15,7 +15,7 @@ from kachuful_train.ppo import Parts, play_hands
 from kachuful_train.ppo.values import VALUERS
 from kachuful_train.run import Checkpoint
 from playing import refused
-from training import TINY, same_state, tiny
+from training import TINY, learn, same_state, tiny
 
 SWITCHES = [
     "ppo.optimizer=adam",
@@ -104,14 +104,14 @@ def test_the_policy_learns_what_a_reward_function_pays_for(switches):
 def test_a_run_with_a_reward_function_is_never_resumed_without_one(tmp_path):
     config = tiny("decisions=1", "stages=[{reward: points}]", "mix=[{vary: {players: [2, 5]}}]")
     seats = set()
-    train(config, tmp_path, reward=lambda bids, *_: seats.add(bids.shape[1]) or bids, quiet=True)
+    learn(config, tmp_path, reward=lambda bids, *_: seats.add(bids.shape[1]) or bids)
     assert seats == {2, 5}
     with refused("pass it as `reward=` in Python"):
-        train(tmp_path / "config.yaml", tmp_path, resume=True)
+        learn(tmp_path / "config.yaml", tmp_path, resume=True)
     with refused("began with another `reward`"):
-        train(config, tmp_path, resume=True)
+        learn(config, tmp_path, resume=True)
     with refused("its reward function is not what it was"):
-        train(config, tmp_path, resume=True, reward=lambda bids, *_: -bids)
+        learn(config, tmp_path, resume=True, reward=lambda bids, *_: -bids)
 
 
 @pytest.mark.parametrize(
@@ -153,8 +153,8 @@ def test_switches_that_cannot_work_are_refused(overrides, message):
 def test_a_textbook_run_reports_keeps_its_checkpoints_and_resumes_bit_for_bit(tmp_path):
     config, told = load_config("textbook", [*TINY, "keep_every=700"]), []
     whole, broken = tmp_path / "whole", tmp_path / "broken"
-    result = train(config, whole, on_metrics=told.append, quiet=True)
-    assert told[-1]["decisions"] == result.decisions
+    learn(config, whole, on_metrics=told.append)
+    assert told[-1]["decisions"] == Checkpoint.load(whole).progress.decisions
     assert ["margin/heuristic" in each for each in told] == [False] * (len(told) - 1) + [True]
     assert all(each["value_loss"] > 0 for each in told)
 
@@ -169,5 +169,5 @@ def test_a_textbook_run_reports_keeps_its_checkpoints_and_resumes_bit_for_bit(tm
     broken.mkdir()
     (broken / "checkpoint.safetensors").write_bytes(kept[0].read_bytes())
     (broken / "config.yaml").write_bytes((whole / "config.yaml").read_bytes())
-    train(config, broken, resume=True, quiet=True)
+    learn(config, broken, resume=True)
     assert same_state(whole, broken)

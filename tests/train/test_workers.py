@@ -14,13 +14,12 @@ import psutil
 import pytest
 import torch.distributed as dist
 
-from kachuful_train import train
 from kachuful_train.distributed import RankLostError
 from kachuful_train.distributed.workers import workers
 from kachuful_train.learner import PpoLearner
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint
 from playing import refused
-from training import same_state, start_script, tiny, wait_for
+from training import learn, same_state, start_script, tiny, wait_for
 
 SETTINGS = ("workers=2", "decisions=6000", "checkpoint_every=1")
 TORCHRUN = ("-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1")
@@ -51,7 +50,7 @@ def whole(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("my 100% tëmp?")))
-        train(tiny(*SETTINGS), folder, quiet=True)
+        learn(tiny(*SETTINGS), folder)
     return folder
 
 
@@ -81,9 +80,9 @@ def test_two_workers_come_through_ctrl_c_and_kill_9_to_the_same_weights(whole, t
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(PpoLearner, "save", kill_the_worker)
         with refused("worker 1 was ended by signal 9"):
-            train(tiny(*SETTINGS), broken, resume=True, quiet=True)
+            learn(tiny(*SETTINGS), broken, resume=True)
 
-    train(tiny(*SETTINGS), broken, resume=True, quiet=True)
+    learn(tiny(*SETTINGS), broken, resume=True)
     assert same_state(whole, broken)
 
 
@@ -100,7 +99,8 @@ def test_torchrun_restarts_after_a_killed_rank_and_one_worker_can_go_on(
     assert same_state(whole, tmp_path)
 
     longer = tiny(*SETTINGS, "workers=1", "decisions=7000")
-    assert train(longer, tmp_path, resume_or_start=True).decisions >= 7000
+    learn(longer, tmp_path, resume_or_start=True, quiet=False)
+    assert Checkpoint.load(tmp_path).progress.decisions >= 7000
     assert "not bit for bit" in capsys.readouterr().err
 
 
