@@ -50,7 +50,7 @@ def _batches(rule_sets: Sequence[Rules]) -> list[ViewBatch]:
     """Hands played at random: all together, then a few and one at a time, in narrower arrays."""
     spread = [rule_sets[table * len(rule_sets) // _TABLES] for table in range(_TABLES)]
     env = BatchEnv(spread, seed=1, episode="hand")
-    bot = load_bot("random")
+    bot = load_bot("builtin:random")
     draw_standings(env)
     views: list[View] = []
     while not env.done.all():
