@@ -3,7 +3,6 @@
 A bot file carries the same formulas, traced into its graph.
 """
 
-from kachuful_agents.features import policy, winning
 from kachuful_agents.features.describing import (
     BIDS,
     CARDS,
@@ -23,7 +22,20 @@ from kachuful_agents.features.notation import (
     in_python,
     written_by,
 )
-from kachuful_agents.features.policy import BID, CARD, PLAY, SEAT, TABLE
+from kachuful_agents.features.policy import (
+    BID,
+    CARD,
+    PLAY,
+    SEAT,
+    TABLE,
+    bid_features,
+    card_features,
+    distance_to,
+    is_to_play,
+    play_features,
+    seat_features,
+    table_features,
+)
 from kachuful_agents.features.units import Scale, payoff, point_scale
 from kachuful_agents.features.winning import (
     MARGIN_WEIGHT,
@@ -32,8 +44,18 @@ from kachuful_agents.features.winning import (
     OUTCOMES,
     REACH,
     RIVAL_FEATURES,
+    in_reward,
+    is_possible,
+    match_features,
     match_noise,
+    odds_against,
+    prospect,
+    reward_weight,
+    rival_features,
+    threat,
+    tricks_paid,
     win_chance,
+    worth_per_unit,
 )
 
 __all__ = [
@@ -59,16 +81,31 @@ __all__ = [
     "Number",
     "Scale",
     "Stakes",
+    "bid_features",
+    "card_features",
     "describe",
     "describe_stakes",
+    "distance_to",
     "find_match_facts",
     "float_record",
     "in_python",
+    "in_reward",
+    "is_possible",
+    "is_to_play",
+    "match_features",
     "match_noise",
+    "odds_against",
     "payoff",
+    "play_features",
     "point_scale",
-    "policy",
+    "prospect",
+    "reward_weight",
+    "rival_features",
+    "seat_features",
+    "table_features",
+    "threat",
+    "tricks_paid",
     "win_chance",
-    "winning",
+    "worth_per_unit",
     "written_by",
 ]

@@ -142,7 +142,7 @@ def describe_stakes(
 
 
 def _scaled(values: Any, kind: int, device: Device) -> Any:
-    columns = _columns(kind, device)
+    columns = _columns(kind, device)  # type: ignore[arg-type]  # every device is hashable
     inputs = device.empty((len(values), len(columns[0])), np.float32)
     _scale(*map(device.borrow, (values, inputs, *columns)))
     return inputs

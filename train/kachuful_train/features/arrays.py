@@ -1,6 +1,6 @@
 """Passing memory between torch and the kernels, on the CPU or a GPU, with no copy."""
 
-from dataclasses import dataclass
+import functools
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,13 @@ from kachuful_env.engine import Records, find_device
 from kachuful_env.views import view_records
 
 
-@dataclass(frozen=True)
 class Tensors:
     """A kernels' `Device` whose arrays are torch's."""
 
-    device: torch.device
-
-    @property
-    def name(self) -> str:
-        return str(self.device)
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
+        self.name = str(device)
+        self.pool: Any = None
 
     def empty(self, shape: int | tuple[int, ...], dtype: DTypeLike, /) -> Tensor:
         return torch.empty(shape, dtype=getattr(torch, np.dtype(dtype).name), device=self.device)
@@ -34,6 +32,10 @@ class Tensors:
 
     def borrow(self, array: Tensor, records: np.dtype[np.void] | None = None, /) -> Any:
         return find_device(self.device).borrow(array, records)
+
+
+tensors_on = functools.cache(Tensors)
+"""One for each device, since the features keep their constants by it."""
 
 
 def as_array(tensor: Tensor) -> Any:

@@ -6,7 +6,21 @@ This code travels inside every bot file.
 import torch
 from torch import Tensor, nn
 
-from kachuful_agents.features import BID, CARD, PLAY, SEAT, TABLE, FeatureList, policy
+from kachuful_agents.features import (
+    BID,
+    CARD,
+    PLAY,
+    SEAT,
+    TABLE,
+    FeatureList,
+    bid_features,
+    card_features,
+    distance_to,
+    is_to_play,
+    play_features,
+    seat_features,
+    table_features,
+)
 from kachuful_env.engine import NONE
 from kachuful_train.features.columns import Column, Sheet
 from kachuful_train.features.facts import Position
@@ -33,14 +47,14 @@ class Features(nn.Module):
         bids = Sheet(table, position.bids())
 
         # All that a sheet is to work out is stated before it is first asked, to share operations.
-        of_table = traced_features(policy.table_features, seats.shared)
-        of_seats = traced_features(policy.seat_features, seats.shared, seats.own)
-        of_plays = traced_features(policy.play_features, plays.shared, plays.own)
-        of_bids = traced_features(policy.bid_features, bids.shared, bids.own)
+        of_table = traced_features(table_features, seats.shared)
+        of_seats = traced_features(seat_features, seats.shared, seats.own)
+        of_plays = traced_features(play_features, plays.shared, plays.own)
+        of_bids = traced_features(bid_features, bids.shared, bids.own)
         groups = _void_groups(seats)
         stakes = stakes_of(position, table, seats, bids, self.standings) if self.stakes else None
         cards = Sheet(table, position.cards(seats.tensor(*groups.values()), *groups))
-        of_cards = traced_features(policy.card_features, cards.shared, cards.own)
+        of_cards = traced_features(card_features, cards.shared, cards.own)
 
         held = position.held_suits.sum(2, keepdim=True)
         seated = (position.taken > NONE).float()
@@ -63,10 +77,10 @@ class Features(nn.Module):
 def _void_groups(seats: Sheet) -> dict[str, Column]:
     """The sets of opponents whose voids a card is told of."""
     seat = seats.own
-    distance = traced(policy.distance_to, seats.shared, seat)
+    distance = traced(distance_to, seats.shared, seat)
     is_other = distance > 0
     wants = seat.bid > seat.taken
-    after = traced(policy.is_to_play, seats.shared, seat) + is_other - 1
+    after = traced(is_to_play, seats.shared, seat) + is_other - 1
     return {
         "void_wanting": is_other * wants,
         "void_ducking": is_other * (1 - wants),

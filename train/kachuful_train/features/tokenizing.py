@@ -4,7 +4,7 @@ import torch
 
 from kachuful_agents.features import BIDS, SEATS, describe, describe_stakes
 from kachuful_env import ViewBatch
-from kachuful_train.features.arrays import Tensors, as_view_records
+from kachuful_train.features.arrays import as_view_records, tensors_on
 from kachuful_train.features.tokens import Group, Tokens
 
 
@@ -13,7 +13,7 @@ def tokens_of(
 ) -> Tokens:
     """Describe views whose seats are to move; with `stakes`, on the relative scale of points."""
     records = as_view_records(views, device)
-    tensors = Tensors(device)
+    tensors = tensors_on(device)
     found = describe(records, stakes, tensors)
     cards, seats, plays, bids = (
         Group(features, *places)

@@ -102,7 +102,8 @@ class Tricks:
     def takes_lead(self) -> Tensor:
         """`[views, slots, 1]`: whether each card held would be winning the trick."""
         suit, strength = self._arrays["hand"].float().split(1, 2)
-        return (self.power_of(suit, strength, self.led_now) > self.best).float()
+        wins: Tensor = self.power_of(suit, strength, self.led_now) > self.best
+        return wins.float()
 
     def legal_cards(self) -> Tensor:
         """`[views, slots, 1]`. By following suit; of identical cards, the first."""
@@ -111,7 +112,8 @@ class Tricks:
         distinct = (card > functional.pad(card, (0, 0, 1, 0), value=NONE)[:, :-1]).float()
         following = distinct * (suit == self.led_now).float()
         is_void = (total(following) < 1).float()
-        return (following + distinct * is_void) * (1 - self.bidding)
+        playable: Tensor = following + distinct * is_void
+        return playable * (1 - self.bidding)
 
     def legal_bids(self) -> Tensor:
         """`[views, counts, 1]`."""

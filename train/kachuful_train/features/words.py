@@ -19,7 +19,7 @@ def traced(formula: Callable[..., Any], *arguments: Any) -> Any:
 
 def traced_features(formula: Callable[..., None], *facts: Facts) -> dict[str, Any]:
     """What a formula writes, by name."""
-    return vars(written_by(formula, _WORDS, *facts))
+    return dict(vars(written_by(formula, _WORDS, *facts)))
 
 
 def _max(first: Any, second: Any) -> Any:
