@@ -71,7 +71,7 @@ def main() -> None:
     for name in ("ours", "sb3"):
         default = Path("runs", f"learning-{name}")
         parser.add_argument(f"--{name}", type=Path, default=default, help="a run to read or train")
-    parser.add_argument("--out", type=Path, default=ROOT / "docs/images/learning.png")
+    parser.add_argument("--out", type=Path, default=Path("learning.png"))
     options = parser.parse_args()
 
     try:

@@ -22,7 +22,7 @@ from kachuful_agents.bots import SELF_PLAY, League
 from kachuful_env import BatchEnv
 from kachuful_env.engine import cuda as target
 from kachuful_env.engine import devices, parallel_kernel
-from kachuful_train import load_config, train
+from kachuful_train import StopTraining, load_config, train
 from kachuful_train.distributed import World, uses_cuda
 from kachuful_train.distributed.tuning import _TorchPool
 from kachuful_train.features import as_tensor, draw_standings
@@ -287,15 +287,17 @@ def test_a_missing_gpu_or_a_wrong_name_is_refused(monkeypatch):
     ],
 )
 def test_a_run_begun_on_one_device_resumes_on_the_other(first, then, hardware, tmp_path):
+    def stop(_):
+        raise StopTraining
+
     with pytest.MonkeyPatch.context() as patch:
         if not hardware:  # the folder is a GPU run's, though the CPU does the work
             for module in ("distributed.launch", "run.memory", "trainer"):
                 patch.setattr(f"kachuful_train.{module}.uses_cuda", lambda _: False)
-        learn(tiny(LEAGUE, "decisions=1", f"device={first}"), tmp_path)
+        learn(tiny(LEAGUE, f"device={first}"), tmp_path, on_metrics=stop)
     before = Checkpoint.load(tmp_path)
     assert before.config.device == first
-    budget = f"decisions={before.progress.decisions + 1}"
-    learn(tiny(LEAGUE, budget, f"device={then}"), tmp_path, resume=True)
+    learn(tiny(LEAGUE, f"device={then}"), tmp_path, resume=True, on_metrics=stop)
     after = Checkpoint.load(tmp_path)
     assert (after.progress.updates, len(after.snapshots)) == (2, 2)
     assert after.tensors["optimizer.steps"] == 2 * before.tensors["optimizer.steps"]
