@@ -10,7 +10,7 @@ import numpy as np
 
 from kachuful_env import KachufulError, Rules, View
 from kachuful_env.engine import NONE, Floats, Ints
-from kachuful_env.rules import Formulas
+from kachuful_env.rules import Formulas, payoffs
 from kachuful_env.support import check_version, parse_json
 
 FORMAT_VERSION = 1
@@ -122,6 +122,8 @@ def describe_training(rule_sets: Iterable[Rules]) -> dict[str, list[Any]]:
             values = {name: [value] for name, value in facts.items()}
             shown = "turn_up" if size * rules.players < len(rules.deck) else "none"
             values["trump"] = [shown] if rules.turn_up else kinds
+            if isinstance(rules.scoring, Formulas):
+                values["payoff"] = [payoffs(rules, size).tolist()]
             for name, listed in values.items():
                 known = seen.setdefault(name, [])
                 known.extend(value for value in listed if value not in known)
@@ -173,8 +175,11 @@ def outside(known: Mapping[str, list[Any]], view: View) -> list[str]:
     """Name each fact of a view's hand that is not among the `known` values."""
     trump = "turn_up" if view.turned_up else "suit" if view.trump else "none"
     facts = _facts(view.rules, view.hand_size, "payoff" in view.to_dict()) | {"trump": trump}
-    return [
+    found = [
         f"{name} {json.dumps(value)} (it knows {', '.join(map(json.dumps, known[name]))})"
         for name, value in facts.items()
         if name in known and value not in known[name]
     ]
+    if facts["scoring"] == "payoff" and "payoff" in known and view.payoff not in known["payoff"]:
+        found.append("these payoffs")
+    return found

@@ -16,7 +16,7 @@ from kachuful_train import export_policy
 from kachuful_train.exporting.graph import OPSET
 from kachuful_train.exporting.tracing import mended_exporter
 from kachuful_train.features import FlatObservation, as_arrays
-from playing import LARGEST, random_rules, refused
+from playing import FORMULAS, LARGEST, random_rules, refused
 
 
 def positions(rules, tables=4):
@@ -129,6 +129,16 @@ def test_an_unfit_module_is_refused_and_the_old_file_kept(module, message, tmp_p
     with refused(message):
         export_policy(module, None, path, overwrite=True)
     assert path.read_text() == "kept"
+
+
+def test_a_bot_that_was_trained_on_one_formula_claims_no_other(tmp_path, caplog):
+    own, other = ({"scoring": formulas, "schedule": [2, 3]} for formulas in FORMULAS[:2])
+    export_policy(linear(own), own, tmp_path / "bot.onnx")
+    bot = load_bot(tmp_path / "bot.onnx")
+    evaluate(bot, "random", own, deals=2)
+    assert not caplog.messages
+    evaluate(bot, "random", other, deals=2)
+    assert caplog.messages == [f"{bot.name} was not trained with these payoffs"]
 
 
 def test_a_bot_is_replaced_only_when_asked(tmp_path):

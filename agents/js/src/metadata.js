@@ -60,7 +60,7 @@ export function untrained({ trained_on }, position) {
  * @param {Record<string, unknown[]>} known
  * @param {Position} position
  */
-export function outside(known, { rules, hook, handSize, trump, turnedUp }) {
+export function outside(known, { rules, hook, handSize, trump, turnedUp, payoff }) {
   const facts = {
     players: rules.players,
     suits: rules.deck.suits.length,
@@ -73,11 +73,14 @@ export function outside(known, { rules, hook, handSize, trump, turnedUp }) {
     hand_size: handSize,
     trump: turnedUp ? "turn_up" : trump === NONE ? "none" : "suit",
   };
-  return Object.entries(facts).flatMap(([name, value]) => {
+  const found = Object.entries(facts).flatMap(([name, value]) => {
     const values = known[name]?.map(canonical);
     if (!values || values.includes(canonical(value))) return [];
     return [`${name} ${canonical(value)} (it knows ${values.join(", ")})`];
   });
+  const tables = rules.scoring === "payoff" ? known.payoff?.map(canonical) : undefined;
+  if (tables && !tables.includes(canonical(payoff))) found.push("these payoffs");
+  return found;
 }
 
 /**

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { INPUTS } from "../src/arrays.js";
 import { BotError, loadBot, ViewError } from "../src/index.js";
+import { untrained } from "../src/metadata.js";
 import { readPosition } from "../src/position.js";
 import { readProperties } from "../src/properties.js";
 import { assertClose, assertSameMove, ROOT, SAMPLE, VECTORS } from "./contract.js";
@@ -214,6 +215,15 @@ test("rules that the bot was not trained on give one warning", async () => {
     await wary.move(viewOf(name));
   }
   assert.deepEqual(warnings, ["the bot file was not trained with hook false (it knows true)"]);
+});
+
+test("a file that was trained on some payoffs claims no others", () => {
+  const position = readPosition(viewOf("a payoff from formulas"));
+  /** @param {number[][]} table */
+  const after = (table) =>
+    untrained({ trained_on: { payoff: [table] }, requires: {}, origin: {} }, position);
+  assert.deepEqual(after(position.payoff), []);
+  assert.deepEqual(after([[1]]), ["these payoffs"]);
 });
 
 test("a file that names no rule of play was trained on the usual one", async () => {

@@ -145,7 +145,9 @@ def _lapse(bot: Bot, position: ViewBatch, budget: Budget, seed: int) -> Lapse | 
     better = choosing.choose()
     if choosing.are_equal(move, better):
         return None
-    pricing = Search(position, models, Budget(max(budget.deals, DEFAULT_DEALS)), ~seed, for_margin=True)
+    pricing = Search(
+        position, models, Budget(max(budget.deals, DEFAULT_DEALS)), ~seed, for_margin=True
+    )
     gain = pricing.gain(Measure.MARGIN, better, move)
     names = {number: name for name, number in view.move_numbers.items()}
     return Lapse(view, names[move], names[better], gain.mean, gain.error)

@@ -175,6 +175,9 @@ class OnnxBot(Bot):
         if self._warned and not self.metadata.requires:
             return
         keys = rule_hashes(views)
+        if "payoff" in self.metadata.trained_on and not self._warned:
+            # Those hashes count all tables of payoffs as one.
+            keys ^= np.array([hash(each.tobytes()) for each in views.arrays()["payoff"]], np.int64)
         for key in set(keys.tolist()) - self._checked:
             row = int((keys == key).argmax())
             view = views[row]
