@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rich import progress as bars
 from rich.console import Console
-from torch.utils.tensorboard import SummaryWriter
 
 from kachuful_env import KachufulError
 from kachuful_train.run.checkpoint import Progress
@@ -39,6 +38,8 @@ class Logger(contextlib.ExitStack):
     """Logs a run's `progress` as it grows, until it is closed."""
 
     def __init__(self, folder: Path, progress: Progress, budget: int, console: Console) -> None:
+        from torch.utils.tensorboard import SummaryWriter  # slow to import, and only for rank 0
+
         super().__init__()
         self._folder = folder
         self._progress = progress

@@ -11,7 +11,6 @@ from kachuful_env import BatchEnv, KachufulError, Rules
 from kachuful_env.support import check_version, locate, parse_json, read_text, write_atomically
 from kachuful_train.config import RunConfig
 from kachuful_train.run.checkpoint import Progress
-from kachuful_train.run.curve import curve_png
 from kachuful_train.run.folder import BOT_NAME, RUN_VERSION, START_NAME, holds_run, write_json
 
 RESULT_SEED = 2_000_003
@@ -52,6 +51,8 @@ class StoredResult(NamedTuple):
 
 def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = "margin") -> Result:
     """Measure the folder's bot, which plays for `by`."""
+    from kachuful_train.run.curve import curve_png  # slow to import, and no worker needs it
+
     bot = folder / BOT_NAME
     rules = config.base_rules
     deals = config.evaluation.final_deals
