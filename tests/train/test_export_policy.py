@@ -1,4 +1,4 @@
-"""The torch twin of the flat observation, and bot files made from anyone's network."""
+"""The flat observation in torch, and bot files made from anyone's network."""
 
 import io
 import warnings
@@ -41,7 +41,7 @@ def standard_bot(tmp_path_factory):
 
 
 @pytest.mark.parametrize("fields", [{}, LARGEST, *map(random_rules, range(40))])
-def test_the_twin_equals_the_kernels_observation(fields):
+def test_the_observation_in_torch_equals_the_kernels(fields):
     rules = load_rules(fields)
     views, expected = [], []
     for env, _ in zip(positions(rules, 2), range(420), strict=False):

@@ -14,7 +14,7 @@ from kachuful_train.config import Config, random_scoring
 from kachuful_train.distributed import World
 from kachuful_train.features import draw_standings
 from kachuful_train.models import Model, ModelBot, freeze_centres
-from kachuful_train.ppo import OPTIMIZERS, Parts, play_hands, update
+from kachuful_train.ppo import OPTIMIZERS, Parts, play_hands, update_model
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Learner, kept_name
 
 
@@ -49,7 +49,7 @@ class PpoLearner(Learner):
         experience = play_hands(env, self.model, self.league, opponent_at, stage, self._parts)
         played = time.perf_counter()
 
-        metrics = update(
+        metrics = update_model(
             self.model,
             self.optimizer,
             experience,

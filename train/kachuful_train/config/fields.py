@@ -147,7 +147,7 @@ class PpoConfig(Settings):
     max_gradient_norm: Annotated[float, Field(gt=0, le=1e9)] = 1.0
     playouts: Annotated[Whole, Field(ge=0, le=1000)] = 6
     """Quick playouts of the real deal that the critic is shown for each candidate move."""
-    loss_weights: Annotated[dict[str, Scheduled], BeforeValidator(_by_name)] = Field({})
+    loss_weights: Annotated[dict[str, Scheduled], BeforeValidator(_by_name)] = Field(default={})
     """Of the losses given to `train`, by name. One that is left out weighs 1."""
 
     @classmethod

@@ -5,7 +5,7 @@ from kachuful_train.ppo.optimizer import OPTIMIZERS
 from kachuful_train.ppo.parts import Parts
 from kachuful_train.ppo.rollout import play_hands
 from kachuful_train.ppo.targets import Decisions, Target, gather_targets, hands_at
-from kachuful_train.ppo.update import update
+from kachuful_train.ppo.update import update_model
 
 __all__ = [
     "OPTIMIZERS",
@@ -18,5 +18,5 @@ __all__ = [
     "gather_targets",
     "hands_at",
     "play_hands",
-    "update",
+    "update_model",
 ]

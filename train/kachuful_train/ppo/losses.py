@@ -92,7 +92,8 @@ def outcome_loss(batch: Minibatch, outcomes: Tensor, win_chances: Tensor) -> Ten
         prediction.win_logit, win_chances, reduction="none"
     )
     with_standings = batch.weights * stakes.match[:, _KNOWN]
-    return _PREDICTION_WEIGHT * (of_outcomes @ batch.weights[view] + of_winning @ with_standings)
+    errors: Tensor = of_outcomes @ batch.weights[view] + of_winning @ with_standings
+    return _PREDICTION_WEIGHT * errors
 
 
 def further_loss(name: str, loss: Loss, batch: Minibatch) -> Tensor:

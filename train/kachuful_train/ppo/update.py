@@ -26,7 +26,7 @@ _LEAST_CHANCE = 0.05
 """Of any decision being learned from, which bounds its weight."""
 
 
-def update(
+def update_model(
     model: Model,
     optimizer: torch.optim.Optimizer,
     experience: Experience,
