@@ -1,13 +1,18 @@
 """The public surface, described without the submodules that define it.
 
-`python tests/surface.py FOLDER` writes the description of the installed packages. The one in
-tests/release/ is of release dbf1d26: never write over it.
+`python tests/surface.py TREE FOLDER` describes as much of the installed packages as the manual in
+TREE shows. It goes by words, so strike out by hand a name that the manual uses in another sense,
+and the constructor of a class that it never makes.
+
+The description in tests/release/ is of release edcf2f1: never write over it.
 """
 
+import ast
 import dataclasses
 import importlib
 import inspect
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -18,7 +23,7 @@ from pydantic import BaseModel
 import kachuful_env
 from kachuful_agents import evaluate, tournament
 from kachuful_app.cli import app
-from kachuful_train import Tokens, load_config
+from kachuful_train import Tokens
 
 PACKAGES = ("kachuful_env", "kachuful_agents", "kachuful_train")
 PROTOCOLS = (
@@ -30,6 +35,7 @@ PROTOCOLS = (
     "__iter__",
     "__len__",
 )
+PAGES = ("README.md", "docs/*.md", "checkpoints/README.md", "agents/js/README.md")
 
 
 class Source(str):
@@ -86,8 +92,6 @@ def class_stub(name, cls, instance=None, constructed=True):
     lines = [f"class {name}:"]
     if constructed and (found := constructor(cls)) is not None:
         lines.append(f"    def __new__{found}: ...")
-    for index, field in enumerate(getattr(cls, "_fields", ())):
-        defaults[field] = f" = position({index})"
     for key, member in sorted(members.items()):
         if key.startswith("_") and key not in PROTOCOLS:
             continue
@@ -102,25 +106,19 @@ def class_stub(name, cls, instance=None, constructed=True):
 
 def returned():
     """What public calls return, of classes that no `__all__` names. The keys are only labels."""
-    rules, config = kachuful_env.Rules(), load_config({"mix": [{"weight": 1}]})
-    played = tournament(["heuristic", "random"], {"schedule": [1]}, deals=2, workers=1).rounds[0]
+    rules = {"players": 3, "schedule": [1]}
+    played = tournament(["heuristic", "random"], rules, deals=2, workers=1).rounds[0]
+    mixed = evaluate("random", ["random", "heuristic"], rules, deals=2)
     return {
         "Encoding": kachuful_env.env().encoding,
-        "Deck": rules.deck,
-        "Scoring": rules.scoring_terms,
-        "HandSizeResult": evaluate("random", "random", {"schedule": [1]}, deals=2).by_hand_size[0],
+        "Deck": kachuful_env.Rules().deck,
+        "HandSizeResult": mixed.by_hand_size[0],
+        "LineUpEntry": mixed.line_up[0],
         "RoundRobin": played,
         "Standing": played.ranking[0],
-        "Pairing": played.pairings[0],
         "Breakdown": played.breakdowns["random"],
         "GymEnv": gymnasium.make("Kachuful-v0").unwrapped,
         "VectorEnv": gymnasium.make_vec("Kachuful-v0", 2).unwrapped,
-        "Config": config,
-        "MixEntry": config.mix[0],
-        "PpoConfig": config.ppo,
-        "Schedule": config.ppo.learning_rate,
-        "OpponentsConfig": config.opponents,
-        "EvaluationConfig": config.evaluation,
     }
 
 
@@ -174,8 +172,32 @@ def usage(parameter):
     )
 
 
+def manual_code(tree):
+    """The examples, and all that the pages set as code."""
+    pages = "\n".join(page.read_text() for pattern in PAGES for page in tree.glob(pattern))
+    examples = [example.read_text() for example in tree.glob("examples/*.*")]
+    return "\n".join([*re.findall(r"```.*?```|`.*?`", pages, re.DOTALL), *examples])
+
+
+def shown(definitions, words):
+    """Those definitions of a stub that `words` name, each class with only such members."""
+    kept = []
+    for each in definitions:
+        if isinstance(each, ast.ClassDef):
+            each.body = shown(each.body, words) or [ast.Expr(ast.Constant(...))]
+            kept.append(each)
+        elif isinstance(each, ast.FunctionDef):
+            if each.name in words or each.name.startswith("__"):
+                kept.append(each)
+        elif isinstance(each, ast.AnnAssign) and each.target.id in words:
+            kept.append(each)
+    return kept
+
+
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
+    tree, folder = map(Path, sys.argv[1:])
+    words = set(re.findall(r"\w+", manual_code(tree)))
     for name, stub in python_stubs().items():
-        (folder / f"{name}.pyi").write_text(f"# ruff: noqa\n{stub}")
+        module = ast.Module(shown(ast.parse(stub).body, words), [])
+        (folder / f"{name}.pyi").write_text(f"# ruff: noqa\n{ast.unparse(module)}\n")
     (folder / "commands.json").write_text(json.dumps(commands(), indent=2) + "\n")

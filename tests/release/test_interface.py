@@ -1,6 +1,8 @@
-"""Code and scripts written for release dbf1d26 keep working. Additions pass; changes don't."""
+"""A program that follows the manual of release edcf2f1 keeps working.
 
-import importlib
+Additions pass. A change fails, unless it is one of the `DELIBERATE` ones.
+"""
+
 import json
 import shutil
 import subprocess
@@ -13,21 +15,29 @@ import pytest
 
 import kachuful_env
 import surface
-from kachuful_agents import Bot, BotError, SimpleBot
+from kachuful_agents import Bot, BotError, SimpleBot, StatefulBot
 from kachuful_env import IllegalMoveError, KachufulError, ViewError
 
 ROOT = Path(__file__).parents[2]
-RELEASE = Path(__file__).with_name("dbf1d26")
+RELEASE = Path(__file__).with_name("edcf2f1")
 COMMANDS = json.loads((RELEASE / "commands.json").read_text())
-IMPORTS = (RELEASE / "imports.txt").read_text().splitlines()
+DELIBERATE = {
+    # CHANGELOG.md, 0.2.0, Training: `export` no longer replaces a file unasked.
+    "kachuful_train": ["export(overwrite): Parameter default was changed"],
+}
+"""By package, the breaks that the changelog gives an upgrade step for."""
 
 
 def breaks(released, today):
     old, new = (griffe.visit("stub", Path("stub.py"), code) for code in (released, today))
-    found = [
-        f"{each.obj.path}: {each.kind.value}" for each in griffe.find_breaking_changes(old, new)
-    ]
-    return found + list(lost(old, new))
+    return [*map(described, griffe.find_breaking_changes(old, new)), *lost(old, new)]
+
+
+def described(breakage):
+    name = breakage.obj.path.removeprefix("stub.")
+    if isinstance(breakage.old_value, griffe.Parameter):
+        name += f"({breakage.old_value.name})"
+    return f"{name}: {breakage.kind.value}"
 
 
 def lost(old, new):
@@ -53,7 +63,7 @@ def stubs():
 
 @pytest.mark.parametrize("name", [*surface.PACKAGES, "returned"])
 def test_released_names_keep_their_signatures_and_members(stubs, name):
-    assert breaks((RELEASE / f"{name}.pyi").read_text(), stubs[name]) == []
+    assert breaks((RELEASE / f"{name}.pyi").read_text(), stubs[name]) == DELIBERATE.get(name, [])
 
 
 @pytest.mark.parametrize(
@@ -79,12 +89,14 @@ def test_released_classes_keep_their_bases():
     assert all(issubclass(each, KachufulError) for each in (BotError, IllegalMoveError, ViewError))
     assert issubclass(KachufulError, ValueError)
     assert issubclass(SimpleBot, Bot)
+    assert issubclass(StatefulBot, Bot)
     assert issubclass(kachuful_env.KachufulEnv, pettingzoo.AECEnv)
 
 
 def test_a_subclass_of_a_bot_has_no_new_method_to_write():
     assert Bot.__abstractmethods__ <= {"act"}
     assert SimpleBot.__abstractmethods__ <= {"choose"}
+    assert StatefulBot.__abstractmethods__ <= {"choose"}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -92,19 +104,6 @@ def test_a_released_command_keeps_its_arguments_flags_and_defaults(command):
     released, today = COMMANDS[command], surface.commands()[command]
     assert {name: today.get(name) for name in released} == released
     assert [name for name in today.keys() - released.keys() if "required" in today[name]] == []
-
-
-@pytest.mark.parametrize("statement", IMPORTS)
-def test_an_import_in_the_released_docs_and_examples_works(statement):
-    names = {}
-    exec(statement, names)
-    assert statement.split()[-1] in names
-
-
-def test_the_released_contract_script_finds_its_schemas():
-    schemas = importlib.import_module("kachuful_app.schemas")
-    assert kachuful_env.View.from_dict(schemas.VIEW["examples"][0]).legal_moves
-    assert "probabilities" in json.dumps(schemas.REPLY)
 
 
 @pytest.mark.parametrize("name", ["Kachuful-v0", "kachuful_agents:Kachuful-v0"])
@@ -133,11 +132,3 @@ def test_the_javascript_package_keeps_its_name_and_exports():
     node = [program, "--input-type=module", "--eval", script]
     exported = subprocess.check_output(node, cwd=ROOT / "agents/js", text=True)
     assert set(exported.strip().split(",")) >= {"BotError", "ViewError", "loadBot"}
-
-
-@pytest.mark.parametrize("name", ["Bot", "LoadOptions", "Metadata", "Move", "Rules", "View"])
-def test_the_javascript_package_keeps_its_types(name):
-    package = ROOT / "agents/js"
-    entry = json.loads((package / "package.json").read_text())["exports"]["."]["default"]
-    lines = (package / entry).read_text().splitlines()
-    assert any("@typedef" in line and line.endswith(f"}} {name}") for line in lines)

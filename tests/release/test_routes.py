@@ -1,4 +1,4 @@
-"""The servers of release dbf1d26 keep their routes. Each is started by its command, on loopback."""
+"""The servers of release edcf2f1 keep their routes. Each is started by its command, on loopback."""
 
 import contextlib
 import json

@@ -9,75 +9,42 @@ class BatchEnv:
         episode="match",
         skip_forced=False,
         record=False,
+        device="cpu",
     ): ...
     def __len__(self): ...
+    def clone(self, rows=None, *, episode=None): ...
     dealer: object
     done: object
     encoding: object
+
+    def from_views(
+        views, deals, *, from_start=False, reward="points", skip_forced=False, device="cpu"
+    ): ...
     def match(self, row): ...
     max_players: object
+
     def observe(self, rows=None, seats=None): ...
     def play(self, moves, rows=None): ...
     players: object
+
     def reset(self, rows=None, *, seed=None, matches=None): ...
     rule_sets: object
     scores: object
-    seed: object
+
     def step(self, actions, rows=None): ...
     truncated: object
     turn: object
+
     def views(self, rows=None, seats=None): ...
 
 class Deal:
     def __new__(dealer, hands, turned_up=None): ...
     dealer: object
     hands: object
-    turned_up: object
 
-class Hand:
-    def __new__(number, size, trump, deal, bids, plays, tricks, taken, points): ...
-    bidding_order: object
-    bids: object
-    deal: object
-    number: object
-    plays: object
-    points: object
-    size: object
-    taken: object
-    tricks: object
-    trump: object
-
+class Hand: ...
 class IllegalMoveError: ...
-
-class KachufulEnv:
-    def __new__(rules=None, *, reward="points", render_mode=None, **fields): ...
-    def action_name(self, action): ...
-    def action_of(self, move): ...
-    def action_space(self, agent): ...
-    action_spaces: object
-    agent_selection: object
-    agents: object
-    def close(self): ...
-    encoding: object
-    infos: object
-    match: object
-    metadata: object
-    def observation_space(self, agent): ...
-    observation_spaces: object
-    def observe(self, agent): ...
-    possible_agents: object
-    def render(self): ...
-    render_mode: object
-    def reset(self, seed=None, options=None): ...
-    rewards: object
-    rules: object
-    def state(self): ...
-    state_space: object
-    def step(self, action): ...
-    terminations: object
-    truncations: object
-    def view(self, agent): ...
-
+class KachufulEnv: ...
 class KachufulError: ...
 
 class Match:
@@ -86,22 +53,24 @@ class Match:
     def change_bid(self, seat, bid): ...
     hand: object
     legal_moves: object
+
     def move(self, move): ...
-    number: object
     over: object
     rules: object
     scores: object
-    seed: object
     sheet: object
     truncated: object
     turn: object
+
     def view(self, seat=None): ...
     winners: object
 
 class Record:
-    def __new__(match, names=()): ...
+    def __new__(match, names=(), stand_ins=...): ...
     match: object
     names: object
+    stand_ins: object
+
     def to_text(self): ...
 
 class Rules:
@@ -113,8 +82,10 @@ class Rules:
         max_hand=7,
         scoring="eleven_times_bid",
         hook=True,
+        hook_from=1,
         trumps=None,
         extra_suits=(),
+        lowest_number=2,
         highest_number=10,
         decks=1,
         rank_order=None,
@@ -126,8 +97,9 @@ class Rules:
     hand_sizes: object
     highest_number: object = 10
     hook: object = True
+    hook_from: object = 1
+    lowest_number: object = 2
     max_hand: object = 7
-    def parse(data, source=""): ...
     players: object = 4
     preset: object = "standard"
     rank_order: object = None
@@ -135,45 +107,39 @@ class Rules:
     scoring: object = "eleven_times_bid"
     scoring_terms: object
     target_score: object = None
-    def to_dict(self): ...
-    trump_cycle: object
     trumps: object = None
-    turn_up: object
 
 class Step:
-    def __new__(rewards, done, hand_size, bids, tricks): ...
-    bids: object = position(3)
-    done: object = position(1)
-    hand_size: object = position(2)
-    rewards: object = position(0)
-    tricks: object = position(4)
+    bids: object
+    done: object
+    hand_size: object
+    rewards: object
+    tricks: object
 
-class Trick:
-    def __new__(plays, winner): ...
-    plays: object
-    winner: object
+class Trick: ...
 
 class View:
     bidding: object
     bids: object
     dealer: object
+
     def from_dict(data): ...
     hand: object
     hand_size: object
     hands_left: object
     legal_moves: object
-    def move_number(self, move): ...
-    move_numbers: object
-    play_seats: object
+
+    def move_of(self, action): ...
+    def observation(self): ...
+    payoff: object
     plays: object
     rules: object
     scores: object
     seat: object
+
     def to_dict(self): ...
-    trick: object
     tricks: object
     trump: object
-    turn: object
     turned_up: object
 
 class ViewBatch:
@@ -181,12 +147,8 @@ class ViewBatch:
     def __iter__(self): ...
     def __len__(self): ...
     def arrays(self): ...
-    bidding: object
-    def hashes(self, seed): ...
     def legal(self): ...
     def of(views): ...
-    rule_sets: object
-    def take(self, rows): ...
 
 class ViewError: ...
 
@@ -195,30 +157,27 @@ class env:
     def action_name(self, action): ...
     def action_of(self, move): ...
     def action_space(self, agent): ...
-    action_spaces: object
-    agent_selection: object
-    agents: object
+    def agent_iter(self, max_iter=9223372036854775808): ...
     def close(self): ...
     encoding: object
-    infos: object
     match: object
-    metadata: object
+
     def observation_space(self, agent): ...
-    observation_spaces: object
     def observe(self, agent): ...
     possible_agents: object
+
     def render(self): ...
-    render_mode: object
     def reset(self, seed=None, options=None): ...
-    rewards: object
     rules: object
+
     def state(self): ...
-    state_space: object
     def step(self, action): ...
-    terminations: object
-    truncations: object
     def view(self, agent): ...
 
 def load_records(path, *, start=0): ...
 def load_rules(source=None, /, **fields): ...
+
+class raw_env:
+    def __new__(rules=None, *, reward="points", render_mode=None, **fields): ...
+
 def save_records(path, records, *, overwrite=False): ...
