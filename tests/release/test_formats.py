@@ -1,8 +1,10 @@
-"""Files of release dbf1d26 open whole, and today's files have every field that its had.
+"""Files of releases dbf1d26 and edcf2f1 open whole, and today's have every field that theirs had.
 
-Never rewrite a sample. The rooms are opened in test_routes.py.
+Never rewrite a sample. Each release wrote its own, and the folders beside this file hold what that
+release made of them. Files that nothing reads back, such as pictures, are left out of the samples.
 """
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -11,11 +13,18 @@ import pytest
 
 from commanding import kachuful
 from kachuful_agents import load_bot
+from kachuful_app.table.storage import Storage
 from kachuful_env import View, load_records, load_rules, save_records
-from kachuful_train import export, load_config, train
+from kachuful_train import exploit, export, load_config, train
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-RELEASE = Path(__file__).with_name("dbf1d26")
+FIRST = Path(__file__).with_name("dbf1d26")
+SECOND = Path(__file__).with_name("edcf2f1")
+VARIANT = "ppo.clip=0.2"
+RUNS = {FIRST: SAMPLES / "run_v1", SECOND: SAMPLES / "edcf2f1/sweep" / VARIANT / "seed-0"}
+"""The second plays to win, and has stages, a mix of rules and a snapshot."""
+
+each_release = pytest.mark.parametrize("release", RUNS, ids=lambda release: release.name)
 
 
 def read(path):
@@ -35,29 +44,46 @@ def within(today, released):
     """`today` without the keys that were added since."""
     if isinstance(today, dict) and isinstance(released, dict):
         return {key: within(today[key], released[key]) for key in released if key in today}
+    if isinstance(today, list) and isinstance(released, list) and len(today) == len(released):
+        return list(map(within, today, released))
     return today
 
 
-def assert_plays_as_released(path):
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def assert_plays_as_released(path, release):
     with load_bot(path) as bot:
-        for case in read(RELEASE / "moves.json"):
-            move = bot.move(View.from_dict(case["view"]))
-            assert move.probabilities == pytest.approx(case["probabilities"], abs=1e-5)
+        for case in read(release / "moves.json"):
+            reply = bot.move(View.from_dict(case["view"])).to_dict()
+            assert reply["probabilities"] == pytest.approx(case["probabilities"], abs=1e-5)
+            for name, value in case.get("values", {}).items():
+                assert reply["values"][name] == pytest.approx(value, abs=1e-4)
 
 
-def test_a_released_bot_file_plays_as_it_did():
-    assert_plays_as_released(SAMPLES / "bot_v1.onnx")
+@pytest.mark.parametrize(
+    ("path", "release"),
+    [
+        (SAMPLES / "bot_v1.onnx", FIRST),
+        (RUNS[SECOND] / "bot.onnx", SECOND),
+        (SAMPLES / "edcf2f1/portable.onnx", SECOND),
+    ],
+    ids=lambda path: path.name,
+)
+def test_a_released_bot_file_plays_as_it_did(path, release):
+    assert_plays_as_released(path, release)
 
 
 def test_a_released_checkpoint_exports_the_same_bot(tmp_path):
-    export(SAMPLES / "run_v1/checkpoint.safetensors", tmp_path / "bot.onnx")
-    assert_plays_as_released(tmp_path / "bot.onnx")
+    export(RUNS[FIRST] / "checkpoint.safetensors", tmp_path / "bot.onnx")
+    assert_plays_as_released(tmp_path / "bot.onnx", FIRST)
 
 
-def test_a_released_run_resumes_and_writes_every_field_again(tmp_path):
-    released = SAMPLES / "run_v1"
-    run = shutil.copytree(released, tmp_path / "run")
-    before = read(released / "result.json")
+@each_release
+def test_a_released_run_resumes_and_writes_every_field_again(release, tmp_path):
+    run = shutil.copytree(RUNS[release], tmp_path / "run")
+    before = read(run / "result.json")
     longer = load_config(run / "config.yaml", [f"decisions={before['decisions'] + 1}"])
     (run / "result.json").unlink()
     train(longer, run, resume=True, quiet=True)
@@ -67,26 +93,60 @@ def test_a_released_run_resumes_and_writes_every_field_again(tmp_path):
     assert fields(before) - fields(after) == set()
 
 
-def test_a_new_run_has_the_released_files_and_fields(tmp_path):
-    train(SAMPLES / "run_v1/config.yaml", tmp_path, quiet=True)
-    names = {each.name for each in (SAMPLES / "run_v1").iterdir()} | {"bot.onnx", "curve.png"}
-    assert names <= {each.name for each in tmp_path.iterdir()}
-    for name in ("run.json", "result.json"):
-        assert fields(read(SAMPLES / "run_v1" / name)) - fields(read(tmp_path / name)) == set()
+def test_a_released_sweep_goes_on_with_the_same_bots_and_a_new_run_has_their_fields(tmp_path):
+    # As if it had stopped before its first export, and were now given a third seed.
+    out = shutil.copytree(SAMPLES / "edcf2f1/sweep", tmp_path / "sweep")
+    for name in ("bot.onnx", "result.json"):
+        (out / VARIANT / "seed-0" / name).unlink()
+    config = SAMPLES / "edcf2f1/tiny.yaml"
+    kachuful("sweep", "--config", config, "--vary", VARIANT, "--seeds", 3, "--out", out)
+
+    (released,) = rows(SAMPLES / "edcf2f1/sweep/sweep.csv")
+    (today,) = rows(out / "sweep.csv")
+    assert released.keys() <= today.keys()
+    for seed in ("seed_0", "seed_1"):
+        assert float(today[seed]) == pytest.approx(float(released[seed]))
+    assert_plays_as_released(out / VARIANT / "seed-0", SECOND)
+
+    new_run = out / VARIANT / "seed-2"
+    for run in RUNS.values():
+        names = {each.name for each in run.iterdir()} | {"bot.onnx", "curve.png"}
+        assert names <= {each.name for each in new_run.iterdir()}
+        for name in ("run.json", "result.json"):
+            assert fields(read(run / name)) - fields(read(new_run / name)) == set()
 
 
-def test_a_released_config_opens_whole():
-    released = read(RELEASE / "read.json")["run_v1/config.yaml"]
-    assert within(load_config(SAMPLES / "run_v1/config.yaml").to_dict(), released) == released
+def test_a_released_exploit_resumes_and_finds_the_same_margins(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(RUNS[SECOND], "run")
+    shutil.copytree(SAMPLES / "edcf2f1/exploit", "exploit")
+    overrides = [
+        *("decisions=100", "workers=1", "device=cpu"),
+        *("ppo.hands=32", "ppo.minibatches=2", "ppo.optimizer=adam"),
+        *("evaluation.deals=2", "evaluation.final_deals=2"),
+    ]
+    found = exploit(
+        "run", {"max_hand": 3}, deals=2, out="exploit", resume=True, overrides=overrides, quiet=True
+    ).to_dict()
+    released = read(SECOND / "exploit_result.json")
+    assert fields(released) - fields(found) == set()
+    for name in ("decisions", "start_margin", "final_margin", "gain_ci95", "win_gain"):
+        assert found[name] == pytest.approx(released[name])
+
+
+@each_release
+def test_a_released_config_opens_whole(release):
+    released = read(release / "run_config.json")
+    assert within(load_config(RUNS[release] / "config.yaml").to_dict(), released) == released
 
 
 def test_what_a_config_leaves_out_has_its_released_default():
-    released = read(RELEASE / "default_config.json")
+    released = read(SECOND / "default_config.json")
     assert within(load_config({}).to_dict(), released) == released
 
 
 def test_a_released_rules_file_opens_whole():
-    released = read(RELEASE / "read.json")["rules_v1.yaml"]
+    released = read(FIRST / "rules.json")
     assert within(load_rules(SAMPLES / "rules_v1.yaml").to_dict(), released) == released
 
 
@@ -99,22 +159,36 @@ def test_a_released_sb3_config_with_every_field_runs_as_written(tmp_path):
         assert fields(read(released / name)) - fields(read(tmp_path / name)) == set()
 
 
-def test_a_released_record_opens_whole(tmp_path):
-    save_records(tmp_path / "again.jsonl", load_records(SAMPLES / "record_v1.jsonl"))
+@pytest.mark.parametrize("name", ["record_v1.jsonl", "record_v2.jsonl"])
+def test_a_released_record_opens_whole(name, tmp_path):
+    save_records(tmp_path / name, load_records(SAMPLES / name))
     released, today = (
-        [json.loads(line) for line in path.read_text().splitlines()]
-        for path in (SAMPLES / "record_v1.jsonl", tmp_path / "again.jsonl")
+        [json.loads(line) for line in (folder / name).read_text().splitlines()]
+        for folder in (SAMPLES, tmp_path)
     )
-    assert [within(new, old) for new, old in zip(today, released, strict=True)] == released
+    assert within(today, released) == released
 
 
-def test_a_tournament_writes_every_released_field_and_column(tmp_path):
+def test_a_released_room_with_latecomers_is_saved_again_whole(tmp_path):
+    released = SAMPLES / "rooms_v2"
+    (room,) = Storage(shutil.copytree(released, tmp_path / "old")).load()
+    with Storage(tmp_path / "new") as storage:
+        storage.save(room)
+    stored = read(released / "open/BCDF.json")
+    again = read(tmp_path / "new/open/BCDF.json")
+    assert load_rules(again.pop("rules")) == load_rules(stored.pop("rules"))
+    assert within(again, stored) == stored
+    assert (tmp_path / "new/BCDF-1.jsonl").read_text() == (released / "BCDF-1.jsonl").read_text()
+
+
+def test_a_tournament_writes_every_field_and_column_of_each_version(tmp_path):
     options = ["--deals", 2, "--players", 3, "--workers", 1, "--out", tmp_path]
     kachuful("tournament", "heuristic", "random", *options)
-    folders = (SAMPLES / "tournament_v1", tmp_path)
-    released, today = (fields(read(each / "tournament.json")) for each in folders)
-    assert released - today == set()
-    for name in ("ranking.csv", "cross_table.csv"):
-        old, new = ((each / name).read_text().splitlines()[0].split(",") for each in folders)
-        assert new[: len(old)] == old
+    today = read(tmp_path / "tournament.json")
+    for sample in ("tournament_v1", "edcf2f1/tournament", "tournament_v2"):
+        assert fields(read(SAMPLES / sample / "tournament.json")) - fields(today) == set()
+        for table in (SAMPLES / sample).glob("*.csv"):
+            columns = list(rows(table)[0])
+            assert list(rows(tmp_path / table.name)[0])[: len(columns)] == columns
+    assert today["version"] == read(SAMPLES / "tournament_v2/tournament.json")["version"]
     assert "heuristic" in (tmp_path / "report.html").read_text()
