@@ -39,7 +39,8 @@ def evaluate(
     A list of opponents shares those seats, in an order that changes from deal to deal.
     `progress` is told the fraction done as play goes on. `record` is a new file for the matches.
     """
-    rules, seed = load_rules(rules), read_seed(seed)
+    rules = load_rules(rules)
+    seed = read_seed(seed)
     deals = whole_between("deals", deals, 2, MAX_DEALS)
     listed: Sequence[Any] = opponent if isinstance(opponent, list | tuple) else [opponent]
     if not 0 < len(listed) < rules.players:
@@ -68,7 +69,8 @@ def play_deals(
     """Play the numbered matches with the first bot in every seat, and record them in `file`."""
     players = rules.players
     has_memory = any(isinstance(bot, StatefulBot) for bot in bots)
-    tally, chunk = Tally(players), (_STATEFUL_TABLES if has_memory else _TABLES) // players
+    chunk = (_STATEFUL_TABLES if has_memory else _TABLES) // players
+    tally = Tally(players)
     for start in range(0, len(deals), chunk):
         numbers = np.array(deals[start : start + chunk])
         places = line_up(numbers, players, len(bots) - 1)
@@ -87,16 +89,20 @@ def play_deals(
 def _play(bots: Sequence[Bot], env: BatchEnv, places: Ints, tally: Tally) -> Iterator[float]:
     """Play out every table into `tally`, with `bots` in `places`, yielding the fraction done."""
     (rules,) = env.rule_sets
-    cards, played = len(env) * sum(rules.hand_sizes), 0
-    seating, tables, seats = Seating(env), np.arange(len(env)), (places == MEASURED).argmax(axis=1)
+    tables = np.arange(len(env))
+    measured_seats = (places == MEASURED).argmax(axis=1)
+    seating = Seating(env)
     seating.seat(bots, places, tables)
+
+    all_tricks = len(env) * sum(rules.hand_sizes)
+    played = 0
     while not env.done.all():
         for place, bot in enumerate(bots):
             rows = np.flatnonzero((places[tables, env.turn] == place) & ~env.done)
             if len(rows):
                 dealers = env.dealer[rows]
                 step = seating.take_turns(bot, rows)
-                tally.add_hands(step, seats[rows], dealers)
+                tally.add_hands(step, measured_seats[rows], dealers)
                 played += int(step.hand_size.sum())
-        yield env.done.mean() if rules.target_score else played / cards
+        yield env.done.mean() if rules.target_score else played / all_tricks
     tally.add_matches(env, places)

@@ -14,11 +14,11 @@ def half_width(samples: ArrayLike, comparisons: int = 1, span: float = 0) -> flo
     """
     from scipy.special import stdtrit
 
-    values = np.asarray(samples, np.float64)
-    if span and values[0] and _all_agree(values):
-        return span * _unseen_share(len(values), _TAIL / comparisons)
-    t = stdtrit(len(values) - 1, 1 - _TAIL / comparisons)
-    return float(t * values.std(ddof=1) / np.sqrt(len(values)))
+    samples = np.asarray(samples, np.float64)
+    if span and samples[0] and _all_agree(samples):
+        return span * _unseen_share(len(samples), _TAIL / comparisons)
+    t = stdtrit(len(samples) - 1, 1 - _TAIL / comparisons)
+    return float(t * samples.std(ddof=1) / np.sqrt(len(samples)))
 
 
 def share_interval(samples: ArrayLike) -> tuple[float, float]:
@@ -29,19 +29,19 @@ def share_interval(samples: ArrayLike) -> tuple[float, float]:
     """
     from scipy.special import betaincinv, ndtri
 
-    values = np.asarray(samples, np.float64)
-    share = float(values.mean())
-    if _all_agree(values):
-        unseen = _unseen_share(len(values), _TAIL)
+    samples = np.asarray(samples, np.float64)
+    share = float(samples.mean())
+    if _all_agree(samples):
+        unseen = _unseen_share(len(samples), _TAIL)
         return share * (1 - unseen), share + (1 - share) * unseen
-    trials = share * (1 - share) * (ndtri(_TAIL) / half_width(values)) ** 2
+    trials = share * (1 - share) * (ndtri(_TAIL) / half_width(samples)) ** 2
     won = share * trials
     lost = trials - won
     return float(betaincinv(won, lost + 1, _TAIL)), float(betaincinv(won + 1, lost, 1 - _TAIL))
 
 
-def _all_agree(values: np.ndarray) -> bool:
-    return bool(np.ptp(values) < 1e-9)
+def _all_agree(samples: np.ndarray) -> bool:
+    return bool(np.ptp(samples) < 1e-9)
 
 
 def _unseen_share(count: int, tail: float) -> float:

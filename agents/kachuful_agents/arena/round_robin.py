@@ -25,8 +25,10 @@ from kachuful_env.support import quoted, whole_between
 MAX_BOTS = 32
 MAX_RULE_SETS = 32
 MAX_WORKERS = 1024
-_FEWEST_DEALS, _MOST_JOBS = 64, 64
-"""How one pair's deals are split into jobs; not by the workers, so that they change no result."""
+
+# How one pair's deals are split into jobs; not by the workers, so that they change no result.
+_FEWEST_DEALS = 64
+_MOST_JOBS = 64
 
 
 class _Job(NamedTuple):
@@ -60,9 +62,11 @@ def tournament(
         progress: Is told the fraction done as play goes on.
         by: What to rank by: `margin`, or `win` for the share of wins.
     """
-    entrants, rule_sets = _entrants(bots), _rule_sets(rules)
+    entrants = _entrants(bots)
+    rule_sets = _rule_sets(rules)
     by = read_measure(by)
-    deals, seed = whole_between("deals", deals, 2, MAX_DEALS), read_seed(seed)
+    deals = whole_between("deals", deals, 2, MAX_DEALS)
+    seed = read_seed(seed)
     workers = whole_between("workers", workers, 1, MAX_WORKERS)
     if workers > 1 and any(isinstance(bot, Bot) for bot in bots):
         raise KachufulError("a Bot object lives in this process, so it needs workers=1")
@@ -112,12 +116,11 @@ def _play_all(
 ) -> Generator[Tally, None, None]:
     # Loaded here even when workers will play, so that a mistyped name fails at once.
     with contextlib.ExitStack() as stack:
-        loaded = {
-            name: bot
-            if isinstance(bot, Bot)
-            else stack.enter_context(load_bot(bot, timeout=timeout))
-            for name, bot in entrants.items()
-        }
+        loaded = {}
+        for name, entrant in entrants.items():
+            if not isinstance(entrant, Bot):
+                entrant = stack.enter_context(load_bot(entrant, timeout=timeout))
+            loaded[name] = entrant
         if workers == 1:
             for bot, opponent, rules, seed, deals in jobs:
                 yield play_deals([loaded[bot], loaded[opponent]], rules, seed, deals)

@@ -66,9 +66,11 @@ class Seating:
         # A table deals its next hand at once, so only a copy that stops can show how this one ends.
         stopping = self._env.clone(rows, episode="hand")
         step = advance(self._env, moves, rows)
-        if len(ended := np.flatnonzero(np.asarray(step.hand_size))):
+        ended = np.flatnonzero(np.asarray(step.hand_size))
+        if len(ended):
             advance(stopping, np.asarray(moves)[ended], ended)
-            tables, done = np.asarray(rows), np.asarray(step.done)
+            tables = np.asarray(rows)
+            done = np.asarray(step.done)
             for index in ended:
                 for seat, bot in self._fresh.get(tables[index], {}).items():
                     notify_hand_end(bot, stopping.views([index], seat)[0], done[index])

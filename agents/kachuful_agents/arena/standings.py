@@ -17,7 +17,7 @@ from kachuful_env.support import html_table
 TOURNAMENT_VERSION = 2
 OVERALL_SPAN = "100 points of spread"
 """What margins are counted per, over rule sets whose scorings differ in size."""
-_SPANS = {"margin": 0, "win": 100}
+_EDGE_RANGES = {"margin": 0, "win": 100}
 """How far apart two deals' edges can lie, where that is bounded."""
 _RANKING_HEADINGS = ("rank", "bot", "mean edge")
 
@@ -62,15 +62,17 @@ class Breakdown:
         total = Tally(tallies[0].players)
         for tally in tallies:
             total += tally
-        opponents, sizes = total.players - 1, np.flatnonzero(total.hands).tolist()
-        return cls(
-            {size: float(total.margins[size] / total.hands[size] / opponents) for size in sizes},
-            [
-                float(margin / hands / opponents) if hands else None
-                for margin, hands in zip(total.position_margins, total.position_hands, strict=True)
-            ],
-            total.outcomes[: sizes[-1] + 1, : sizes[-1] + 1].tolist(),
-        )
+        opponents = total.players - 1
+        sizes = np.flatnonzero(total.hands).tolist()
+        by_hand_size = {
+            size: float(total.margins[size] / total.hands[size] / opponents) for size in sizes
+        }
+        by_position = [
+            float(margin / hands / opponents) if hands else None
+            for margin, hands in zip(total.position_margins, total.position_hands, strict=True)
+        ]
+        counts = sizes[-1] + 1
+        return cls(by_hand_size, by_position, total.tricks_by_bid[:counts, :counts].tolist())
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class RoundRobin:
             Pairing(
                 *pair,
                 edge=float(edges[pair].mean()),
-                edge_ci95=half_width(edges[pair], pairs, _SPANS[by]),
+                edge_ci95=half_width(edges[pair], pairs, _EDGE_RANGES[by]),
                 told_apart=_clear(edges[pair], pairs, by),
             )
             for pair in itertools.combinations([standing.bot for standing in ranking], 2)
@@ -155,7 +157,7 @@ class Tournament:
     deals: int
     seed: int
     rounds: tuple[RoundRobin, ...] = field(repr=False)
-    by: str = "margin"
+    by: str
 
     @property
     def ranking(self) -> tuple[Standing, ...]:
@@ -186,15 +188,11 @@ class Tournament:
 
 
 def _row(standing: Standing) -> tuple[int, str, str]:
-    return standing.rank, standing.bot, _interval(standing.score, standing.score_ci95)
+    return standing.rank, standing.bot, f"{standing.score:+.2f} ± {standing.score_ci95:.2f}"
 
 
-def _interval(mean: float, half: float) -> str:
-    return f"{mean:+.2f} ± {half:.2f}"
-
-
-def _unit(by: str, span: str) -> str:
-    return "wins per 100 matches" if by == "win" else f"points per {span}"
+def _unit(by: str, per: str) -> str:
+    return "wins per 100 matches" if by == "win" else f"points per {per}"
 
 
 def _spread(tallies: Collection[Tally]) -> float:
@@ -207,20 +205,16 @@ def _spread(tallies: Collection[Tally]) -> float:
 
 def _clear(differences: Floats, pairs: int, by: str) -> bool:
     """Whether the 95% interval of their mean leaves out 0, by more than rounding could."""
-    return bool(abs(differences.mean()) > half_width(differences, pairs, _SPANS[by]) + 1e-9)
+    return bool(abs(differences.mean()) > half_width(differences, pairs, _EDGE_RANGES[by]) + 1e-9)
 
 
 def _ranking(bots: Sequence[str], scores: Floats, by: str) -> tuple[Standing, ...]:
     """Rank `[bots, deals]` scores, comparing bots deal by deal since they share the deals."""
     pairs = math.comb(len(bots), 2)
-    standings = [
-        Standing(
-            1
-            + sum(_clear(other - own, pairs, by) for other in scores if other.mean() > own.mean()),
-            bot,
-            float(own.mean()),
-            half_width(own, pairs, _SPANS[by]),
-        )
-        for bot, own in zip(bots, scores, strict=True)
-    ]
+    standings = []
+    for bot, own in zip(bots, scores, strict=True):
+        higher = [other for other in scores if other.mean() > own.mean()]
+        rank = 1 + sum(_clear(other - own, pairs, by) for other in higher)
+        score_ci95 = half_width(own, pairs, _EDGE_RANGES[by])
+        standings.append(Standing(rank, bot, float(own.mean()), score_ci95))
     return tuple(sorted(standings, key=lambda standing: (standing.rank, -standing.score)))

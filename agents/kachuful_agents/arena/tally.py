@@ -90,7 +90,7 @@ class Evaluation(LineUpResult):
     """The share of wins on each deal, likewise."""
     deal_finishes: Floats = field(repr=False, compare=False)
     """The share of each deal's matches that had a winner."""
-    line_up: tuple[LineUpResult, ...] = ()
+    line_up: tuple[LineUpResult, ...]
     """Against several opponents: `bot`, and then each of them."""
 
     def deal_leads(self, by: str) -> Floats:
@@ -172,7 +172,7 @@ class Tally:
         self.hands, self.margins, self.made, self.opponents_made = np.zeros((4, MAX_HAND + 1))
         self.squared_margins = 0.0  # over hands
         self.position_hands, self.position_margins = np.zeros((2, players))
-        self.outcomes = np.zeros((MAX_HAND + 1, MAX_HAND + 1), np.int64)  # by bid, then tricks
+        self.tricks_by_bid = np.zeros((MAX_HAND + 1, MAX_HAND + 1), np.int64)
         self.deal_margins: list[Floats] = []  # these two are `[deals, bots]`
         self.deal_wins: list[Floats] = []
         self.deal_finishes: list[Floats] = []
@@ -180,8 +180,10 @@ class Tally:
     def add_hands(self, step: Step, seats: Ints, dealers: Ints) -> None:
         ended = np.flatnonzero(step.hand_size)
         own = (np.arange(len(ended)), seats[ended])
-        points, made = step.rewards[ended], step.bids[ended] == step.tricks[ended]
-        sizes, positions = step.hand_size[ended], (seats - dealers - 1)[ended] % self.players
+        points = step.rewards[ended]
+        made = step.bids[ended] == step.tricks[ended]
+        sizes = step.hand_size[ended]
+        positions = (seats - dealers - 1)[ended] % self.players
         margins = points[own] * self.players - points.sum(axis=1)
         self.squared_margins += float(margins @ margins)
         np.add.at(self.hands, sizes, 1)
@@ -190,7 +192,7 @@ class Tally:
         np.add.at(self.opponents_made, sizes, made.sum(axis=1) - made[own])
         np.add.at(self.position_hands, positions, 1)
         np.add.at(self.position_margins, positions, margins)
-        np.add.at(self.outcomes, (step.bids[ended][own], step.tricks[ended][own]), 1)
+        np.add.at(self.tricks_by_bid, (step.bids[ended][own], step.tricks[ended][own]), 1)
 
     def add_matches(self, env: BatchEnv, places: Ints) -> None:
         scores = env.scores
@@ -211,7 +213,8 @@ class Tally:
         return self
 
     def result(self, bots: Sequence[str], rules: Rules, seed: int) -> Evaluation:
-        opponents, hands = self.players - 1, self.hands.sum()
+        opponents = self.players - 1
+        hands = self.hands.sum()
         margins = np.concatenate(self.deal_margins).T
         wins = np.concatenate(self.deal_wins).T / self.players
         finishes = np.concatenate(self.deal_finishes)

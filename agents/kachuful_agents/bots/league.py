@@ -32,7 +32,8 @@ class League:
             ]
             self._loaded = stack.pop_all()
         self._weights = [count / len(keys) for count in Counter(keys).values()]
-        self.bot_share, self.snapshot_share = bot_share, snapshot_share
+        self.bot_share = bot_share
+        self.snapshot_share = snapshot_share
         self.snapshots: deque[Bot] = deque(maxlen=keep)
 
     @property

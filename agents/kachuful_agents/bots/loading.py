@@ -68,7 +68,8 @@ def load_bot(
         raise BotError(f"temperature must be 0 or more, not {temperature}")
     if not 0 < timeout <= 86_400:
         raise BotError(f"timeout must be above 0 and at most 86400 seconds, not {timeout}")
-    seed, text = read_seed(seed), str(bot).strip()
+    seed = read_seed(seed)
+    text = str(bot).strip()
     inner, _, suffix = text.rpartition(":")
     if isinstance(bot, str) and inner and _plain_name(suffix) == "points":
         whole = load_bot(inner, seed=seed, temperature=temperature, timeout=timeout)

@@ -39,7 +39,8 @@ class MonteCarloBot(Bot):
     """Plays the move with the best margin over `samples` deals, weighted by the bids made."""
 
     def __init__(self, samples: int = DEFAULT_SAMPLES, seed: int = 0) -> None:
-        self.samples, self.seed = samples, seed
+        self.samples = samples
+        self.seed = seed
 
     def act(self, views: ViewBatch) -> Ints:
         moves = np.zeros(len(views), np.int64)
@@ -49,16 +50,21 @@ class MonteCarloBot(Bot):
 
 @kernel
 def _search(views: Records, keys: Ints, samples: int, moves: Ints) -> None:
-    counts, tables, values = np.empty(1, COUNT), np.empty(2, TABLE), np.empty(MOVES)
+    counts = np.empty(1, COUNT)
+    tables = np.empty(2, TABLE)
+    margins = np.empty(MOVES)
     for row in range(len(views)):
-        view, count, deal, trial = views[row], counts[0], tables[0], tables[1]
+        view = views[row]
+        count = counts[0]
+        deal = tables[0]
+        trial = tables[1]
         legal = allowed_moves(view)
         if not legal & (legal - 1):
             moves[row] = lowest_bit(legal) if legal else 0
             continue
         count_cards(view, count)
         for move in range(MOVES):
-            values[move] = 0.0 if legal >> move & 1 else -np.inf
+            margins[move] = 0.0 if legal >> move & 1 else -np.inf
         for sample in range(samples):
             key = mix(keys[row], sample)
             sample_deal(view, count, key, deal)
@@ -68,8 +74,8 @@ def _search(views: Records, keys: Ints, samples: int, moves: Ints) -> None:
                     copy_hand(deal, trial)
                     apply_move(trial, move)
                     play_out(trial, count, mix(key, -1))
-                    values[move] += weight * _margin(trial, view.seat)
-        moves[row] = values.argmax()
+                    margins[move] += weight * _margin(trial, view.seat)
+        moves[row] = margins.argmax()
 
 
 @subkernel

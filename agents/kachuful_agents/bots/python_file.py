@@ -68,7 +68,8 @@ class _Neighbours(importlib.abc.MetaPathFinder):
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         """Serve an import that a bot makes as it plays, if only one file can be meant."""
         folders = [] if path else sorted(self._folders)
-        found = [spec for each in folders if (spec := PathFinder.find_spec(name, [str(each)]))]
+        specs = [PathFinder.find_spec(name, [str(folder)]) for folder in folders]
+        found = [spec for spec in specs if spec]
         if len(found) > 1:
             raise BotError(
                 f"{quoted(name)} lies beside several bots' files, so each must import it "

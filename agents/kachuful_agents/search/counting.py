@@ -75,12 +75,14 @@ def _estimate_chances(view: ViewRecord, count: CountRecord) -> None:
     for suit in range(view.suits):
         if suit == view.trump:
             # The more tricks there are, the likelier that a higher trump falls on another.
-            chance, escape = 1.0, math.exp(-1.1 * dealt * tricks**-0.55)
+            chance = 1.0
+            escape = math.exp(-1.1 * dealt * tricks**-0.55)
         else:
             void = 1 - holds_any(count, count.in_suit[suit], tricks)
             ruffs = void * holds_any(count, trumps, tricks) * (0.6 + 0.4 / tricks)
             is_led = 1 - (1 - 1 / view.suits) ** tricks * (1 - 1 / view.players)
-            chance, escape = is_led * (1 - ruffs) ** opponents, math.exp(-1.1 * dealt)
+            chance = is_led * (1 - ruffs) ** opponents
+            escape = math.exp(-1.1 * dealt)
         for strength in range(view.ranks - 1, -1, -1):
             equal = count.unseen[suit, strength]
             if view.copies == 1:  # the same, without the cost of powers

@@ -39,10 +39,13 @@ def play_out(table: TableRecord, count: CountRecord, key: int) -> None:
 @subkernel
 def _bid(table: TableRecord, count: CountRecord, key: int) -> int:
     aim = expected_tricks(table, count, table.turn) + 0.6 * (fraction(key) - 0.5)
-    legal, choice, nearest = legal_bids(table), 0, 1e9
+    legal = legal_bids(table)
+    choice = 0
+    nearest = 1e9
     for bid in range(table.hand_size + 1):
         if legal >> bid & 1 and abs(bid - aim) < nearest:
-            choice, nearest = bid, abs(bid - aim)
+            choice = bid
+            nearest = abs(bid - aim)
     return choice
 
 
@@ -58,7 +61,8 @@ def _card(table: TableRecord, count: CountRecord, key: int) -> int:
     if needed > 0:
         spare = expected_tricks(table, count, seat) - needed + 0.8 * (fraction(key) - 0.5)
     is_last = table.trick_count == table.players - 1
-    choice, best = 0, -1e9
+    choice = 0
+    best = -1e9
     for slot in range(table.held[seat]):
         if legal >> slot & 1:
             card = hand[slot]
@@ -66,15 +70,16 @@ def _card(table: TableRecord, count: CountRecord, key: int) -> int:
             power = chance + 0.01 * strength_of(card)
             if table.trick_count == 0:
                 eager = needed > 0 and spare < 0.5
-                value = power - 0.5 * (suit_of(card) == table.trump) if eager else -power
+                appeal = power - 0.5 * (suit_of(card) == table.trump) if eager else -power
             elif not beats(card, table.best, table.trump):
                 # A card that can't win is the time to shed a trick too many, or else a low card.
-                value = power if needed <= 0 or spare - chance > -0.4 else -power
+                appeal = power if needed <= 0 or spare - chance > -0.4 else -power
             elif needed <= 0 or spare - chance > -0.1:
-                value = -2 + (power if is_last else -power)
+                appeal = -2 + (power if is_last else -power)
             else:
                 cheaply = is_last or suit_of(card) != table.led
-                value = 2 + (-power if cheaply else power)
-            if value > best:
-                choice, best = slot, value
+                appeal = 2 + (-power if cheaply else power)
+            if appeal > best:
+                choice = slot
+                best = appeal
     return choice

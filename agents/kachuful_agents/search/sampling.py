@@ -23,7 +23,8 @@ def sample_deal(view: ViewRecord, count: CountRecord, key: int, table: TableReco
     copy_public(view, table)
     for slot in range(view.held[view.seat]):
         table.hands[view.seat, slot] = view.hand[slot]
-    unseen, in_suit = count.unseen.copy(), count.in_suit.copy()
+    unseen = count.unseen.copy()
+    in_suit = count.in_suit.copy()
     wanted = view.held.copy()
     wanted[view.seat] = 0
     # Seats with voids draw first, while most is left to choose from.
@@ -44,7 +45,8 @@ def sample_deal(view: ViewRecord, count: CountRecord, key: int, table: TableReco
 
 @subkernel
 def _draw(weights: np.ndarray, total: int, key: int) -> int:
-    index, rest = 0, below(key, total)
+    index = 0
+    rest = below(key, total)
     while rest >= weights[index]:
         rest -= weights[index]
         index += 1
@@ -71,13 +73,15 @@ def _draw_suit(
 @subkernel
 def _is_plenty(view: ViewRecord, in_suit: np.ndarray, wanted: np.ndarray) -> bool:
     """Whether each seat with voids may hold more cards than all such seats together still want."""
-    demand, least = 0, 1 << 30
+    demand = 0
+    least = 1 << 30
     for seat in range(view.players):
         if view.lacks[seat] and wanted[seat]:
             supply = 0
             for suit in range(view.suits):
                 supply += 0 if cannot_hold(view, seat, suit) else in_suit[suit]
-            demand, least = demand + wanted[seat], min(least, supply)
+            demand = demand + wanted[seat]
+            least = min(least, supply)
     return demand < least
 
 
@@ -86,13 +90,16 @@ def _scarce_suits(view: ViewRecord, in_suit: np.ndarray, wanted: np.ndarray) -> 
     """The suits whose every card is needed by seats that can hold no other (Hall's condition)."""
     if _is_plenty(view, in_suit, wanted):
         return 0
-    all_suits, scarce = (1 << view.suits) - 1, 0
+    all_suits = (1 << view.suits) - 1
+    scarce = 0
     for suits in range(1, all_suits):
         supply = demand = 0
         for suit in range(view.suits):
-            supply += in_suit[suit] * (suits >> suit & 1)
+            if suits >> suit & 1:
+                supply += in_suit[suit]
         for seat in range(view.players):
-            demand += wanted[seat] * (suits | view.lacks[seat] == all_suits)
+            if suits | view.lacks[seat] == all_suits:
+                demand += wanted[seat]
         if demand >= supply:
             scarce |= suits
     return scarce
