@@ -53,7 +53,8 @@ def create_app(bot: Bot, allowed_origins: Sequence[str] = ()) -> FastAPI:
         allow_headers=["*"],
     )
     # A bot is not safe to share between threads, so requests take turns at it.
-    turn, waiting = asyncio.Lock(), asyncio.Semaphore(MAX_WAITING)
+    turn = asyncio.Lock()
+    waiting = asyncio.Semaphore(MAX_WAITING)
 
     @app.exception_handler(HTTPException)
     async def no_such_route(request: Request, error: HTTPException) -> Response:
@@ -83,7 +84,8 @@ def create_app(bot: Bot, allowed_origins: Sequence[str] = ()) -> FastAPI:
 async def _read_body(request: Request) -> bytearray:
     """Too large a body is still read, since a client cut off while it sends hears no status."""
     declared = int(request.headers.get("content-length", 0))
-    body, whole = bytearray(), False
+    body = bytearray()
+    whole = False
     if declared <= _MAX_DISCARDED_BYTES:
         with contextlib.suppress(TimeoutError, ClientDisconnect):
             async with asyncio.timeout(BODY_SECONDS):

@@ -31,7 +31,8 @@ _WIDTH = 9
 def cross_table(robin: RoundRobin) -> Figure:
     bots = [each.bot for each in robin.ranking]
     figure = Figure((max(_WIDTH, 2.5 + 0.7 * len(bots)), 1.3 + 0.6 * len(bots)))
-    axes, margins = figure.add_subplot(), np.full((len(bots), len(bots)), np.nan)
+    axes = figure.add_subplot()
+    margins = np.full((len(bots), len(bots)), np.nan)
     leads = {pair: cell.lead(robin.by) for pair, cell in robin.cross_table.items()}
     reach = max(abs(lead) for lead, _ in leads.values()) or 1
     for pair, (lead, half_width) in leads.items():
@@ -42,10 +43,11 @@ def cross_table(robin: RoundRobin) -> Figure:
         axes.text(column, row, text, ha="center", va="center", color=colour)
     shades = colormaps["RdBu"].with_extremes(bad="#e6e6e6")
     axes.imshow(margins, shades, vmin=-1.15 * reach, vmax=1.15 * reach, aspect="auto")
-    labels, slant = list(map(_label, bots)), sum(map(len, bots)) > 60
-    axes.set_xticks(
-        range(len(bots)), labels, rotation=30 * slant, ha="right" if slant else "center"
-    )
+    labels = list(map(_label, bots))
+    if sum(map(len, bots)) > 60:
+        axes.set_xticks(range(len(bots)), labels, rotation=30, ha="right")
+    else:
+        axes.set_xticks(range(len(bots)), labels)
     axes.set_yticks(range(len(bots)), labels)
     axes.set(xlabel="in the other seats", ylabel="alone")
     axes.spines[:].set_visible(False)
@@ -57,7 +59,8 @@ def margins(robin: RoundRobin) -> Figure:
     """Margin per hand, by hand size and by bidding position."""
     figure = Figure((_WIDTH, 3.6 + 0.25 * math.ceil(len(robin.breakdowns) / 3)))
     by_size, by_position = (figure.add_subplot(1, 2, place) for place in (1, 2))
-    positions, lines = range(1, robin.rules.players + 1), []
+    positions = range(1, robin.rules.players + 1)
+    lines = []
     for breakdown, look in zip(robin.breakdowns.values(), _looks(), strict=False):
         lines += by_size.plot(*zip(*breakdown.by_hand_size.items(), strict=True), **look)
         by_position.plot(positions, np.array(breakdown.by_position, float), **look)
@@ -78,7 +81,8 @@ def bids_against_tricks(robin: RoundRobin) -> Figure:
     figure = Figure((_WIDTH, 3.1 * rows))
     for place, standing in enumerate(robin.ranking, 1):
         counts = np.array(robin.breakdowns[standing.bot].tricks_by_bid)
-        shares, axes = 100 * counts / counts.sum(), figure.add_subplot(rows, columns, place)
+        shares = 100 * counts / counts.sum()
+        axes = figure.add_subplot(rows, columns, place)
         axes.imshow(np.sqrt(shares.T), "Blues", origin="lower", vmin=0, aspect="auto")
         axes.axline((0, 0), slope=1, color="grey", linewidth=0.6, alpha=0.5)
         if len(shares) <= 11:
@@ -95,7 +99,8 @@ def bids_against_tricks(robin: RoundRobin) -> Figure:
 
 def learning_curves(opponent: str, runs: Mapping[str, Sequence[Point]]) -> Figure:
     figure = Figure((_WIDTH, 4))
-    axes, lines = figure.add_subplot(), []
+    axes = figure.add_subplot()
+    lines = []
     for points, look in zip(runs.values(), _looks(), strict=False):
         decisions, margin, half_width = np.array(points).T
         lines += axes.plot(decisions / 1e6, margin, **look)

@@ -53,4 +53,6 @@ def _inert(cell: object) -> object:
     """Keep a spreadsheet from running a bot's name as a formula."""
     if not isinstance(cell, str):
         return cell
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+    if cell.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + printable(cell)
+    return printable(cell)

@@ -25,7 +25,8 @@ def act(
 
 
 def _as_player(room: Room, person: Person, message: dict[str, Any]) -> bool:
-    sitting, seat = room.sitting, person.seat
+    sitting = room.sitting
+    seat = person.seat
     match message:
         case {"type": "move" | "change_bid"} if person.replaced:
             raise KachufulError("A bot is playing for you. Take your seat back first.")
@@ -81,7 +82,8 @@ def _run_the_room(room: Room, message: dict[str, Any], away: Collection[int]) ->
         ):
             room.answer(name, wish, granted)
         case {"type": "hand_over", "seat": int(seat)}:
-            if seat not in away or (person := room.person_at(seat)) is None:
+            person = room.person_at(seat)
+            if seat not in away or person is None:
                 raise KachufulError("Only an absent player's seat can be handed to a bot.")
             person.replaced = True
         case {"type": "start"}:

@@ -76,7 +76,8 @@ class Hall:
             await live.stop()
 
     def _open(self, key: str, solo: bool, visitor: str) -> LiveRoom:
-        if len(self._rooms) >= (limit := self.house.limits.rooms):
+        limit = self.house.limits.rooms
+        if len(self._rooms) >= limit:
             raise KachufulError(f"This server is at its limit of {limit} rooms.")
         if self._new_rooms.is_spent(visitor):
             raise KachufulError("Too many new rooms. Wait a minute and try again.")

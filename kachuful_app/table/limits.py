@@ -55,7 +55,8 @@ class Throttle:
     """Counts each visitor's events within a sliding window."""
 
     def __init__(self, limit: int, seconds: float) -> None:
-        self.limit, self._seconds = limit, seconds
+        self.limit = limit
+        self._seconds = seconds
         self._events: deque[tuple[float, str]] = deque()
 
     def is_spent(self, visitor: str = "") -> bool:

@@ -80,7 +80,8 @@ class Client:
 
 class LiveRoom:
     def __init__(self, room: Room, house: House) -> None:
-        self.room, self._house = room, house
+        self.room = room
+        self._house = house
         self.clients: list[Client] = []
         self._lock = asyncio.Lock()
         self._timer: asyncio.Task[None] | None = None
@@ -130,19 +131,22 @@ class LiveRoom:
 
     async def _hint(self, client: Client) -> None:
         async with self._lock:
-            sitting, person = self.room.sitting, self.room.person(client.key)
+            sitting = self.room.sitting
+            person = self.room.person(client.key)
             if not self.room.hints:
                 raise KachufulError("The host has turned hints off.")
             if not sitting or not person or person.seat is None or person.seat != sitting.turn:
                 return
             hint = {"type": "hint", "step": sitting.step, "position": position(sitting)}
-            view, names = sitting.match.view(person.seat), sitting.names
+            view = sitting.match.view(person.seat)
+            names = sitting.names
         advice = await self._house.bots.consult(lambda bot: advice_of(bot, view, names))
         client.send(hint | {"move": advice["move"], "advice": advice})
 
     async def _review(self, client: Client) -> None:
         async with self._lock:
-            sitting, person = self.room.finished, self.room.person(client.key)
+            sitting = self.room.finished
+            person = self.room.person(client.key)
             if sitting is None or not may_review(self.room, client.key):
                 raise KachufulError("A match can be reviewed once it is over.")
             name = person.name if person else None
@@ -183,8 +187,10 @@ class LiveRoom:
 
     def _set_timer(self) -> None:
         """Start the pause that the room is in, unless it is running. An empty room stands still."""
-        room, sitting = self.room, self.room.sitting
-        turn, awaited = sitting.turn if sitting else None, None
+        room = self.room
+        sitting = self.room.sitting
+        turn = sitting.turn if sitting else None
+        awaited = None
         if sitting and not sitting.over and self.clients:
             # A changed bid changes the position, so that a bot thinks again after one.
             awaited = position(sitting), turn, turn is not None and room.is_bot(turn)
@@ -192,7 +198,9 @@ class LiveRoom:
             return
         if self._timer and self._timer is not asyncio.current_task():
             self._timer.cancel()
-        self._awaited, self._stalled, self._timer = awaited, None, None
+        self._awaited = awaited
+        self._stalled = None
+        self._timer = None
         if sitting is None or awaited is None:
             return
         if turn is None:
@@ -210,7 +218,9 @@ class LiveRoom:
             sitting.showing_trick = False
 
     async def _play_bot(self, sitting: Sitting, seat: int) -> None:
-        room, match, pace = self.room, sitting.match, self._house.pace
+        room = self.room
+        match = sitting.match
+        pace = self._house.pace
         people = (each for each in range(room.rules.players) if not room.is_bot(each))
         open_bid = any(map(match.can_change_bid, people))
         pause = pace.open_bid if open_bid else pace.bot * random.uniform(0.7, 1.3)

@@ -150,7 +150,8 @@ class Room:
         self._put_away()
 
     def _put_away(self) -> None:
-        self._previous, self.sitting = self.finished, None
+        self._previous = self.finished
+        self.sitting = None
         self._seat_everyone()
 
     def _seat_everyone(self) -> None:

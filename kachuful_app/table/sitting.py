@@ -84,7 +84,8 @@ class Sitting:
     def move(self, seat: int, step: str, move: int | str, mover: str) -> None:
         """Bid or play. A tap that is out of turn, late or repeated does nothing."""
         if seat == self.turn and step == self.step:
-            place, bidding = self.place, self.match.view().bidding
+            place = self.place
+            bidding = self.match.view().bidding
             self.match.move(move)
             if mover != self.record_names[seat]:
                 self.stand_ins[place] = mover

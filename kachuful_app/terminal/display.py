@@ -29,8 +29,8 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
         yield lambda done: bar.update(task, completed=done)
 
 
-def interval(value: float, half_width: float) -> str:
-    return f"{value:+.2f} ± {half_width:.2f}"
+def interval(mean: float, half_width: float) -> str:
+    return f"{mean:+.2f} ± {half_width:.2f}"
 
 
 def unit(by: str, per: str = "match") -> str:
@@ -51,7 +51,8 @@ def verdict(result: Evaluation, by: str = "margin") -> str:
 
 
 def show_evaluation(result: Evaluation, by: str) -> None:
-    players, out = result.rules.players, console()
+    players = result.rules.players
+    out = console()
     out.print(verdict(result, by))
     if by == "win":
         out.print(f"margin {interval(result.margin, result.margin_ci95)} points per match")
@@ -82,6 +83,5 @@ def _line_up_table(result: Evaluation) -> Table:
     for heading in ("margin", "win share"):
         table.add_column(heading, justify="right")
     for each in result.line_up:
-        margin = f"{each.margin:+.2f} ± {each.margin_ci95:.2f}"
-        table.add_row(each.bot, margin, each.win_share_text)
+        table.add_row(each.bot, interval(each.margin, each.margin_ci95), each.win_share_text)
     return table

@@ -18,12 +18,13 @@ def cross_table_caption(by: str) -> str:
 
 
 def summary(result: Tournament) -> str:
-    return (
+    text = (
         f"{len(result.bots)} bots, each against each on {result.deals:,} deals from every seat, "
         f"seed {result.seed}; ± is the 95% interval"
-        + ", corrected in scores and edges for the number of pairs"
-        * (len(result.bots) > 2)
     )
+    if len(result.bots) > 2:
+        text += ", corrected in scores and edges for the number of pairs"
+    return text
 
 
 def ranking_rows(ranking: Sequence[Standing]) -> list[tuple[str, str, str]]:
@@ -31,7 +32,7 @@ def ranking_rows(ranking: Sequence[Standing]) -> list[tuple[str, str, str]]:
     ranks = [each.rank for each in ranking]
     return [
         (
-            f"{each.rank}{'=' * (ranks.count(each.rank) > 1)}",
+            f"{each.rank}=" if ranks.count(each.rank) > 1 else str(each.rank),
             printable(each.bot),
             interval(each.score, each.score_ci95),
         )
@@ -81,7 +82,8 @@ def _show_ranking(out: Console, ranking: Sequence[Standing], counted_in: str) ->
 
 def _show_cross_table(out: Console, robin: RoundRobin) -> None:
     """In as many blocks of columns as fit the width, so that no figure is cut."""
-    bots, rows = [printable(each.bot) for each in robin.ranking], cross_table_rows(robin)
+    bots = [printable(each.bot) for each in robin.ranking]
+    rows = cross_table_rows(robin)
     names = min(24, max(map(len, bots)))
     cells = max(min(names, 16), *(len(cell) for row in rows for cell in row))
     block = max(1, (out.width - names - 4) // (cells + 3))
