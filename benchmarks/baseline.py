@@ -82,7 +82,10 @@ def head_to_head(ours: list[Run], theirs: list[Run], deals: int) -> str:
     margin = statistics.mean(result.margin for result in results)
     interval = math.hypot(*(result.margin_ci95 for result in results)) / len(results)
     by_seed = ", ".join(f"{result.margin:+.2f}" for result in results)
-    return f"Today's bots score {margin:+.2f} ± {interval:.2f} against theirs (by seed {by_seed})."
+    return (
+        f"Today's bots score {margin:+.2f} ± {interval:.2f} against theirs, "
+        f"on {deals:,} deals for each seed (by seed {by_seed})."
+    )
 
 
 def compare(commit: str, decisions: float, seeds: int, deals: int) -> None:

@@ -27,12 +27,15 @@ class Forecasts(NamedTuple):
 
 def self_play(bot: Bot, rules: Rules, matches: int, seed: int, stray: bool) -> dict[str, Forecasts]:
     """The values of the bot's own moves; or with `stray`, of moves that it would not have made."""
-    env, rng = BatchEnv(rules, matches, seed=seed, skip_forced=True), np.random.default_rng(seed)
+    env = BatchEnv(rules, matches, seed=seed, skip_forced=True)
+    rng = np.random.default_rng(seed)
     points, made = np.zeros((2, matches, len(rules.hand_sizes), rules.players))
-    hands, strayed = np.zeros(matches, int), np.zeros(matches, bool)
+    hands = np.zeros(matches, int)
+    strayed = np.zeros(matches, bool)
     noted = []
     while len(rows := np.flatnonzero(~env.done)):
-        views, each = env.views(rows), np.arange(len(rows))
+        views = env.views(rows)
+        each = np.arange(len(rows))
         moves, _, values = bot.act_with_values(views)
         if values is None:
             raise BotError(f"{bot.name}: has no values")
@@ -49,20 +52,22 @@ def self_play(bot: Bot, rules: Rules, matches: int, seed: int, stray: bool) -> d
         step = env.play(moves, rows)
         ended = step.hand_size > 0
         at = rows[ended], hands[rows[ended]]
-        points[at], made[at] = step.rewards[ended], (step.bids == step.tricks)[ended]
+        points[at] = step.rewards[ended]
+        made[at] = (step.bids == step.tricks)[ended]
         hands[rows[ended]] += 1
         strayed[rows[ended]] = False
 
     notes = np.hstack(noted)
     match, hand, seat = notes[:3].astype(int)
+    expected_points, chance_to_make, chance_to_win = notes[3:]
     winners = env.scores == env.scores.max(axis=1, keepdims=True)
     wins = winners / winners.sum(axis=1, keepdims=True)
     found = {
-        "points": Forecasts(match, notes[3], points[match, hand, seat]),
-        "makes": Forecasts(match, 100 * notes[4], 100 * made[match, hand, seat]),
+        "points": Forecasts(match, expected_points, points[match, hand, seat]),
+        "makes": Forecasts(match, 100 * chance_to_make, 100 * made[match, hand, seat]),
     }
-    if not stray and notes[5].min() >= 0:
-        found["win"] = Forecasts(match, 100 * notes[5], 100 * wins[match, seat])
+    if not stray and chance_to_win.min() >= 0:
+        found["win"] = Forecasts(match, 100 * chance_to_win, 100 * wins[match, seat])
     return found
 
 
@@ -78,7 +83,8 @@ def table(title: str, forecasts: Forecasts, edges: Floats) -> Iterator[str]:
 def row(label: str, forecasts: Forecasts) -> str:
     """The decisions of a match share its luck, so the interval is over matches."""
     match, expected, observed = forecasts
-    errors, (_, group) = expected - observed, np.unique(match, return_inverse=True)
+    errors = expected - observed
+    _, group = np.unique(match, return_inverse=True)
     sums = np.bincount(group, errors - errors.mean())
     spread = half_width(sums) * len(sums) / len(errors) if len(sums) > 1 else np.inf
     means = f"{expected.mean():.1f} | {observed.mean():.1f}"
@@ -100,9 +106,12 @@ def main() -> None:
     with load_bot(options.bot) as bot:
         for stray, moves in (False, "its moves"), (True, "other moves"):
             for name, forecasts in self_play(bot, rules, matches, options.seed, stray).items():
-                edges, unit = np.linspace(0.0, 100, 11), "%"
                 if name == "points":
-                    edges, unit = np.histogram_bin_edges(forecasts.expected, 10), "a hand"
+                    edges = np.histogram_bin_edges(forecasts.expected, 10)
+                    unit = "a hand"
+                else:
+                    edges = np.linspace(0.0, 100, 11)
+                    unit = "%"
                 print(*table(f"`{name}`, {unit}, {moves}", forecasts, edges), sep="\n", flush=True)
 
 

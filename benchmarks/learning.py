@@ -45,7 +45,7 @@ def draw(axes: Axes, label: str, result: dict[str, Any]) -> None:
         np.array([point[name] for point in result["curve"]])
         for name in ("seconds", "margin", "margin_ci95")
     )
-    workers = f"{result['workers']} process{'es' * (result['workers'] > 1)}"
+    workers = "1 process" if result["workers"] == 1 else f"{result['workers']} processes"
     axes.plot(seconds / 60, margin, marker=".", label=f"{label} ({workers})")
     axes.fill_between(seconds / 60, margin - interval, margin + interval, alpha=0.18)
 
@@ -71,7 +71,7 @@ def main() -> None:
     for name in ("ours", "sb3"):
         default = Path("runs", f"learning-{name}")
         parser.add_argument(f"--{name}", type=Path, default=default, help="a run to read or train")
-    parser.add_argument("--out", type=Path, default=Path("learning.png"))
+    parser.add_argument("--out", type=Path, default=Path("runs/learning.png"))
     options = parser.parse_args()
 
     try:
@@ -82,11 +82,13 @@ def main() -> None:
     except KachufulError as error:
         sys.exit(f"error: {error}")
     plot(results, options.out)
-    print(f"| trainer | decisions | minutes | margin against {OPPONENT} |\n|---|--:|--:|--:|")
+    print(f"| trainer | decisions | minutes | margin against {OPPONENT} | deals |")
+    print("|---|--:|--:|--:|--:|")
     for label, result in results.items():
         final = result["evaluations"][0]
         margin = f"{final['margin']:+.1f} ± {final['margin_ci95']:.1f}"
-        print(f"| {label} | {result['decisions']:,} | {result['seconds'] / 60:.1f} | {margin} |")
+        budget = f"{result['decisions']:,} | {result['seconds'] / 60:.1f}"
+        print(f"| {label} | {budget} | {margin} | {final['deals']:,} |")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ async def run_phone(page: ClientConnection, pause: float, times: list[float]) ->
             screen = await receive(page)
             continue
         await asyncio.sleep(random.uniform(0, 2 * pause))
-        step, start = screen["board"]["step"], time.perf_counter()
+        step = screen["board"]["step"]
+        start = time.perf_counter()
         await send(page, "move", step=step, move=random.choice(screen["mine"]["legal"]))
         while screen["board"]["step"] == step:
             screen = await receive(page)
@@ -98,7 +99,8 @@ def main() -> None:
                 usage.cpu_percent()
                 url = f"ws{address[1]}/socket"
                 times = asyncio.run(measure(url, options.rooms, options.seconds, options.pause))
-                load, memory = usage.cpu_percent(), usage.memory_info().rss / 1e6
+                load = usage.cpu_percent()
+                memory = usage.memory_info().rss / 1e6
             finally:
                 server.terminate()
     if not all(times):

@@ -49,7 +49,8 @@ def sample_views() -> Iterator[dict[str, object]]:
 def client(port: int, bodies: Sequence[bytes], seconds: float) -> list[float]:
     """Post on one connection without pause. Returns each latency, or NaN for a failure."""
     latencies: list[float] = []
-    end, to_send = time.perf_counter() + seconds, itertools.cycle(bodies)
+    end = time.perf_counter() + seconds
+    to_send = itertools.cycle(bodies)
     with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as link:
         while (start := time.perf_counter()) < end:
             try:

@@ -56,7 +56,8 @@ Work = Callable[[], int]
 
 @kernel
 def _random_hands(tables: Records, payoffs: Ints, hands: int) -> int:
-    table, moves = tables[0], 0
+    table = tables[0]
+    moves = 0
     for number in range(hands):
         start_match(table, payoffs, 0, number, False)
         while not is_played_out(table):
@@ -82,7 +83,8 @@ def engine() -> Work:
 
 
 def batch(tables: int = 1024) -> Work:
-    env, keys = kachuful_env.BatchEnv(RULES, tables, seed=0), itertools.count()
+    env = kachuful_env.BatchEnv(RULES, tables, seed=0)
+    keys = itertools.count()
 
     def work() -> int:
         env.reset()
@@ -107,7 +109,8 @@ def batch_in_torch(device: str, tables: int) -> Work:
 
 
 def aec() -> Work:
-    env, picks = kachuful_env.env(RULES), itertools.count()
+    env = kachuful_env.env(RULES)
+    picks = itertools.count()
 
     def work() -> int:
         env.reset()
@@ -121,7 +124,8 @@ def aec() -> Work:
 
 
 def peer_in_cpp() -> Work:
-    bots, seeds = [pyspiel.make_uniform_random_bot(s, s) for s in range(4)], itertools.count()
+    bots = [pyspiel.make_uniform_random_bot(s, s) for s in range(4)]
+    seeds = itertools.count()
 
     def work() -> int:
         pyspiel.evaluate_bots(PEER.new_initial_state(), bots, next(seeds))
@@ -147,7 +151,9 @@ def peer_from_python() -> Work:
 
 
 def champion() -> Work:
-    bot, match, views = load_bot("champion"), kachuful_env.Match(RULES, seed=0), []
+    bot = load_bot("champion")
+    match = kachuful_env.Match(RULES, seed=0)
+    views = []
     while not match.over:
         views.append(match.view().to_dict())
         match.move(bot.move(views[-1]).value)
@@ -167,7 +173,8 @@ def rates(seconds: float, *works: Work) -> list[float]:
     """The median rate of each, taking turns so that all meet the same noise."""
 
     def rate(work: Work) -> float:
-        start, done = time.perf_counter(), 0
+        start = time.perf_counter()
+        done = 0
         while (elapsed := time.perf_counter() - start) < seconds / ROUNDS:
             done += work()
         return done / elapsed

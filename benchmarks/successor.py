@@ -19,9 +19,11 @@ from kachuful_env.rules import SCORINGS
 from kachuful_env.support import cores
 from kachuful_env.views import view_records
 
-CARDS_FOR_WINS, CARDS_FOR_POINTS = 4_480_000, 112_000
-"""Played for a cell at `--size 1`: at the standard table, 10,000 deals and 250."""
-DECISIONS, EXPLOIT_DEALS = 5e6, 20_000
+# Played for a cell at `--size 1`: at the standard table, 10,000 deals and 250.
+CARDS_FOR_WINS = 4_480_000
+CARDS_FOR_POINTS = 112_000
+DECISIONS = 5e6
+EXPLOIT_DEALS = 20_000
 
 TABLES = {
     "standard": load_rules(),
@@ -37,11 +39,12 @@ HELD_OUT = {
 """Formulas for a made and a missed bid, which `random_scoring` can't draw at any scale."""
 
 
-class Told(Bot):
-    """A bot that is told a named scoring in place of the real one."""
+class AssumingScoring(Bot):
+    """A bot that plays as if under a named scoring, whatever the real one is."""
 
     def __init__(self, bot: Bot, scoring: str) -> None:
-        self.bot, self.terms = bot, SCORINGS[scoring]
+        self.bot = bot
+        self.terms = SCORINGS[scoring]
 
     def act(self, views: ViewBatch) -> Ints:
         copies = views.take(np.arange(len(views)))
@@ -55,8 +58,8 @@ class Cell(NamedTuple):
     bot: str
     opponent: str
     rules: Rules
-    told: str | None = None
-    """The scoring that the opponent is told, if not the real one."""
+    assumed: str | None = None
+    """The scoring that the opponent assumes, if not the real one."""
     cards: int = CARDS_FOR_POINTS
 
 
@@ -67,7 +70,7 @@ def play_cell(cell: Cell, size: float, seed: int) -> Evaluation:
     logging.getLogger("kachuful").setLevel(logging.ERROR)  # untrained rules are the point here
     deals = max(round(size * cell.cards / cell.rules.players**2 / sum(cell.rules.hand_sizes)), 2)
     with load_bot(cell.opponent) as opponent:
-        seated = Told(opponent, cell.told) if cell.told else opponent
+        seated = AssumingScoring(opponent, cell.assumed) if cell.assumed else opponent
         return evaluate(cell.bot, seated, cell.rules, deals=deals, seed=seed)
 
 
@@ -108,23 +111,26 @@ def named(bot: str, old: str, play: Play) -> Iterator[str]:
 
 
 def held_out(bot: str, old: str, play: Play) -> Iterator[str]:
-    """Of the four named scorings that an opponent may be told, the one that serves it best."""
+    """Of the four named scorings that an opponent may assume, each cell shows its best."""
     bot = f"{bot}:points"
-    yield heading("for points, against", "heuristic", "montecarlo", "old, told", "itself, told")
+    assuming = [f"{who}, assuming a named scoring" for who in ("the old bot", "the same bot")]
+    yield heading("for points, against", "heuristic", "montecarlo", *assuming, "deals")
     for label, (if_made, if_missed) in HELD_OUT.items():
         rules = load_rules(scoring={"if_made": if_made, "if_missed": if_missed})
         cells = [*map(margin, play([Cell(bot, o, rules) for o in ("heuristic", "montecarlo")]))]
         for opponent in old, bot:
-            results = play([Cell(bot, opponent, rules, told) for told in SCORINGS])
-            result, told = min(zip(results, SCORINGS, strict=True), key=lambda pair: pair[0].margin)
-            cells.append(f"{margin(result)} (`{told}`)")
-        yield line(label, *cells)
+            results = play([Cell(bot, opponent, rules, scoring) for scoring in SCORINGS])
+            by_scoring = dict(zip(SCORINGS, results, strict=True))
+            best = min(by_scoring, key=lambda scoring: by_scoring[scoring].margin)
+            cells.append(f"{margin(by_scoring[best])} (`{best}`)")
+        yield line(label, *cells, by_scoring[best].deals)
 
 
 def best_response(bot: str, size: float, seed: int, init: str | None) -> Iterator[str]:
     from kachuful_train import exploit
 
-    deals, budget = max(round(size * EXPLOIT_DEALS), 2), f"decisions={math.ceil(size * DECISIONS)}"
+    deals = max(round(size * EXPLOIT_DEALS), 2)
+    budget = f"decisions={math.ceil(size * DECISIONS)}"
     found = exploit(bot, by="win", init=init, deals=deals, seed=seed, overrides=[budget])
     yield heading("a best response for wins", "matches won", "gain", "decisions", "deals")
     share = f"{found.final_win_share:.2%} ± {100 * found.final_win_share_ci95:.2f}"

@@ -34,13 +34,13 @@ def test_calibration_sets_each_value_beside_what_happened(monkeypatch, capsys):
     assert 20 < int(other_makes.split("| all | ")[1].split()[0]) < 70
 
 
-def test_a_bot_that_is_told_a_scoring_plays_as_under_it():
+def test_a_bot_that_assumes_a_scoring_plays_as_under_it():
     script, bot = runpy.run_path(str(ROOT / "benchmarks/successor.py")), load_bot("heuristic")
     real, named = (
         BatchEnv({"schedule": [7], "scoring": scoring}, 50, seed=0).views()
         for scoring in ({"if_made": "bid^4"}, "ten_plus_bid")
     )
-    assert (script["Told"](bot, "ten_plus_bid").act(real) == bot.act(named)).all()
+    assert (script["AssumingScoring"](bot, "ten_plus_bid").act(real) == bot.act(named)).all()
     assert (bot.act(real) != bot.act(named)).any()
 
 

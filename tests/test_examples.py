@@ -42,7 +42,7 @@ def write_result(folder, **changes):
     result = {"version": 1, "workers": 1, "decisions": 9, "seconds": 90}
     folder.mkdir()
     (folder / "result.json").write_text(
-        json.dumps(result | {"curve": [point], "evaluations": [point]} | changes)
+        json.dumps(result | {"curve": [point], "evaluations": [point | {"deals": 4}]} | changes)
     )
 
 
@@ -136,7 +136,7 @@ def test_the_learning_benchmark_plots_runs_that_exist(run, tmp_path):
     write_result(tmp_path / "b", seconds=120)
     printed = run("benchmarks/learning.py", "--ours", "a", "--sb3", "b", "--out", "plot.png")
     assert "| 9 | 1.5 | +2.0 ± 1.0 |" in printed
-    assert "| SB3 MaskablePPO | 9 | 2.0 | +2.0 ± 1.0 |" in printed
+    assert "| SB3 MaskablePPO | 9 | 2.0 | +2.0 ± 1.0 | 4 |" in printed
     with Image.open("plot.png") as picture:
         assert picture.format == "PNG"
 
