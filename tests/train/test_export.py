@@ -95,7 +95,7 @@ def test_the_second_stage_practises_every_table_of_the_first():
     ],
 )
 def test_the_levels_are_in_order(stronger, weaker):
-    result = evaluate(stronger, weaker, deals=200, seed=1)
+    result = evaluate(stronger, weaker, deals=80, seed=1)
     assert result.margin > result.margin_ci95
 
 

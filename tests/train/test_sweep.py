@@ -51,11 +51,11 @@ def trained(monkeypatch):
 
 
 def test_a_grid_trains_every_combination_from_every_seed_against_one_reference(trained, tmp_path):
-    found = sweep("quick", tmp_path, VARY, overrides=["seed=5"], seeds=2, reference="easy")
+    found = sweep("quick", tmp_path, VARY, overrides=["seed=5"], seeds=2, reference="random")
     assert [(c.seed, c.ppo.optimizer, c.ppo.clip) for c in trained] == [
         (seed, name, clip) for seed in (5, 6) for name in ("soap", "adam") for clip in (0.3, 0.1)
     ]
-    assert {config.evaluation.baselines for config in trained} == {("easy",)}
+    assert {config.evaluation.baselines for config in trained} == {("random",)}
     assert (found[3].name, found[3].margins) == ("ppo.optimizer=adam ppo.clip=0.1", (20, 22))
     assert load_config(found[3].runs[1] / "config.yaml") == trained[-1]
 
