@@ -161,8 +161,7 @@ def test_the_search_written_by_hand_gains_over_the_bot_that_plays_for_it(run):
     assert margins(printed)["random"] > 5
 
 
-def test_the_search_benchmark_prints_a_row_for_each_bot(run):
-    printed = run("benchmarks/search.py", "random", "--samples", "8", "--seconds", "0")
-    margin, deals = re.search(r"`random` \| (\S+) ± .*% \| (\d+) \|", printed).groups()
-    assert float(margin) > 5
-    assert deals == "2"
+def test_the_search_benchmark_prints_a_row_for_each_size_of_hand(run):
+    printed = run("benchmarks/search.py", "moves", "--bot", "search:random:8", "--moves", "3")
+    rows = re.findall(r"\| (.+ cards) \| 3 \|(?: \d+ ms \|){3}", printed)
+    assert rows == ["1 to 7 cards", "13 cards"]
