@@ -7,11 +7,8 @@ import select
 import socket
 import threading
 
-import numpy as np
 from websockets.sync.client import connect
 
-from kachuful_agents import Bot
-from kachuful_agents.bots import ValueArrays
 from kachuful_app.serving import LOOPBACK, listen
 from kachuful_app.table import Pace
 from kachuful_app.table.limits import Limits
@@ -23,18 +20,6 @@ from kachuful_app.table.storage import Storage
 from kachuful_env import load_records
 
 PATIENCE = 60
-
-
-class Tutor(Bot):
-    """Advises the lowest bid or first card. Each further one is 2 points and 3% worse."""
-
-    def act(self, views):
-        return views.legal().argmax(axis=1)
-
-    def act_with_values(self, views):
-        numbers = np.indices(views.legal().shape)[1]
-        wins = np.array([0.1 * (view.seat + 1) for view in views])
-        return self.act(views), None, ValueArrays(20.0 - 2 * numbers, 0.9 - 0.03 * numbers, wins)
 
 
 def stored_room(folder, code, *names, until=lambda sitting: True, pick=-1, **rules):

@@ -92,7 +92,7 @@ def check_replay(words, printed):
     assert list(map(int, totals.split())) == record.match.scores
     if reviewer := option(words, "--review"):
         marks = printed.count(f": {reviewer} would ")
-        assert f"{reviewer} would have chosen otherwise in {marks} of" in printed
+        assert re.search(rf"{reviewer} found {marks} clear mistakes? in", printed)
 
 
 def check_export(words, printed):

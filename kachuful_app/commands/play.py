@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from kachuful_agents import load_bot
+from kachuful_agents.arena import HINT_BOT
 from kachuful_agents.bots import DEFAULT_TIMEOUT
 from kachuful_app.commands.options import BOT_HELP, Timeout, with_rule_options
 from kachuful_app.terminal import TerminalGame, console
 from kachuful_env import KachufulError, Match, Record, Rules, save_records
+from kachuful_env.support import BUILT_IN
 
 
 @with_rule_options
@@ -20,13 +22,13 @@ def play(
         list[str] | None,
         typer.Argument(help=f"Seated in turn from your left; by default champion. {BOT_HELP}"),
     ] = None,
-    hint_bot: Annotated[str, typer.Option(metavar="BOT", help="Who gives hints.")] = "champion",
+    hint_bot: Annotated[str, typer.Option(metavar="BOT", help="Who gives hints.")] = HINT_BOT,
     seed: Annotated[int | None, typer.Option(help="Decides the deals; by default fresh.")] = None,
     record: Annotated[Path | None, typer.Option(help="Save the match in this new file.")] = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """Play a match against bots, in this terminal."""
-    bots = bots or ["champion"]
+    bots = bots or [f"{BUILT_IN}champion"]
     if len(bots) >= rules.players:
         raise KachufulError(f"you and {len(bots)} bots need --players {len(bots) + 1}")
     with contextlib.ExitStack() as stack:

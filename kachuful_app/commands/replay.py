@@ -11,7 +11,7 @@ from kachuful_agents import load_bot
 from kachuful_agents.arena import review_match
 from kachuful_agents.bots import DEFAULT_TIMEOUT
 from kachuful_app.commands.options import Timeout
-from kachuful_app.terminal import console, show_record
+from kachuful_app.terminal import console, progress_bar, show_record
 from kachuful_env import KachufulError, load_records
 from kachuful_env.support import whole_between
 
@@ -21,7 +21,7 @@ def replay(
     match: Annotated[int | None, typer.Option(help="Show only this match, counted from 1.")] = None,
     review: Annotated[
         str | None,
-        typer.Option(metavar="BOT", help="Mark where this bot differs, and the cost."),
+        typer.Option(metavar="BOT", help="Find mistakes with this bot, such as master."),
     ] = None,
     seat: Annotated[int | None, typer.Option(help="Review only this seat, counted from 0.")] = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
@@ -35,6 +35,8 @@ def replay(
         for number, record in enumerate(records, first):
             if seat is not None:
                 whole_between("--seat", seat, 0, record.match.rules.players - 1)
-            skip = record.stand_ins
-            opinion = None if bot is None else review_match(record.match, bot, seat, skip)
+            opinion = None
+            if bot is not None:
+                with progress_bar("reviewing") as bar:
+                    opinion = review_match(record.match, bot, seat, record.stand_ins, bar)
             show_record(console(), record, number, opinion)

@@ -6,18 +6,21 @@ import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from kachuful_agents import Bot, StatefulBot, load_bot
-from kachuful_agents.bots import BUILT_IN_BOTS, SHIPPED_BOTS, MatchSeating
+from kachuful_agents.arena import HINT_BOT, Advice, Adviser
+from kachuful_agents.bots import BUILT_IN_BOTS, SHIPPED_BOTS, MatchSeating, SearchBot
 from kachuful_env import KachufulError, Match, View
-from kachuful_env.support import quoted
+from kachuful_env.support import BUILT_IN, quoted
 
 DEFAULT_LEVEL = "medium"
-_ADVISER = "champion"
+_LEVELS = (*SHIPPED_BOTS, "master", *BUILT_IN_BOTS)
 _STAND_IN = "heuristic"
 _REPLY_SECONDS = 10.0
+_HINT_THREADS = 8
+_REVIEW_THREADS = 2
 
 _Result = TypeVar("_Result")
 
@@ -28,13 +31,14 @@ class Bots:
     """The built-in bots and those in `named`, each written `BOT` or `NAME=BOT`."""
 
     def __init__(self, named: Sequence[str] = ()) -> None:
-        sources = {name: name for name in (*SHIPPED_BOTS, *BUILT_IN_BOTS)}
+        sources = {name: BUILT_IN + name for name in _LEVELS}
         for text in named:
             level, source = _read_named(text)
-            if sources.setdefault(level, source) != source:
+            if sources.setdefault(level, source) not in (source, BUILT_IN + source):
                 raise KachufulError(
                     f"--bot: two bots are called {quoted(level)}; name one with NAME=BOT"
                 )
+            sources[level] = source
         self.levels = list(sources)
         self._bots: dict[str, Bot] = {}
         self._failed: set[str] = set()
@@ -43,6 +47,10 @@ class Bots:
         self._seated = WeakKeyDictionary[Match, dict[tuple[str, int], MatchSeating]]()
         # A thread each: no bot need be thread-safe, and a slow one holds up only its own tables.
         self._threads = {level: ThreadPoolExecutor(1) for level in sources}
+        # Apart from those and from each other, so that nothing waits behind a review.
+        self._hinting = ThreadPoolExecutor(_HINT_THREADS)
+        self._reviewing = ThreadPoolExecutor(_REVIEW_THREADS)
+        self._adviser = Adviser(cast(SearchBot, load_bot(HINT_BOT)), "master")
         try:
             for level, source in sources.items():
                 self._bots[level] = load_bot(source, timeout=_REPLY_SECONDS)
@@ -52,11 +60,15 @@ class Bots:
 
     def warm(self, level: str) -> None:
         """Have a bot and the adviser compile what they need, while the lobby is still open."""
-        for each in {level, _ADVISER} - self._warmed:
-            self._warmed.add(each)
-            # A bot with a memory sees only real matches. A fault is reported at a real move.
-            if not isinstance(self._bots[each], StatefulBot):
-                self._threads[each].submit(_play_a_hand, self._bots[each])
+        if level in self._warmed:
+            return
+        bot = self._bots[level]
+        # Someone's bot with a memory sees only real matches. A fault is reported at a real move.
+        if isinstance(bot, SearchBot) or not isinstance(bot, StatefulBot):
+            self._threads[level].submit(_play_a_hand, bot)
+        if not self._warmed:
+            self._hinting.submit(_advise_on_a_hand, self._adviser)
+        self._warmed.add(level)
 
     async def move(self, level: str, view: View, match: Match) -> tuple[int | str, str]:
         """A move, and the level that made it: if a bot fails, another answers in its place."""
@@ -76,13 +88,15 @@ class Bots:
             except Exception as error:  # as in `move`
                 self._warn(level, f"{level}: failed as a hand ended: {error}")
 
-    async def consult(self, question: Callable[[Bot], _Result]) -> _Result:
-        """Put a question to the bot that gives hints and reviews, on its own thread."""
-        asked = self._threads[_ADVISER].submit(question, self._bots[_ADVISER])
-        return await asyncio.wrap_future(asked)
+    async def hint(self, view: View, names: Sequence[str]) -> Advice:
+        return await asyncio.wrap_future(self._hinting.submit(self._adviser.advise, view, names))
+
+    async def review(self, step: Callable[[Adviser], _Result]) -> _Result:
+        """Take one step of a review. The steps of different rooms' reviews take turns."""
+        return await asyncio.wrap_future(self._reviewing.submit(step, self._adviser))
 
     def close(self) -> None:
-        for thread in self._threads.values():
+        for thread in (*self._threads.values(), self._hinting, self._reviewing):
             thread.shutdown(wait=False, cancel_futures=True)
         for bot in self._bots.values():
             bot.close()
@@ -111,8 +125,17 @@ class Bots:
 
 def _play_a_hand(bot: Bot) -> None:
     match = Match(players=2, schedule=[2], seed=0)
+    seating = MatchSeating({0: bot, 1: bot})
     while not match.over:
-        match.move(bot.move(match.view()).value)
+        match.move(seating.move(match.view()).value)
+    seating.follow(match)
+
+
+def _advise_on_a_hand(adviser: Adviser) -> None:
+    """A hand of three is about the smallest in which a search uses every one of its kernels."""
+    match = Match(players=2, schedule=[3], seed=0)
+    while not match.over:
+        match.move(adviser.advise(match.view(), ["", ""]).move)
 
 
 def _read_named(text: str) -> tuple[str, str]:
@@ -120,4 +143,6 @@ def _read_named(text: str) -> tuple[str, str]:
     text = text.strip()
     if named := re.fullmatch(r"([\w -]+)=(.+)", text):
         return named[1].strip().lower(), named[2]
-    return "program" if "cmd:" in text.lower() else Path(text).stem.lower(), text
+    if "cmd:" in text.lower():
+        return "program", text
+    return Path(text).stem.lower().removeprefix(BUILT_IN), text

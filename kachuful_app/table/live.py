@@ -11,7 +11,7 @@ from typing import Any
 
 from kachuful_app.table.actions import act
 from kachuful_app.table.bots import Bots
-from kachuful_app.table.hints import advice_of
+from kachuful_app.table.hints import Desk, Message, advice_for_page
 from kachuful_app.table.limits import Limits, Pace
 from kachuful_app.table.reviews import review_of
 from kachuful_app.table.room import Room
@@ -84,6 +84,8 @@ class LiveRoom:
         self._house = house
         self.clients: list[Client] = []
         self._lock = asyncio.Lock()
+        self._hints = Desk()
+        self._reviews = Desk()
         self._timer: asyncio.Task[None] | None = None
         self._awaited: object = None
         self._stalled: int | None = None
@@ -109,6 +111,8 @@ class LiveRoom:
             room.active = time.time()
 
     async def disconnect(self, client: Client) -> None:
+        self._hints.forget(client.send)
+        self._reviews.forget(client.send)
         async with self.changing():
             self.clients = [each for each in self.clients if each is not client]
 
@@ -126,6 +130,8 @@ class LiveRoom:
         """Make no more moves and write nothing more, once any change under way is saved."""
         async with self._lock:
             self._closed = True
+            self._hints.close()
+            self._reviews.close()
             if self._timer:
                 self._timer.cancel()
 
@@ -140,8 +146,12 @@ class LiveRoom:
             hint = {"type": "hint", "step": sitting.step, "position": position(sitting)}
             view = sitting.match.view(person.seat)
             names = sitting.names
-        advice = await self._house.bots.consult(lambda bot: advice_of(bot, view, names))
-        client.send(hint | {"move": advice["move"], "advice": advice})
+
+        async def work() -> Message:
+            advice = await self._house.bots.hint(view, names)
+            return hint | {"move": advice.move, "advice": advice_for_page(advice)}
+
+        self._hints.ask(client.send, (hint["position"], *names), work)
 
     async def _review(self, client: Client) -> None:
         async with self._lock:
@@ -150,8 +160,12 @@ class LiveRoom:
             if sitting is None or not may_review(self.room, client.key):
                 raise KachufulError("A match can be reviewed once it is over.")
             name = person.name if person else None
-        review = await self._house.bots.consult(lambda bot: review_of(sitting, name, bot))
-        client.send(review | {"type": "review", "file": f"{self.room.code}-{sitting.number}.jsonl"})
+
+        async def work() -> Message:
+            review = await review_of(sitting, name, self._house.bots)
+            return review | {"type": "review", "file": f"{self.room.code}-{sitting.number}.jsonl"}
+
+        self._reviews.ask(client.send, (sitting.number, name), work)
 
     async def _save(self) -> None:
         try:

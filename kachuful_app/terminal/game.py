@@ -4,9 +4,11 @@ import contextlib
 from collections.abc import Callable, Mapping
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from kachuful_agents import Bot, BotError
+from kachuful_agents.arena import Advice, adviser_of, percent
 from kachuful_agents.bots import MatchSeating
 from kachuful_app.terminal.match_display import (
     chances,
@@ -27,12 +29,13 @@ _HELP = "Type a bid such as 2, a card such as AS or 10d, or: hint, score, help, 
 class TerminalGame:
     """Plays `record`'s match, asking the person for the one seat that has no bot."""
 
-    def __init__(self, out: Console, record: Record, bots: Mapping[int, Bot], adviser: Bot) -> None:
-        self.out, self.adviser = out, adviser
+    def __init__(self, out: Console, record: Record, bots: Mapping[int, Bot], hinter: Bot) -> None:
+        self.out = out
+        self.hinter = hinter
         self.match, self.rules = record.match, record.match.rules
         self.labels = seat_labels(record.names)
         (self.seat,) = set(range(self.rules.players)) - set(bots)
-        self.seating = MatchSeating({**bots, self.seat: adviser})
+        self.seating = MatchSeating({**bots, self.seat: hinter})
 
     def run(self, after_move: Callable[[], None]) -> None:
         """Play to the end, or until the person leaves."""
@@ -115,10 +118,27 @@ class TerminalGame:
         out.print(Text("Your cards: ") + coloured(self.rules, *view.hand))
 
     def _hint(self, view: View) -> None:
+        opening = f"{printable(self.hinter.name)} would {'bid' if view.bidding else 'play'} "
         try:
-            advice = self.seating.move(view)
+            if adviser := adviser_of(self.hinter):
+                self._show_advice(opening, adviser.advise(view, self.labels))
+            else:
+                move = self.seating.move(view)
+                self.out.print(Text(opening) + coloured(self.rules, move.value) + chances(move))
         except BotError as error:
             self.out.print(f"No hint: {printable(str(error))}", style="red")
-            return
-        opening = f"{printable(self.adviser.name)} would {'bid' if view.bidding else 'play'} "
-        self.out.print(Text.assemble(opening, coloured(self.rules, advice.value), chances(advice)))
+
+    def _show_advice(self, opening: str, advice: Advice) -> None:
+        ending = f". {advice.why}" if advice.why else "."
+        self.out.print(Text(opening) + coloured(self.rules, advice.move) + ending)
+        table = Table(box=None)
+        headings = ["", "makes the bid", "points"]
+        if advice.figures[advice.move].win is not None:
+            headings.append("wins the match")
+        for heading in headings:
+            table.add_column(heading, justify="right")
+        for move, (makes, points, win) in advice.figures.items():
+            label = Text("* " if move == advice.move else "") + coloured(self.rules, move)
+            wins = [] if win is None else [percent(win)]
+            table.add_row(label, percent(makes), f"{points:.1f}", *wins)
+        self.out.print(table)

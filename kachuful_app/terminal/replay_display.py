@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from kachuful_agents.arena import Objection, Review
+from kachuful_agents.arena import Mistake, Objection, Review
 from kachuful_app.terminal.match_display import (
     chances,
     coloured,
@@ -43,19 +43,23 @@ def show_record(out: Console, record: Record, number: int, review: Review | None
             style="bold yellow",
         )
     if review:
-        out.print(
-            f"{printable(review.bot)} would have chosen otherwise in "
-            f"{len(review.objections)} of {counted(review.choices, 'choice')}."
-        )
-        for_the_match = [each for each in review.objections.values() if each.for_the_match]
-        lists = {
-            "The costliest mistakes, in expected points:": review.mistakes(),
-            "Moves that kept points at the cost of the match, latest first:": (for_the_match[::-1]),
-        }
-        for heading, moves in lists.items():
-            if moves:
-                out.print(heading, *(_mistake_line(m, labels) for m in moves[:_RANKED]), sep="\n")
+        out.print(*_summary(review, labels), sep="\n")
     out.print()
+
+
+def _summary(review: Review, labels: Sequence[str]) -> Iterator[str | Text]:
+    bot = printable(review.bot)
+    choices = counted(review.choices, "choice")
+    if not review.searched:
+        yield f"{bot} would have chosen otherwise in {len(review.remarks)} of {choices}."
+        return
+    yield f"{bot} found {counted(len(review.remarks), 'clear mistake')} in {choices}."
+    if review.remarks:
+        yield "The costliest, for the match and in points by turns:"
+    for mistake in review.mistakes[:_RANKED]:
+        view = mistake.view
+        when = "bids" if view.bidding else f"trick {len(view.plays) // view.rules.players + 1}"
+        yield Text(f"  hand {mistake.hand + 1}, {when}, ") + _remark(mistake, "better to", labels)
 
 
 def _hand_lines(
@@ -67,8 +71,9 @@ def _hand_lines(
         for place in range(first, first + count):
             if (stand_in := record.stand_ins.get((hand.number, place))) is not None:
                 yield Text(f"    {printable(stand_in)} moved for {labels[seats[place]]}", "dim")
-            if review and (objection := review.objections.get((hand.number, place))):
-                yield _objection_line(objection, review.bot, labels)
+            if review and (remark := review.remarks.get((hand.number, place))):
+                said = _remark(remark, f"{printable(review.bot)} would", labels)
+                yield Text.assemble(("    ! ", "bold yellow"), said)
 
     yield hand_heading(rules, hand, labels)
     width = max(map(cell_len, labels))
@@ -86,26 +91,11 @@ def _hand_lines(
         yield from remarks(rules.players + start, len(plays))
 
 
-def _objection_line(objection: Objection, bot: str, labels: Sequence[str]) -> Text:
-    view, cost = objection.view, round(objection.cost or 0, 1)
-    price = f", for {cost} points more" if cost > 0 else ""
-    if objection.for_the_match:
-        price = f", giving up {abs(cost)} points for the sake of the match"
-    return Text.assemble(
-        ("    ! ", "bold yellow"),
-        seat_moves(view.rules, [(view.seat, objection.move)], labels),
-        f": {printable(bot)} would {'bid' if view.bidding else 'play'} ",
-        coloured(view.rules, objection.advice.value),
-        chances(objection.advice) + price,
-    )
-
-
-def _mistake_line(mistake: Objection, labels: Sequence[str]) -> Text:
-    view = mistake.view
-    when = "bids" if view.bidding else f"trick {len(view.plays) // view.rules.players + 1}"
-    return Text.assemble(
-        f"{abs(mistake.cost or 0):6.1f}  hand {mistake.hand + 1}, {when}: ",
-        seat_moves(view.rules, [(view.seat, mistake.move)], labels),
-        " instead of ",
-        coloured(view.rules, mistake.advice.value),
-    )
+def _remark(remark: Objection | Mistake, opening: str, labels: Sequence[str]) -> Text:
+    view = remark.view
+    if isinstance(remark, Mistake):
+        better = coloured(view.rules, remark.advice.move) + f". {remark.advice.why}"
+    else:
+        better = coloured(view.rules, remark.advice.value) + chances(remark.advice)
+    made = seat_moves(view.rules, [(view.seat, remark.move)], labels)
+    return Text.assemble(made, f": {opening} {'bid' if view.bidding else 'play'} ", better)

@@ -4,12 +4,11 @@ import numpy as np
 import onnx
 import pytest
 
-from commanding import kachuful
 from contract import DOCS, SAMPLE, VECTORS, VIEW, each
 from kachuful_agents import Bot, BotError, ValueArrays, evaluate, load_bot
 from kachuful_agents.arena import review_match, win_chances
 from kachuful_agents.bots import PointsBot
-from kachuful_env import Match, View, ViewBatch, save_records
+from kachuful_env import Match, View, ViewBatch
 from playing import deal, finish, refused
 
 STANDINGS = {"scores": [0, 5, 9, 0], "hands_left": 2}
@@ -133,41 +132,15 @@ def match():
     return match
 
 
-def test_mistakes_are_ranked_by_the_points_lost_against_the_reviewers_move(match):
+def test_a_bot_that_is_no_search_and_no_bot_file_only_says_where_it_differs(match):
     review = review_match(match, Gambler())
-    ranked = [(one.hand, one.view.seat, one.move, one.cost) for one in review.mistakes()]
-    assert ranked == [(1, 0, 2, 6), (0, 0, 1, 3), (0, 1, 1, 3)]
-    assert [(one.move, one.advice.value) for one in review.mistakes(1)] == [(1, 0)]
-
-
-def test_points_given_up_for_the_match_are_no_mistake(match):
-    review = review_match(match, Gambler())
-    greedy = review.objections[1, 0]
-    assert (greedy.advice.bid, greedy.cost, greedy.for_the_match) == (2, -6, True)
-    assert (1, 2) not in review.objections  # the reviewer's own 3H, though 2H promises more
-    assert not any(one.for_the_match for one in review.mistakes())
-
-
-def test_a_reviewer_without_values_ranks_nothing(match):
-    review = review_match(match, load_bot("heuristic"))
-    assert review.objections
-    assert review.mistakes() == win_chances(match, load_bot("heuristic")) == []
+    assert (review.searched, review.remarks[1, 0].advice.bid, review.mistakes) == (False, 2, [])
+    assert not review_match(match, load_bot(SAMPLE)).searched
 
 
 def test_the_chances_of_winning_follow_the_hands_and_end_with_the_result(match):
     expected = [[0.5, 0.5], [21 / 31, 10 / 31], [1, 0]]
     np.testing.assert_allclose(win_chances(match, Gambler()), expected)
+    assert win_chances(match, load_bot("heuristic")) == []
     assert win_chances(Match(seed=0), Gambler()) == []
     assert win_chances(finish(Match(seed=0, target_score=10)), Gambler()) == []
-
-
-def test_a_replay_prints_each_cost_and_then_the_ranking(match, tmp_path, monkeypatch):
-    monkeypatch.setattr("kachuful_app.commands.replay.load_bot", lambda *_, **__: Gambler())
-    save_records(tmp_path / "match.jsonl", match)
-    text = kachuful("replay", tmp_path / "match.jsonl", "--review", "any")
-    assert "! player_0 2: Gambler would bid 0, for 6.0 points more\n" in text
-    assert "! player_1 0: Gambler would bid 2, giving up 6.0 points for the sake of the" in text
-    assert text.split("in expected points:\n")[1].splitlines()[:2] == [
-        "   6.0  hand 2, bids: player_0 2 instead of 0",
-        "   3.0  hand 1, bids: player_0 1 instead of 0",
-    ]

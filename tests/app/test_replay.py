@@ -1,15 +1,17 @@
 """`kachuful replay`, and the review of a match by a bot."""
 
+import re
 from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 
 from commanding import kachuful
+from contract import SAMPLE as BOT_WITHOUT_VALUES
 from kachuful_agents import SimpleBot, load_bot
 from kachuful_agents.arena import review_match
 from kachuful_env import Match, Record, load_records, save_records
-from playing import finish
+from playing import deal, finish
 
 SAMPLE = Path(__file__).parents[1] / "samples/record_v1.jsonl"
 
@@ -57,9 +59,9 @@ def test_a_review_objects_to_just_the_moves_that_the_bot_would_not_make():
 
     match = next(load_records(SAMPLE)).match
     review = review_match(match, Lowest())
-    advice = {place: each.advice.value for place, each in review.objections.items()}
+    advice = {place: each.advice.value for place, each in review.remarks.items()}
     assert (advice, review.choices) == ({(0, 0): 0, (1, 0): 0, (1, 1): 0, (1, 2): "7C"}, 4)
-    assert list(review_match(match, Lowest(), seat=1).objections) == [(1, 0), (1, 2)]
+    assert list(review_match(match, Lowest(), seat=1).remarks) == [(1, 0), (1, 2)]
 
 
 def test_a_stand_ins_moves_are_marked_and_left_out_of_a_review():
@@ -68,24 +70,44 @@ def test_a_stand_ins_moves_are_marked_and_left_out_of_a_review():
     assert "of 1 choice." in text
 
 
-def test_a_review_prints_the_bots_choice_with_its_probabilities(path):
-    match, bot = Match(seed=0, schedule=[3]), load_bot("champion")
+def test_a_review_without_a_search_prints_the_bots_choice_with_its_probabilities(path):
+    match, bot = Match(seed=0, schedule=[3]), load_bot(BOT_WITHOUT_VALUES)
     seat, advice = match.turn, bot.move(match.view())
     match.move(other := (advice.bid + 1) % 4)
     save_records(path, match)
-    text, chance = kachuful("replay", path, "--review", "champion"), advice.probabilities
-    assert f"! player_{seat} {other}: champion would bid {advice.bid} (" in text
-    assert f"({advice.bid}: {chance[str(advice.bid)]:.0%}" in text
+    text = kachuful("replay", path, "--review", BOT_WITHOUT_VALUES)
+    assert f"! player_{seat} {other}: {bot.name} would bid {advice.bid} (" in text
+    assert f"({advice.bid}: {advice.probabilities[str(advice.bid)]:.0%}" in text
     assert "otherwise in 1 of 1 choice." in text
 
 
+@pytest.mark.parametrize(
+    ("bot", "name"),
+    [
+        ("champion", "search:champion"),
+        ("champion:points", "search:champion:points"),
+        ("master:8", "master:8"),
+    ],
+)
+def test_a_review_by_search_prices_each_mistake_and_then_ranks_them(path, bot, name):
+    match = Match(players=2, schedule=[2], trumps="spades", deals=[deal("AS KS", "2C 3D")], seed=0)
+    match.move(0)
+    save_records(path, match)
+    text = kachuful("replay", path, "--review", bot)
+    assert f"! player_0 0: {name} would bid 2. That is worth 22.0 points more" in text
+    assert f"{name} found 1 clear mistake in 1 choice." in text
+    assert "  hand 1, bids, player_0 0: better to bid 2. That is worth 22.0" in text
+    assert ("to win" in text) != bot.endswith(":points")
+
+
 def test_a_review_lists_a_bid_that_threw_the_match_away(path):
-    match = Match(seed=8, schedule=[2, 1])
-    for move in [0, 0, 1, 0, "5C", "AC", "6D", "KC", "10D", "JS", "5S", "7D", 0]:
+    deals = [deal("AS", "2S"), deal("2H", "5C", dealer=0)]
+    match = Match(players=2, schedule=[1, 1], trumps="spades", deals=deals, seed=0)
+    for move in [1, 1, "AS", "2S", 0]:
         match.move(move)  # the last is 11 behind, and can now get only 10
     save_records(path, match)
-    listed = kachuful("replay", path, "--review", "champion").partition("cost of the match")[2]
-    assert "hand 2, bids: player_1 0 instead of 1" in listed.splitlines()[1]
+    text = kachuful("replay", path, "--review", "master:32", "--seat", 1)
+    assert re.search(r"hand 2, bids, player_1 0: better to bid 1\. .* to win, against 0%", text)
 
 
 def test_a_bot_agrees_with_its_own_moves_in_one_match_of_an_evaluation(path):

@@ -1,5 +1,7 @@
 """`kachuful play`."""
 
+import re
+
 from commanding import kachuful
 from kachuful_agents import load_bot
 from kachuful_env import Match, load_records
@@ -32,6 +34,22 @@ def test_a_hint_names_a_move_and_makes_none():
     text = kachuful(*PLAY, typed="hint\nquit\n")
     assert f"heuristic would bid {rehearse()[1][0]}" in text
     assert "you bid" not in text
+
+
+def test_master_hints_with_figures_and_plays_though_files_here_have_shipped_names(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    for name in ("champion", "master"):
+        (tmp_path / name).write_text("")
+    options = "--players", 2, "--schedule", 1, "--no-hook", "--seed", 2
+    text = kachuful("play", *options, typed="hint\n")
+    (bid,) = re.findall(r"master:128 would bid (\d)\.", text)
+    assert "makes the bid  points  wins the match" in text
+    assert re.findall(r"(\*?) (\d) +\S+% +[\d.]+ +\S+%", text) == [
+        ("*" if each == bid else "", each) for each in "01"
+    ]
+    assert "Won by" in kachuful("play", "builtin:master:8", *options, typed="0\n\n")
 
 
 def test_only_ones_own_cards_are_shown():

@@ -21,6 +21,8 @@ from kachuful_env import IllegalMoveError, KachufulError, ViewError
 ROOT = Path(__file__).parents[2]
 RELEASE = Path(__file__).with_name("edcf2f1")
 COMMANDS = json.loads((RELEASE / "commands.json").read_text())
+# CHANGELOG.md, 0.2.0: hints come from search.
+COMMANDS["play"]["--hint-bot"] = "value, default 'builtin:master:128'"
 DELIBERATE = {
     # CHANGELOG.md, 0.2.0, Training: `export` no longer replaces a file unasked.
     "kachuful_train": ["export(overwrite): Parameter default was changed"],

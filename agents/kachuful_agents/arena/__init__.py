@@ -1,20 +1,34 @@
-"""Measuring bots on duplicate deals, in pairs and in tournaments, and reviewing a match."""
+"""Measuring bots on duplicate deals, in pairs and in tournaments, and advising a person."""
 
+from kachuful_agents.arena.advice import HINT_BOT, Advice, Adviser, adviser_of, percent
 from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate
 from kachuful_agents.arena.intervals import half_width
 from kachuful_agents.arena.lapses import Lapse, Regret, regret
-from kachuful_agents.arena.review import Objection, Review, review_match, win_chances
+from kachuful_agents.arena.review import (
+    Mistake,
+    Objection,
+    Review,
+    choices_in,
+    costliest,
+    judge,
+    review_match,
+    win_chances,
+)
 from kachuful_agents.arena.round_robin import tournament
 from kachuful_agents.arena.seating import Seating
 from kachuful_agents.arena.standings import OVERALL_SPAN, RoundRobin, Standing, Tournament
 from kachuful_agents.arena.tally import Evaluation, HandSizeResult, read_measure
 
 __all__ = [
+    "HINT_BOT",
     "MAX_DEALS",
     "OVERALL_SPAN",
+    "Advice",
+    "Adviser",
     "Evaluation",
     "HandSizeResult",
     "Lapse",
+    "Mistake",
     "Objection",
     "Regret",
     "Review",
@@ -22,8 +36,13 @@ __all__ = [
     "Seating",
     "Standing",
     "Tournament",
+    "adviser_of",
+    "choices_in",
+    "costliest",
     "evaluate",
     "half_width",
+    "judge",
+    "percent",
     "read_measure",
     "regret",
     "review_match",

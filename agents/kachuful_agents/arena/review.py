@@ -1,12 +1,33 @@
-"""A bot's opinion of a match: where it would differ, at what cost, and who was winning."""
+"""An opinion of a match: its mistakes or where a bot would differ, and who was winning."""
 
-from collections.abc import Container, Iterator
+import itertools
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from kachuful_agents.bots import Bot, Move, PointsBot, moves_of
+from kachuful_agents.arena.advice import (
+    Advice,
+    Adviser,
+    adviser_of,
+    behind_points,
+    figures_of,
+    move_named,
+    noticeable_points,
+    winning_chances,
+)
+from kachuful_agents.bots import DEFAULT_DEALS, Bot, Move, OnnxBot, SearchBot, moves_of
+from kachuful_agents.search import Budget, Estimate, Measure
 from kachuful_env import Match, View
+
+_ERRORS = 3
+"""The standard errors that a loss must reach to be a mistake."""
+
+_LEAST_CHANCE = 0.02
+"""A smaller loss in the chance of winning is within the doubt about how the others play."""
+
+_LEAST_HOPE = 0.005
+"""A move that adds this much to the chance of winning is excused the points that it costs."""
 
 
 @dataclass(frozen=True)
@@ -23,54 +44,135 @@ class Decision:
 
 @dataclass(frozen=True)
 class Objection(Decision):
-    """A move that the reviewer would not have made."""
+    """A move that a bot would not have made."""
 
     advice: Move
-    cost: float | None
-    """The expected points that `move` lost against `advice`, if the reviewer has values."""
-    for_the_match: bool
-    """Whether `advice` gives up points because of the standings, so that `cost` is below 0."""
+
+
+@dataclass(frozen=True)
+class Mistake(Decision):
+    """A move that search shows to be clearly worse than another."""
+
+    advice: Advice
+    """With the figures of the two moves, from deals that had no part in choosing the better."""
+    points: float
+    """The expected points that it lost; or, if it only helped the others, the margin. 0 if the
+    loss was in the chance of winning alone."""
+    chance: float
+    """What it took from the chance of winning; 0 if that is unknown or unclear."""
 
 
 @dataclass(frozen=True)
 class Review:
-    """A bot's opinion of the moves of one match."""
+    """An opinion of the moves of one match."""
 
     bot: str
     choices: int
     """How many of the reviewed moves had an alternative."""
-    objections: dict[tuple[int, int], Objection]
+    searched: bool
+    """Whether the remarks are mistakes, and not mere objections."""
+    remarks: dict[tuple[int, int], Objection | Mistake]
     """By hand and place, in the order of play."""
 
-    def mistakes(self, seat: int | None = None) -> list[Objection]:
-        """The moves that cost about a tenth of a point or more, costliest first; or `seat`'s."""
-        found = [each for each in self.objections.values() if seat in (None, each.view.seat)]
-        costly = [each for each in found if round(each.cost or 0, 1) > 0]
-        return sorted(costly, key=lambda each: -(each.cost or 0))
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return costliest(each for each in self.remarks.values() if isinstance(each, Mistake))
 
 
 def review_match(
-    match: Match, bot: Bot, seat: int | None = None, skip: Container[tuple[int, int]] = ()
+    match: Match,
+    bot: Bot,
+    seat: int | None = None,
+    skip: Container[tuple[int, int]] = (),
+    progress: Callable[[float], None] | None = None,
 ) -> Review:
     """Play `match` again, showing `bot` only what each seat knew; all seats, or just `seat`.
 
-    The bot's own move is the reference, so it is never a mistake, even where it gives up points.
-    `skip` holds the hand and place of any moves to leave out, such as a record's `stand_ins`.
+    A search finds mistakes, and so does a trained bot with values, by a search on it. Any other
+    bot only says where it differs. `skip` holds the hand and place of any moves to leave out, such
+    as a record's `stand_ins`.
     """
-    choices = [
+    choices = choices_in(match, seat, skip)
+    remarks: dict[tuple[int, int], Objection | Mistake] = {}
+    if adviser := _reviewer(bot):
+        for done, each in enumerate(choices, 1):
+            if mistake := judge(each, adviser):
+                remarks[each.hand, each.place] = mistake
+            if progress:
+                progress(done / len(choices))
+        return Review(adviser.name, len(choices), True, remarks)
+
+    replies = moves_of(bot, [each.view for each in choices]) if choices else []
+    for each, advice in zip(choices, replies, strict=True):
+        if advice.value != each.move:
+            remarks[each.hand, each.place] = Objection(**vars(each), advice=advice)
+    return Review(bot.name, len(choices), False, remarks)
+
+
+def choices_in(
+    match: Match, seat: int | None = None, skip: Container[tuple[int, int]] = ()
+) -> list[Decision]:
+    """The moves that had an alternative: everyone's or `seat`'s, but for those in `skip`."""
+    return [
         each
         for each in _decisions(match)
         if seat in (None, each.view.seat)
         and (each.hand, each.place) not in skip
         and len(each.view.legal_moves) > 1
     ]
-    replies = moves_of(bot, [each.view for each in choices]) if choices else []
-    objections = {
-        (each.hand, each.place): _objection(each, advice, bot)
-        for each, advice in zip(choices, replies, strict=True)
-        if advice.value != each.move
-    }
-    return Review(bot.name, len(choices), objections)
+
+
+def judge(decision: Decision, adviser: Adviser) -> Mistake | None:
+    """One search chooses and another prices, as a choice looks best on the deals that made it."""
+    view = decision.view
+    made = view.move_number(decision.move)
+    choosing = adviser.search(view)
+    better = choosing.choose()
+    if choosing.are_equal(better, made):
+        return None
+
+    pricing = adviser.search(view, again=True)
+    if adviser.bot.budget.seconds:  # only choosing watches the clock
+        pricing.choose(thoroughly=True)
+    points, margin, win = (
+        pricing.gain(measure, better, made)
+        for measure in (Measure.POINTS, Measure.MARGIN, Measure.WIN)
+    )
+    least = noticeable_points(view)
+    # Points are not lost if the others lose more by it, or if they buy a chance of winning.
+    is_gamble = pricing.to_win and -win.mean > max(win.error, _LEAST_HOPE)
+    loses_points = _is_clear(points, least) and margin.mean > margin.error and not is_gamble
+    loses_chance = pricing.to_win and _is_clear(win, _LEAST_CHANCE)
+    loses_margin = not pricing.to_win and _is_clear(margin, least)
+    if not (loses_points or loses_chance or loses_margin):
+        return None
+
+    move = move_named(view, better)
+    every = figures_of(pricing, view)
+    figures = {each: every[each] for each in every if each in (move, decision.move)}
+    gained = round(figures[move].points - figures[decision.move].points, 1)
+    chances = winning_chances(figures[move], figures[decision.move])
+    if loses_points:
+        lost = gained
+        why = f"That is worth {gained} points more{f': {chances}' if loses_chance else ''}."
+    elif loses_chance:
+        lost = 0.0
+        price = f"gives up {-gained} points" if gained < 0 else "is better"
+        why = f"That {price} for the match: {chances}."
+    else:
+        lost = round(margin.mean, 1)
+        why = f"That gains {lost} points on the others."
+    chance = win.mean if loses_chance else 0.0
+    return Mistake(**vars(decision), advice=Advice(move, figures, why), points=lost, chance=chance)
+
+
+def costliest(mistakes: Iterable[Mistake]) -> list[Mistake]:
+    """The worst for the match and the worst in points, by turns, so that neither kind is buried."""
+    found = list(mistakes)
+    by_chance = sorted((each for each in found if each.chance), key=lambda each: -each.chance)
+    by_points = sorted((each for each in found if each.points), key=lambda each: -each.points)
+    by_turns = itertools.chain.from_iterable(itertools.zip_longest(by_chance, by_points))
+    return list({(each.hand, each.place): each for each in by_turns if each}.values())
 
 
 def win_chances(match: Match, bot: Bot) -> list[list[float]]:
@@ -106,11 +208,13 @@ def _decisions(match: Match) -> Iterator[Decision]:
             again.move(move)
 
 
-def _objection(decision: Decision, advice: Move, bot: Bot) -> Objection:
-    cost, for_the_match = None, False
-    if advice.values is not None:
-        points = advice.values.points
-        cost = points[str(advice.value)] - points[str(decision.move)]
-        if round(cost, 1) < 0:
-            for_the_match = PointsBot(bot).move(decision.view).value != advice.value
-    return Objection(**vars(decision), advice=advice, cost=cost, for_the_match=for_the_match)
+def _reviewer(bot: Bot) -> Adviser | None:
+    inner = behind_points(bot)
+    if isinstance(inner, OnnxBot) and inner.has_values:
+        search = SearchBot(inner, Budget(DEFAULT_DEALS))
+        return Adviser(search, f"search:{bot.name}", for_points=inner is not bot)
+    return adviser_of(bot)
+
+
+def _is_clear(loss: Estimate, least: float) -> bool:
+    return loss.mean >= max(_ERRORS * loss.error, least)

@@ -19,7 +19,7 @@ from kachuful_agents.bots.loading import (
     load_bot,
     shipped_file,
 )
-from kachuful_agents.bots.onnx_bot import UnplayableError
+from kachuful_agents.bots.onnx_bot import OnnxBot, UnplayableError
 from kachuful_agents.bots.points_bot import PointsBot
 from kachuful_agents.bots.search_bot import (
     DEFAULT_DEALS,
@@ -51,6 +51,7 @@ __all__ = [
     "League",
     "MatchSeating",
     "Move",
+    "OnnxBot",
     "OpponentsLike",
     "PointsBot",
     "SearchBot",

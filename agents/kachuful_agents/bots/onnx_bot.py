@@ -76,9 +76,9 @@ class OnnxBot(Bot):
                 if name not in ARRAY_AXES:
                     raise KachufulError(f'needs an input "{name}" that this release lacks')
             outputs = {each.name for each in self._session.get_outputs()}
-            self._has_values = outputs.issuperset(VALUE_OUTPUTS)
+            self.has_values = outputs.issuperset(VALUE_OUTPUTS)
             # Whoever edits a graph must remove its checksum. Files without values never had one.
-            self._is_edited = self._has_values and CHECKSUM_KEY not in properties
+            self._is_edited = self.has_values and CHECKSUM_KEY not in properties
             for name in set(OUTPUTS) - outputs:
                 raise KachufulError(f'is damaged: it has no output "{name}"')
         except UnicodeDecodeError:
@@ -111,7 +111,7 @@ class OnnxBot(Bot):
         return self._choose(views, self._network.probabilities(views))
 
     def act_with_values(self, views: ViewBatch) -> tuple[Ints, Floats, ValueArrays | None]:
-        if not self._has_values:
+        if not self.has_values:
             return *self.act_with_probabilities(views), None
         self._check_rules(views)
         outputs = self._run(views, OUTPUTS + VALUE_OUTPUTS)

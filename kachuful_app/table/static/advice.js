@@ -1,4 +1,4 @@
-// The champion's opinion of a position, as hints and reviews both show it.
+// Master's opinion of a position, as hints and reviews both show it.
 
 import { cardFace, cardName } from "./cards.js";
 import { h } from "./dom.js";
@@ -17,7 +17,7 @@ export function moveText(move) {
 
 /** @param {Advice} advice */
 export function adviceText({ move, why }) {
-  return `The champion would ${moveText(move)}.${why ? ` ${why}` : ""}`;
+  return `Master would ${moveText(move)}.${why ? ` ${why}` : ""}`;
 }
 
 /**
@@ -27,12 +27,12 @@ export function adviceText({ move, why }) {
  * @param {Attributes} attributes With an `onclick`, it is a button.
  */
 export function moveFace(move, advice, attributes) {
-  const values = advice?.values?.[move];
+  const values = advice?.values[move];
   const advised = move === advice?.move;
   const points = values && pointsText(values.points);
   const label = [
     typeof move === "number" ? `Bid ${move}` : cardName(move),
-    advised && "the champion's choice",
+    advised && "Master's choice",
     values && `${percent(values.makes)} to make your bid, ${points} points`,
   ];
   const all = {

@@ -45,7 +45,7 @@ export function hand(page, board, mine) {
       h(
         ".advice",
         { "data-hinted": hint !== null },
-        h("p", {}, text, hint?.values && h("small.key", {}, FIGURES_KEY)),
+        h("p", {}, text, hint && h("small.key", {}, FIGURES_KEY)),
         reclaimer(page),
       ),
       mine.legal.some((move) => typeof move === "number") && bids(page, board, mine, hint),

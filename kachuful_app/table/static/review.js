@@ -1,4 +1,4 @@
-// After a match: the moves that cost most, how the chances went, and the record.
+// After a match: the mistakes that cost most, how the chances went, and the record.
 
 import { adviceText, FIGURES_KEY, moveFace, moveText, pointsText } from "./advice.js";
 import { cardFace, suitBadge } from "./cards.js";
@@ -23,7 +23,7 @@ export function reviewButton({ screen, send, choose }, label) {
 
 /** @param {Review | null} review Null until it arrives. */
 export function reviewContent(review) {
-  if (!review) return h("p.working", { role: "status" }, "The champion is going over the match");
+  if (!review) return h("p.working", { role: "status" }, "Master is going over the match");
   return h(
     ".review",
     {},
@@ -54,15 +54,13 @@ function plot({ chances, totals, decided, names, seat }) {
 }
 
 /** @param {Review} review */
-function lessons({ lessons, agreed, choices, names }) {
-  const priced = lessons.every(({ cost }) => cost !== null);
-  let title = priced ? "The moves that cost you most" : "Where the champion differs most";
-  if (!lessons.length) title = "No move cost you much";
+function lessons({ lessons, mistakes, choices, names }) {
+  const found = mistakes ? counted(mistakes, "clear mistake") : "no clear mistake";
   return h(
     "section.lessons",
     {},
-    h("h3", {}, title),
-    note(`The champion agrees with ${agreed} of your ${counted(choices, "choice")}.`),
+    h("h3", {}, mistakes ? "The moves that cost you most" : "No move clearly cost you"),
+    note(`Master found ${found} in your ${counted(choices, "choice")}.`),
     lessons.map((each) => lesson(each, names)),
   );
 }
@@ -92,7 +90,7 @@ function lesson(
   });
   /** @param {number | string} move */
   const face = (move) => moveFace(move, advice, { "data-made": move === made });
-  const options = advice.values ? Object.keys(advice.values).map(Number) : [made, advice.move];
+  const options = Object.keys(advice.values).map(Number);
   const yours = moveText(made).replace("play", "played");
   return h(
     "article.lesson",
@@ -102,12 +100,12 @@ function lesson(
       {},
       suitBadge(trump),
       h("div", {}, h("h4", {}, `Hand ${number + 1}, ${when}`), note(trumpText(trump))),
-      cost !== null && cost > 0 && h("b.cost", {}, `−${pointsText(cost)} points`),
+      cost > 0 && h("b.cost", {}, `−${pointsText(cost)} points`),
     ),
     h("ul.position", {}, seats),
     h(".cards", {}, cards.map(face)),
     bidding && h(".bids", {}, options.map(face)),
-    advice.values && h("p.key", {}, FIGURES_KEY),
+    h("p.key", {}, FIGURES_KEY),
     h("p", {}, `You ${yours}. `, h("strong", {}, adviceText(advice))),
   );
 }

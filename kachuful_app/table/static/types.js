@@ -117,14 +117,15 @@
  */
 
 /**
- * @typedef {object} Advice The champion's move (see hints.py).
+ * @typedef {object} Advice Master's move (see hints.py).
  * @property {number | string} move
- * @property {Record<string, {makes: number, points: number}> | null} values By legal move.
+ * @property {Record<string, {makes: number, points: number}>} values By legal move; in a lesson, for
+ *   the move made and the better one. A chance is 0 or 1 only where that is proved.
  * @property {string | null} why
  */
 
 /**
- * @typedef {object} Lesson A move that the champion would not have made, and its position.
+ * @typedef {object} Lesson A mistake, and its position.
  * @property {number} number The hand, from 0.
  * @property {number} size
  * @property {string | null} trump
@@ -135,7 +136,7 @@
  * @property {[number, string][]} trick
  * @property {string[]} cards
  * @property {number | string} made
- * @property {number | null} cost In expected points.
+ * @property {number} cost In expected points; 0 if it cost only the chance of winning.
  * @property {Advice} advice
  */
 
@@ -145,7 +146,7 @@
  * @property {string[]} names
  * @property {number | null} seat
  * @property {number} choices
- * @property {number} agreed
+ * @property {number} mistakes
  * @property {Lesson[]} lessons
  * @property {number[][]} chances Of winning, by hand and seat; none if the champion can't say.
  * @property {boolean} decided Whether the last of those is the result.

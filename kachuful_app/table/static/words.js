@@ -24,8 +24,10 @@ export function signed(points) {
   return points > 0 ? `+${points}` : String(points).replace("-", "−");
 }
 
-/** @param {number} chance */
+/** @param {number} chance Only exactly 0 or 1 is shown as 0% or 100%. */
 export function percent(chance) {
+  if (chance > 0 && chance < 0.01) return "<1%";
+  if (chance > 0.99 && chance < 1) return ">99%";
   return `${Math.round(100 * chance)}%`;
 }
 

@@ -4,11 +4,12 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import tutoring
 from browsing import PHONE, Screen
 from kachuful_app.table import Pace, room
 from kachuful_app.table.bots import Bots
 from kachuful_env import Match
-from tabling import PATIENCE, Table, Tutor, stored_room
+from tabling import PATIENCE, Table, stored_room
 
 
 @pytest.fixture(autouse=True)
@@ -24,8 +25,8 @@ def bots():
 
 @pytest.fixture
 def tutor(bots, monkeypatch):
-    """Hints and reviews come from a bot whose values are known."""
-    monkeypatch.setitem(bots._bots, "champion", Tutor())
+    """Hints and reviews come from a search whose figures are known."""
+    monkeypatch.setattr(bots, "_adviser", tutoring.tutor())
 
 
 @pytest.fixture

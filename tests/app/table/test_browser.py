@@ -116,7 +116,7 @@ def test_one_person_plays_a_match_alone_with_hints(device, table):
     solo.tap("Start")
     for _ in range(3):
         solo.tap("Hint")
-        expect(solo(".advice")).to_contain_text("The champion would")
+        expect(solo(".advice")).to_contain_text("Master would")
         assert solo.overflow() == [0, 0]
         solo.tap(solo("[data-hint]"))
         expect(solo("[data-hint]")).to_have_count(0)

@@ -64,7 +64,7 @@ def test_a_hint_shows_every_moves_figures_and_goes_with_its_position(store, star
     dealer = mover(rooms[0])
     phone.enter("BBBB", dealer)
     phone.tap("Hint")
-    expect(phone(".advice")).to_contain_text("The champion would bid 1.")
+    expect(phone(".advice")).to_contain_text("Master would bid 1.")
     expect(phone(".figures")).to_have_text(["87%18.0", "84%16.0", "81%14.0"])
     assert phone.accessibility_faults() == []
 
@@ -224,7 +224,7 @@ def test_a_review_shows_the_costliest_moves_and_gives_the_record(store, start):
     phone.enter("BBBB", "Sam")
     phone.tap("Review my play")
     worst = phone(".lesson").first
-    expect(worst).to_contain_text("You bid 5. The champion would bid 0.")
+    expect(worst).to_contain_text("You bid 5. Master would bid 0.")
     expect(worst.locator(".cost")).to_have_text("\N{MINUS SIGN}10.0 points")
     expect(worst.locator(".cards .card")).to_have_count(5)
     expect(phone(".chart polyline")).to_have_count(4)

@@ -1,94 +1,38 @@
 """Hints and reviews."""
 
-import numpy as np
+import threading
+
 import pytest
 
-from kachuful_agents import SimpleBot, ValueArrays, load_bot
-from kachuful_app.table.hints import advice_of
-from kachuful_env import View, load_records
-from tabling import play_out, record_of, the_end, to_move
-
-NAMES = ["Asha", "Bo", "Cy"]
-LAST_BID = {
-    "rules": {"players": 3},
-    "seat": 1,
-    "dealer": 0,
-    "hand_size": 2,
-    "trump": "spades",
-    "hand": ["2C", "3D"],
-    "bids": [None, None, None],
-    "plays": [],
-    "hands_left": 0,
-}
-# Asha bid 0 and is winning the trick, which Cy can take or leave her.
-LAST_CARD = LAST_BID | {
-    "seat": 2,
-    "dealer": 2,
-    "hand": ["2C", "AC"],
-    "bids": [0, 0, 1],
-    "plays": ["KC", "5C"],
-    "hands_left": 2,
-}
+from kachuful_app.table import Pace
+from kachuful_app.table.bots import Bots
+from kachuful_env import load_records
+from tabling import PATIENCE, mover, play_out, record_of, the_end, to_move
 
 
-class Scripted(SimpleBot):
-    """Makes one move with these values, or its last legal one if it can't see the standings."""
+class Gate:
+    """Counts the adviser's searches, and holds those of three-card hands until it is opened."""
 
-    def __init__(self, move, *values):
-        self.chosen, self.values = move, np.array(values, float)
+    def __init__(self, search):
+        self.searches = 0
+        self.reached = threading.Event()
+        self.opened = threading.Event()
+        self._search = search
 
-    def choose(self, view):
-        return view.legal_moves[-1] if view.hands_left is None else self.chosen
-
-    def act_with_values(self, views):
-        values = ValueArrays(*self.values[:, None], [-1]) if self.values.size else None
-        return self.act(views), None, values
-
-
-def why(view, move, *values):
-    return advice_of(Scripted(move, *values), View.from_dict(view), NAMES)["why"]
-
-
-@pytest.mark.parametrize(
-    ("scores", "bid", "sentence"),
-    [
-        ([22, 0, 0], 2, "Only a bid of 2 can still win."),
-        ([11, 0, 0], 1, "No bid below 1 can still win."),
-        ([10, 0, 0], 1, None),
-        ([23, 0, 0], 2, None),
-        ([22, 0, 0], 0, None),
-    ],
-)
-def test_a_last_bid_is_explained_only_if_the_others_cannot_win(scores, bid, sentence):
-    assert why(LAST_BID | {"scores": scores}, bid) == sentence
-    assert why(LAST_BID | {"scores": scores, "hands_left": 1}, bid) is None
+    def __call__(self, view, again=False):
+        if view.hand_size == 3 and view.rules.players == 3:
+            self.searches += 1
+            self.reached.set()
+            assert self.opened.wait(PATIENCE)
+        return self._search(view, again)
 
 
-@pytest.mark.parametrize(
-    ("scores", "card", "points", "sentence"),
-    [
-        ([30, 0, 20], "2C", [3, 9], "This spoils Asha's 0, and Asha leads."),
-        ([30, 0, 40], "2C", [3, 9], "This spoils Asha's 0, and Asha is your nearest rival."),
-        ([0, 30, 20], "2C", [3, 9], "It gives up about 6 points, to play for the match."),
-        ([30, 0, 20], "AC", [3, 9], None),
-        ([30, 0, 20], "AC", [9, 3], None),
-        ([30, 0, 20], "2C", [9, 3], None),
-    ],
-)
-def test_a_card_that_gives_up_points_is_explained(scores, card, points, sentence):
-    makes = [each / 11 for each in points]
-    assert why(LAST_CARD | {"scores": scores}, card, points, makes) == sentence
-
-
-def test_a_bid_that_is_not_the_safest_is_explained():
-    sentence = why(LAST_BID | {"hands_left": 3}, 2, [5, 4, 9], [0.5, 0.36, 0.41])
-    assert sentence == "A bid of 0 is safer, but 2 is worth more on average."
-
-
-def test_a_hint_says_when_a_bid_is_out_of_reach():
-    second_trick = {"hand_size": 3, "bids": [1, 1, 0], "plays": ["3H", "4H", "5H"]}
-    sentence = why(LAST_CARD | second_trick, "2C", [0, 0], [0, 0])
-    assert sentence == "No card can make your bid now."
+@pytest.fixture
+def gate(bots, tutor, monkeypatch):
+    held = Gate(bots._adviser.search)
+    monkeypatch.setattr(bots._adviser, "search", held)
+    yield held
+    held.opened.set()
 
 
 def test_a_hint_gives_the_values_of_every_legal_move(table, tutor):
@@ -119,17 +63,80 @@ def test_a_review_ranks_ones_own_moves_and_follows_everyones_chances(store, open
     assert review(table.visit("resume", code="BCDF", token="host"))["lessons"] == []
 
 
-def test_a_bot_without_values_still_gives_hints_and_reviews(table, bots, monkeypatch):
-    monkeypatch.setitem(bots._bots, "champion", load_bot("heuristic"))
-    _, *phones = table.room("Ana", "Bo", schedule=[3, 3], hook=False)
-    to_move(phones).send("hint")
-    while phone := to_move(phones):
-        phone.move(phone.mine["legal"][-1])
-    (hint,) = [each for page in phones for each in page.messages if each["type"] == "hint"]
-    assert hint["advice"]["values"] is None
-    got = review(phones[0])
-    assert (got["chances"], len(got["totals"])) == ([], 2)
-    assert {each["cost"] for each in got["lessons"]} == {None}
+def test_a_real_review_finds_wild_bids_and_has_no_chances_under_a_target(store, open_table):
+    store("BCDF", "Ana", "Bo", until=lambda s: s.place == (1, 0), schedule=[4], target_score=500)
+    table = open_table(pace=Pace(1000))
+    table.visit("resume", code="BCDF", token="host").ask("end")
+    got = [review(table.visit("resume", code="BCDF", token=name)) for name in ("Ana", "Bo")]
+    assert 4 in [lesson["made"] for each in got for lesson in each["lessons"]]
+    assert (got[0]["chances"], len(got[0]["totals"])) == ([], 1)
+
+
+def test_advice_under_way_holds_up_no_move_and_no_other_rooms_hint(store, open_table, gate):
+    names = ("Ana", "Bo", "Cy")
+    for code in ("BBBB", "CCCC"):
+        store(code, *names, until=the_end, schedule=[3])
+    slow = store("DDDD", *names, schedule=[3])
+    table = open_table()
+    for code in ("BBBB", "CCCC"):
+        table.visit("resume", code=code, token="Ana").ask("review")
+    waiting = table.visit("resume", code="DDDD", token=mover(slow))
+    waiting.ask("hint")
+    assert gate.reached.wait(PATIENCE)
+
+    host, phone = table.room("Di", start=False, schedule=[2])
+    host.ask("level", level="champion")
+    host.ask("start")
+    phone.until(lambda screen: screen["board"] and screen["board"]["turn"] == 0)
+    phone.send("hint")
+    assert phone.expect("hint")["move"] in phone.mine["legal"]
+    play_out(phone)
+    assert waiting.move() == ""
+    assert "hint" not in [each["type"] for each in waiting.messages]
+
+
+@pytest.mark.parametrize(("kind", "until"), [("hint", lambda _: True), ("review", the_end)])
+def test_asking_again_and_again_makes_no_more_work(store, open_table, gate, kind, until):
+    room = store("BBBB", "Ana", "Bo", "Cy", until=until, schedule=[3])
+    table, token = open_table(), mover(room) if kind == "hint" else "Ana"
+    first, second = (table.visit("resume", code="BBBB", token=token) for _ in range(2))
+    first.ask(kind)
+    assert gate.reached.wait(PATIENCE)
+    for _ in range(20):
+        second.ask(kind)
+    assert gate.searches == 1
+    gate.opened.set()
+    answer = first.expect(kind)
+    searches = gate.searches
+    assert second.expect(kind) == answer
+    first.send(kind)
+    assert (first.expect(kind), gate.searches) == (answer, searches)
+
+
+def test_a_hint_that_fails_is_owned_up_to(table, bots, tutor, monkeypatch):
+    _, *phones = table.room("Ana", "Bo")
+    monkeypatch.setattr(bots._adviser, "search", None)
+    phone = to_move(phones)
+    phone.send("hint")
+    assert "could not" in phone.expect("error")["message"]
+
+
+def test_master_is_a_level_wherever_a_folder_has_a_shipped_bots_name(
+    open_table, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.chdir(tmp_path)
+    for name in ("champion", "master"):
+        (tmp_path / name).write_text("")
+    with Bots() as bots:
+        table = open_table(bots=bots)
+        host, phone = table.room("Ana", start=False, schedule=[2, 2])
+        assert host.screen["levels"][:4] == ["easy", "medium", "champion", "master"]
+        host.ask("level", level="master")
+        host.ask("start")
+        phone.settle()
+        play_out(phone)
+    record = record_of(table, host)
+    assert (record.names[1].endswith("(master)"), record.stand_ins, caplog.text) == (True, {}, "")
 
 
 def test_nobody_reviews_a_match_before_it_ends_or_without_having_sat_at_it(table, tutor, tmp_path):
