@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import PHONE, TURN, TV
+from commanding import kachuful
 from kachuful_app.table import Pace
 from kachuful_env.matches import load_records
 from playing import LARGEST
@@ -101,8 +102,7 @@ def test_a_host_and_two_phones_finish_a_match_through_a_reload_and_a_crash(devic
     assert tv(".sheet img").count() == 0
     for screen, seat in ((tv, None), (ana, 0), (bo, 1)):
         assert_no_hidden_card(screen.messages, match, seat)
-    replay = [sys.executable, "-m", "kachuful_app", "replay", path]
-    assert "Ana" in subprocess.check_output(replay, stdin=subprocess.DEVNULL, text=True)
+    assert "Ana" in kachuful("replay", path)
 
     tv.page.reload()
     tv.tap("Play again")

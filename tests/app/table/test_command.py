@@ -1,5 +1,6 @@
 """`kachuful table` and the server that it starts. The machine's interfaces are mocked."""
 
+import functools
 import http.client
 import socket
 import sys
@@ -8,10 +9,13 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from kachuful_agents import load_bot
 from kachuful_app.cli import main
 from kachuful_app.serving import listening
 from kachuful_app.table import server
 from tabling import PATIENCE
+
+load_once = functools.cache(load_bot)
 
 
 def plug_in(monkeypatch, down=(), **interfaces):
@@ -41,6 +45,7 @@ def started(monkeypatch, tmp_path):
         return SimpleNamespace(run=lambda listeners: None)
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("kachuful_app.table.bots.load_bot", load_once)
     monkeypatch.setattr(server, "listen", listen)
     monkeypatch.setattr(server, "make_server", make_server)
     return asked

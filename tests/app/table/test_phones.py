@@ -153,19 +153,26 @@ def test_a_match_is_played_by_keyboard_and_told_to_a_screen_reader(device, table
     assert solo("h1").inner_text() in told
 
 
-def test_the_hand_and_every_name_are_in_sight_upright_and_sideways(store, start):
+def test_the_hand_and_every_name_are_in_sight_upright_and_sideways(store, start, monkeypatch):
+    wordiest = (
+        "This may spoil Priya's 3, and Priya is your nearest rival. It gives up 12.5 points, "
+        "but for the match the two are too close to call: 20% to win, against 20%."
+    )
+    monkeypatch.setattr("kachuful_agents.arena.advice._why", lambda *_: wordiest)
     rooms = [
         store("BBBB", *FAMILY, until=dealers_bid, pick=0, preset="traditional"),
         store("CCCC", *FAMILY, until=lambda s: s.place == (2, 7), preset="traditional"),
+        store("DDDD", *FAMILY, until=dealers_bid, pick=0, schedule=[13]),
     ]
     _, phone = start()
     for room in rooms:
         phone.enter(room.code, mover(room))
         phone.tap("Hint")
-        expect(phone("[data-hint]")).to_be_visible()
+        expect(phone(".advice")).to_contain_text(wordiest)
         for size in (*SIDEWAYS, TV, PHONE):
             phone.resize(size)
-            assert phone.layout_faults(".mine button, .plate, .trick .card, .sheet .name") == []
+            in_sight = ".mine button, .plate, .trick .card, .sheet .name"
+            assert phone.layout_faults(in_sight) == [], size
 
 
 def test_the_largest_hand_is_in_sight_on_every_screen(store, start):
@@ -243,11 +250,13 @@ def test_a_line_that_goes_silent_is_noticed_at_both_ends_and_mended(store, open_
     table = open_table(pace=Pace(1000), ping_seconds=2)
     with contextlib.closing(Relay(table)) as relay:
         phone = device(relay.address)
+        phone.page.clock.install()
         phone.enter("BBBB", "Ana")
         host = table.visit("resume", code="BBBB", token="host")
         relay.silent = True
         host.until(lambda screen: screen["seats"][0]["away"])
         assert host.ask("hand_over", seat=0) == ""
+        phone.page.clock.fast_forward(8000)
         expect(phone("#offline")).to_be_visible()
         relay.silent = False
         expect(phone(".advice")).to_contain_text("A bot is playing for you.")
