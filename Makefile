@@ -57,7 +57,7 @@ firefox:
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[cuda,dev,sb3,web]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[cuda,dev,openspiel,sb3,web]"
 # Tianshou asks for a virtualenv that it never imports, and that would hold filelock back.
 	$(BIN)/python -m pip install --quiet -c constraints.txt --no-deps tianshou
 	touch $@

@@ -13,6 +13,7 @@ from kachuful_agents import Bot, load_bot, regret
 from kachuful_env import BatchEnv, ViewBatch
 
 BUDGETS = (16, 64, 256, 1024)
+HANDS: dict[str, dict[str, object]] = {"1 to 7 cards": {}, "13 cards": {"schedule": [13]}}
 SEED = 1900
 
 
@@ -49,7 +50,7 @@ def network() -> None:
 def moves(bot: Bot, count: int) -> None:
     print("| Hands | Moves timed | Mean | Mean with `values` | Slowest with `values` |")
     print("|---|--:|--:|--:|--:|")
-    for label, rules in {"1 to 7 cards": {}, "13 cards": {"schedule": [13]}}.items():
+    for label, rules in HANDS.items():
         views = positions(rules, count)
         bot.act_with_values(views[:20])  # so that compiling is not timed
         plain = [seconds(bot.act, views[row : row + 1]) for row in range(count)]

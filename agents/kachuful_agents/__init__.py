@@ -16,23 +16,28 @@ from kachuful_agents.bots import (
     Values,
     load_bot,
 )
+from kachuful_agents.exact import Exploitability, Solution, exploitability, solve
 from kachuful_agents.search import sample_deals
 
 __all__ = [
     "Bot",
     "BotError",
     "Evaluation",
+    "Exploitability",
     "Move",
     "Regret",
     "SimpleBot",
+    "Solution",
     "StatefulBot",
     "Tournament",
     "ValueArrays",
     "Values",
     "evaluate",
+    "exploitability",
     "load_bot",
     "regret",
     "sample_deals",
+    "solve",
     "tournament",
 ]
 

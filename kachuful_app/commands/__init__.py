@@ -2,6 +2,7 @@
 
 from kachuful_app.commands import (
     evaluate,
+    exact,
     exploit,
     export,
     play,
@@ -20,12 +21,14 @@ __all__ = ["COMMANDS"]
 COMMANDS = (
     evaluate.evaluate,
     exploit.exploit,
+    exact.exploitability,
     export.export,
     play.play,
     regret.regret,
     replay.replay,
     sb3.sb3,
     serve.serve,
+    exact.solve,
     sweep.sweep,
     table.table,
     tournament.tournament,

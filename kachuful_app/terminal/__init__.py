@@ -5,6 +5,7 @@ from kachuful_app.terminal.display import (
     interval,
     progress_bar,
     show_evaluation,
+    show_gains,
     unit,
     verdict,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "ranking_rows",
     "rules_label",
     "show_evaluation",
+    "show_gains",
     "show_record",
     "show_regret",
     "show_tournament",

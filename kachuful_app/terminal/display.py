@@ -85,3 +85,14 @@ def _line_up_table(result: Evaluation) -> Table:
     for each in result.line_up:
         table.add_row(each.bot, interval(each.margin, each.margin_ci95), each.win_share_text)
     return table
+
+
+def show_gains(title: str, margins: list[float], gains: list[float]) -> None:
+    """A policy's exact exploitability, seat by seat."""
+    table = Table("bids", box=box.SIMPLE_HEAD)
+    for heading in ("its margin", "a best response gains"):
+        table.add_column(heading, justify="right")
+    for place, (margin, gain) in enumerate(zip(margins, gains, strict=True), 1):
+        label = f"{place} of {len(gains)}" + (" (dealer)" if place == len(gains) else "")
+        table.add_row(label, f"{margin:+.6f}", f"{gain:.6f}")
+    console().print(f"{title}: NashConv {sum(gains):.6f} points", table)

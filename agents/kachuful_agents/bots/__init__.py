@@ -7,7 +7,9 @@ from kachuful_agents.bots.base import (
     SimpleBot,
     ValueArrays,
     Values,
+    draws_its_moves,
     moves_of,
+    sample_moves,
     within_legal,
 )
 from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES
@@ -27,6 +29,7 @@ from kachuful_agents.bots.search_bot import (
     SearchBot,
     require_searchable,
 )
+from kachuful_agents.bots.solved_bot import position_key, rules_key, solved_file
 from kachuful_agents.bots.stateful import (
     MatchSeating,
     StatefulBot,
@@ -61,13 +64,18 @@ __all__ = [
     "ValueArrays",
     "Values",
     "ask",
+    "draws_its_moves",
     "fresh_for_seat",
     "load_bot",
     "moves_of",
     "needs_whole_matches",
     "notify_hand_end",
+    "position_key",
     "require_lone_views",
     "require_searchable",
+    "rules_key",
+    "sample_moves",
     "shipped_file",
+    "solved_file",
     "within_legal",
 ]

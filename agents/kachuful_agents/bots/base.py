@@ -199,3 +199,14 @@ def sample_moves(weights: Floats, views: ViewBatch, seed: int) -> Ints:
     totals = weights.cumsum(axis=1, dtype=np.float64)
     moves: Ints = (totals > (fractions * totals[:, -1])[:, None]).argmax(axis=1)
     return moves
+
+
+def draws_its_moves(bot: Bot, views: ViewBatch) -> bool:
+    """Whether a bot ever moves otherwise when these views recur in other deals."""
+    again = views[:]
+    moves = bot.act(views)
+    for nonce in range(1, 33):
+        view_records(again)["nonce"] = nonce
+        if (bot.act(again) != moves).any():
+            return True
+    return False

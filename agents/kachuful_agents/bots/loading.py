@@ -15,6 +15,7 @@ from kachuful_agents.bots.points_bot import PointsBot, StatefulPointsBot
 from kachuful_agents.bots.python_file import python_bot
 from kachuful_agents.bots.random_bot import RandomBot
 from kachuful_agents.bots.search_bot import MasterBot, SearchBot, read_budget, require_searchable
+from kachuful_agents.bots.solved_bot import SolvedBot, is_solved_file
 from kachuful_agents.bots.stateful import StatefulBot
 from kachuful_env.rules import read_seed
 from kachuful_env.support import (
@@ -99,7 +100,8 @@ def load_bot(
     elif name in SHIPPED_BOTS and not colon:
         loaded = OnnxBot(shipped_file(f"{name}.onnx"), temperature, seed)
     else:
-        return OnnxBot(_bot_file(text), temperature, seed)
+        path = _bot_file(text)
+        return SolvedBot(path, seed) if is_solved_file(path) else OnnxBot(path, temperature, seed)
     loaded.name = f"{name}{colon}{argument.strip()}"
     return loaded
 
@@ -135,7 +137,7 @@ def _bot_file(text: str) -> Path:
         if not (path / "bot.onnx").exists():
             raise BotError(f"{text}: holds no bot.onnx; `kachuful export` writes one from a run")
         return path / "bot.onnx"
-    if path is not None and path.suffix.lower() == ".safetensors":
+    if path is not None and path.suffix.lower() == ".safetensors" and not is_solved_file(path):
         command = shlex.join(["kachuful", "export", text, "--out", f"{path.stem}.onnx"])
         raise BotError(f"{text}: is a checkpoint, not a bot file; `{command}` writes one from it")
     if path is not None:
