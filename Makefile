@@ -17,7 +17,7 @@ train: .venv/installed
 test: test-python test-js
 
 test-python: browser firefox .venv/installed-dev
-	$(BIN)/python -m pytest -n 2
+	$(BIN)/python -m pytest -n 2 --dist loadfile
 
 test-js: browser
 	$(NPM) test

@@ -120,7 +120,8 @@ class Search:
         """How much more `move` gets than `other`. If either is untried, both get the budget."""
         moves = np.unique(self._equal[[move, other]])
         if not self._trials.tried[moves].all():
-            self._try(moves, self._budget.deals)
+            for deals in self._budget.rounds():
+                self._try(moves, deals)
         return self._trials.gain(measure, self._equal[move], self._equal[other])
 
     def are_equal(self, move: int, other: int) -> bool:

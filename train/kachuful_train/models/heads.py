@@ -8,13 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_agents.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES
+from kachuful_agents.inference import GAIN
 from kachuful_train.models.layout import Link
 
 _WIDTH = 64
 _CONTESTED = MATCH_FEATURES.index("contested")
 _LOG_ODDS = MATCH_FEATURES.index("log_odds")
-_GAIN = 20.0
-"""About one over the entropy weight, by which logits follow rewards."""
 
 
 class Embeddings(NamedTuple):
@@ -85,7 +84,7 @@ class OutcomeHead(nn.Module):
         points = (points * chances.detach()).sum(-1, True)
         winning = (reward * chances.detach()).sum(-1, True)
         beyond_points = winning - for_moves(match[:, _CONTESTED : _CONTESTED + 1]) * points
-        terms = torch.cat([scores, points * _GAIN, beyond_points * _GAIN], -1)
+        terms = torch.cat([scores, points * GAIN, beyond_points * GAIN], -1)
         return Scored(scores + (for_moves(self.gains(summary)) * terms).sum(-1, True), chances)
 
 

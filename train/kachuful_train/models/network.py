@@ -13,15 +13,13 @@ from kachuful_agents.features import (
     SEAT,
     TABLE,
 )
+from kachuful_agents.inference import POOL_SCALE
 from kachuful_env.engine import MOVES
 from kachuful_train.config import NetworkConfig
 from kachuful_train.features import Padded, Tokens, pool
 from kachuful_train.models.heads import Embeddings, OutcomeHead, Prediction, Scored, WinHead
 from kachuful_train.models.layers import CentredLinear
 from kachuful_train.models.layout import Layout
-
-_POOL_SCALE = 0.25
-"""Keeps a sum over a typical hand or table near the size of one token."""
 
 
 class Block(nn.Module):
@@ -117,12 +115,12 @@ class Network(nn.Module):
         rivals = [stakes.rivals] if stakes else []
         match = [stakes.match, _squashed(stakes.own)] if stakes else []
         seat = self.seat(torch.cat([layout.seats, by_seat, *rivals], -1)).relu_()
-        card = self.card(torch.cat([layout.cards, in_suit * _POOL_SCALE], -1)).relu_()
+        card = self.card(torch.cat([layout.cards, in_suit * POOL_SCALE], -1)).relu_()
         for layer in self.cards:
             card = card + layer(card).relu_()
 
         pooled = [layout.sum_seats(seat), layout.sum_cards(card)]
-        joined = torch.cat([layout.table, *(each * _POOL_SCALE for each in pooled), *match], 1)
+        joined = torch.cat([layout.table, *(each * POOL_SCALE for each in pooled), *match], 1)
         return Embeddings(card, seat, self.trunk(self.table(joined)))
 
     def _score(

@@ -12,7 +12,7 @@ from kachuful_agents.inference.dense import Dense
 from kachuful_env import Match, ViewBatch
 from playing import random_play, random_rules
 
-FIRST_RELEASE = Path(__file__).parents[1] / "samples" / "bot_v1.onnx"
+FIRST_RELEASE = Path(__file__).parents[2] / "samples" / "bot_v1.onnx"
 
 
 @pytest.fixture(scope="module")
