@@ -16,9 +16,10 @@ from kachuful_agents.bots import (
     Bot,
     BotLike,
     load_bot,
+    model_of,
     require_searchable,
 )
-from kachuful_agents.search import Budget, Measure, Model, Search
+from kachuful_agents.search import Budget, Measure, Search
 from kachuful_env import BatchEnv, Rules, View, ViewBatch, load_rules
 from kachuful_env.engine import MAX_HAND, Floats
 from kachuful_env.rules import RulesLike, read_seed
@@ -139,7 +140,7 @@ def regret(
 def _lapse(bot: Bot, position: ViewBatch, budget: Budget, seed: int) -> Lapse | None:
     """One search chooses and another prices, as a choice looks best on the deals that made it."""
     view = position[0]
-    models = [Model(bot.act_with_probabilities)] * view.rules.players
+    models = [model_of(bot)] * view.rules.players
     (move,) = bot.act(position)
     choosing = Search(position, models, budget, seed, for_margin=True)
     better = choosing.choose()

@@ -17,7 +17,7 @@ from kachuful_agents.arena.advice import (
     winning_chances,
 )
 from kachuful_agents.bots import DEFAULT_DEALS, Bot, Move, OnnxBot, SearchBot, moves_of
-from kachuful_agents.search import Budget, Estimate, Measure
+from kachuful_agents.search import Budget, Estimate, Measure, Search
 from kachuful_env import Match, View
 
 _ERRORS = 3
@@ -127,13 +127,18 @@ def judge(decision: Decision, adviser: Adviser) -> Mistake | None:
     view = decision.view
     made = view.move_number(decision.move)
     choosing = adviser.search(view)
-    better = choosing.choose()
-    if choosing.are_equal(better, made):
-        return None
+    # The best move for the match may be a long shot, beside which a hopeless one loses little.
+    for better in dict.fromkeys([choosing.choose(), choosing.best_for_margin()]):
+        if not choosing.are_equal(better, made):
+            mistake = _priced(decision, better, adviser.search(view, again=True))
+            if mistake:
+                return mistake
+    return None
 
-    pricing = adviser.search(view, again=True)
-    if adviser.bot.budget.seconds:  # only choosing watches the clock
-        pricing.choose(thoroughly=True)
+
+def _priced(decision: Decision, better: int, pricing: Search) -> Mistake | None:
+    view = decision.view
+    made = view.move_number(decision.move)
     points, margin, win = (
         pricing.gain(measure, better, made)
         for measure in (Measure.POINTS, Measure.MARGIN, Measure.WIN)

@@ -27,6 +27,7 @@ from kachuful_agents.bots.search_bot import (
     DEFAULT_DEALS,
     MAX_SEARCH_DEALS,
     SearchBot,
+    model_of,
     require_searchable,
 )
 from kachuful_agents.bots.solved_bot import position_key, rules_key, solved_file
@@ -67,6 +68,7 @@ __all__ = [
     "draws_its_moves",
     "fresh_for_seat",
     "load_bot",
+    "model_of",
     "moves_of",
     "needs_whole_matches",
     "notify_hand_end",

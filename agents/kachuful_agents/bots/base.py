@@ -75,6 +75,9 @@ class Move:
 class Bot(ABC):
     """A player of any batch of views. Subclass `SimpleBot` to think about one view at a time."""
 
+    draws_moves = False
+    """Whether its move in a view differs from deal to deal. Search must know that to model it."""
+
     @property
     def name(self) -> str:
         """What tables and messages call this bot."""
@@ -203,6 +206,8 @@ def sample_moves(weights: Floats, views: ViewBatch, seed: int) -> Ints:
 
 def draws_its_moves(bot: Bot, views: ViewBatch) -> bool:
     """Whether a bot ever moves otherwise when these views recur in other deals."""
+    if bot.draws_moves:
+        return True
     again = views[:]
     moves = bot.act(views)
     for nonce in range(1, 33):

@@ -32,6 +32,8 @@ from kachuful_env.support import (
 SHIPPED_BOTS = ("easy", "medium", "champion")
 BUILT_IN_BOTS = ("random", "heuristic", "montecarlo", *SHIPPED_BOTS, "master")
 
+_POINTS_THEN_BUDGET = r"(?i)^((?:builtin:)?(?:master|search\s*:.+))(:\s*points\s*)(:[-+\d\s.]+s?)$"
+
 BotLike = Bot | str | Path
 
 
@@ -71,6 +73,8 @@ def load_bot(
         raise BotError(f"timeout must be above 0 and at most 86400 seconds, not {timeout}")
     seed = read_seed(seed)
     text = str(bot).strip()
+    # A search on a bot that plays for points plays for points, whichever suffix comes first.
+    text = re.sub(_POINTS_THEN_BUDGET, r"\1\3\2", text) if isinstance(bot, str) else text
     inner, _, suffix = text.rpartition(":")
     if isinstance(bot, str) and inner and _plain_name(suffix) == "points":
         whole = load_bot(inner, seed=seed, temperature=temperature, timeout=timeout)

@@ -38,6 +38,8 @@ MAX_SAMPLES = 100_000
 class MonteCarloBot(Bot):
     """Plays the move with the best margin over `samples` deals, weighted by the bids made."""
 
+    draws_moves = True
+
     def __init__(self, samples: int = DEFAULT_SAMPLES, seed: int = 0) -> None:
         self.samples = samples
         self.seed = seed

@@ -58,6 +58,7 @@ class OnnxBot(Bot):
     def __init__(self, path: Path, temperature: float = 0.0, seed: int = 0) -> None:
         self.name = str(path)
         self.temperature = temperature
+        self.draws_moves = temperature > 0
         self.seed = seed
         try:
             self._content = _read(path)

@@ -15,6 +15,7 @@ class PointsBot(Bot):
     def __init__(self, bot: Bot) -> None:
         self.bot = bot
         self.name = f"{bot.name}:points"
+        self.draws_moves = bot.draws_moves
 
     def act(self, views: ViewBatch) -> Ints:
         return self.bot.act(without_standings(views))

@@ -8,6 +8,8 @@ from kachuful_env.engine import Floats, Ints
 class RandomBot(Bot):
     """Each legal move is as likely as any other."""
 
+    draws_moves = True
+
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
 

@@ -35,6 +35,13 @@ def read_budget(text: str | None) -> Budget:
     return Budget(MAX_SEARCH_DEALS, float(timed[1]))
 
 
+def model_of(bot: Bot) -> Model:
+    """A seat that plays exactly as `bot` does."""
+    if bot.draws_moves:
+        return Model(bot.act_with_probabilities, sharpness=1.0, draws=True)
+    return Model(bot.act_with_probabilities)
+
+
 class SearchBot(Bot):
     """Plays the move that does best on likely deals, with `bot` as its model of every seat."""
 
@@ -70,7 +77,7 @@ class SearchBot(Bot):
         self.bot.close()
 
     def _models(self, players: int, seat: int) -> Sequence[Model]:
-        return [Model(self.bot.act_with_probabilities)] * players
+        return [model_of(self.bot)] * players
 
 
 def require_searchable(bot: Bot) -> None:
@@ -89,15 +96,16 @@ class MasterBot(SearchBot, StatefulBot):
 
     def __init__(self, champion: Bot, budget: Budget, seed: int = 0) -> None:
         super().__init__(champion, budget, seed)
-        heuristic = HeuristicBot().act_with_probabilities
+        exact = model_of(champion)
+        heuristic = model_of(HeuristicBot())
         self._priors = {
-            Model(champion.act_with_probabilities, 1.0, 0.03): 0.3,
-            Model(champion.act_with_probabilities): 0.25,
-            Model(PointsBot(champion).act_with_probabilities): 0.15,
-            Model(champion.act_with_probabilities, 0.5, 0.1): 0.1,
-            Model(heuristic): 0.1,
-            Model(heuristic, slip=0.1): 0.05,
-            Model(RandomBot(seed).act_with_probabilities, slip=1.0): 0.05,
+            exact._replace(sharpness=1.0, slip=0.03): 0.3,
+            exact: 0.25,
+            model_of(PointsBot(champion)): 0.15,
+            exact._replace(sharpness=0.5, slip=0.1): 0.1,
+            heuristic: 0.1,
+            heuristic._replace(slip=0.1): 0.05,
+            model_of(RandomBot(seed)): 0.05,
         }
         self._rivals = Rivals(self._priors)
 
@@ -117,5 +125,5 @@ class MasterBot(SearchBot, StatefulBot):
         self._rivals.watch(ended)
 
     def _models(self, players: int, seat: int) -> Sequence[Model]:
-        own = Model(self.bot.act_with_probabilities)
+        own = model_of(self.bot)
         return [own if each == seat else self._rivals.likeliest(each) for each in range(players)]

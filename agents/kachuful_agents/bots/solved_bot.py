@@ -47,6 +47,8 @@ def is_solved_file(path: Path) -> bool:
 class SolvedBot(Bot):
     """Draws each move from its table, and refuses a view of any other game."""
 
+    draws_moves = True
+
     def __init__(self, path: Path, seed: int = 0) -> None:
         self.name = str(path)
         self.seed = seed

@@ -125,7 +125,7 @@ def _count(rules: Rules, opening: Records, deals: Ints, limit: int) -> int:
 
 
 def _too_large(rules: Rules, deals: int) -> KachufulError:
-    count = f"{deals:,}" if deals < 10**12 else f"over 10^{len(str(deals)) - 1}"
+    count = f"{deals:,}" if deals < 10**12 else f"10^{len(str(deals)) - 1} or more"
     return KachufulError(
         f"the game is too large for exact results: its {count} deals have more than "
         f"{MAX_RESULTS // rules.players:,} ways to be played. Make it smaller with suits, ranks "

@@ -191,7 +191,9 @@ def _add_worth(
 ) -> None:
     """As `OutcomeHead` does: add to each score what the move's likely outcomes are worth."""
     for move in range(len(scores)):
-        possible, paid, worth = outcomes[move, 0], outcomes[move, 1], outcomes[move, 2]
+        possible = outcomes[move, 0]
+        paid = outcomes[move, 1]
+        worth = outcomes[move, 2]
         highest = -np.inf
         for outcome in range(OUTCOMES):
             if possible[outcome]:

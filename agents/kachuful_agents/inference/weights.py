@@ -1,6 +1,7 @@
 """Finding our own network in a bot file, and making sure that it plays as the file's graph does."""
 
 import functools
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -24,7 +25,7 @@ def fast_network(content: bytes, graph: Callable[[ViewBatch], Floats]) -> FastNe
         # A file doesn't say whether it heeds the standings, but its answers do.
         networks = [FastNetwork(layers, norms, standings) for standings in (True, False)]
         answers = [each.probabilities(views) for each in networks]
-    except (KeyError, ValueError):  # other layers, or other widths
+    except (LookupError, ValueError):  # other layers, or other widths
         return None
     expected = graph(views)
     errors = [float(abs(each - expected).max()) for each in answers]
@@ -56,7 +57,7 @@ def _named_weights(content: bytes) -> dict[str, Floats]:
     made_by = {node.output[0]: node for node in graph.node}
     for node in graph.node:
         # It also transposes some weights, and drops their names. Their biases keep theirs.
-        if node.op_type == "Add" and node.input[0].endswith(".bias") and node.input[1] in made_by:
+        if node.op_type == "Add" and re.fullmatch(rf"{_PREFIX}.*\.bias", node.input[0]):
             weight = tensors[made_by[node.input[1]].input[1]]
             tensors[node.input[0].removesuffix("bias") + "weight"] = weight.T
     return {n.removeprefix(_PREFIX): each for n, each in tensors.items() if n.startswith(_PREFIX)}

@@ -53,6 +53,8 @@ class _BotPolicy(Policy):  # type: ignore[misc]
 
 
 class _PolicyBot(Bot):
+    draws_moves = True
+
     def __init__(self, policy: Any, game: Game, seed: int) -> None:
         self.name = type(policy).__name__
         self._policy = policy

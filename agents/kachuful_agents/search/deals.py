@@ -55,12 +55,21 @@ def sample_deals(views: ViewBatch, n: int, *, seed: int = 0) -> Ints:
     slots = records["held"][:, :seats].max(initial=1, where=exists)
 
     cards = np.full((len(views), n, seats, slots), NONE, np.int32)
-    for row, key in enumerate(views.hashes(read_seed(seed))):
-        drawn = draw_deals(views[row : row + 1], n, np.random.default_rng(abs(key)))
+    seed = read_seed(seed)
+    for row in range(len(views)):
+        position = views[row : row + 1]
+        drawn = draw_deals(position, n, generator_for(position, seed))
         cards[row, :, : drawn.shape[1], : drawn.shape[2]] = drawn
     parts = np.stack(np.divmod(cards, 1 << SUIT_SHIFT), axis=-1)
     parts[cards == NONE] = NONE
     return parts
+
+
+def generator_for(position: ViewBatch, seed: int) -> np.random.Generator:
+    """Chance that follows from a view and a seed alone, whichever deal the view came up in."""
+    plain = position[:]
+    view_records(plain)["nonce"] = 0
+    return np.random.default_rng(abs(plain.hashes(seed)[0]))
 
 
 def rivals_of(position: ViewBatch) -> list[int]:

@@ -35,6 +35,8 @@ class Model(NamedTuple):
     surer than they say."""
     slip: float = 0.004
     """Added to the chance of every legal move, so that no move rules a hand out."""
+    draws: bool = False
+    """Whether the policy draws its moves, so that one view may lead to several."""
 
     def chances(self, views: ViewBatch, moves: Ints) -> Floats:
         """The chance that the seat makes each of `moves`; 1 where it has no choice."""

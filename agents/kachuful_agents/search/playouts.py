@@ -34,16 +34,20 @@ class Tables:
     def __len__(self) -> int:
         return len(self._records)
 
-    def play_out(self, models: Sequence[Model]) -> None:
-        """Have each seat's model make its moves. A view that recurs is asked about once."""
-        policies = list(dict.fromkeys(model.policy for model in models))
-        of_seat = np.array([policies.index(model.policy) for model in models])
+    def play_out(self, models: Sequence[Model], nonces: Ints) -> None:
+        """Have each seat's model make its moves. A view that recurs is asked about once.
+
+        `nonces` stand for the deal at each table, which is what a bot's draws depend on.
+        """
+        self._records["nonce"] = nonces
+        policies = [model.policy for model in models]
+        first_alike = np.array([policies.index(policy) for policy in policies])
         while len(rows := self.unfinished()):
-            movers = of_seat[self._records["turn"][rows]]
+            movers = first_alike[self._records["turn"][rows]]
             mover = np.bincount(movers).argmax()
             rows = rows[movers == mover]
             keys = np.empty(len(rows), np.int64)
-            _hash_views(self._records, rows, keys)
+            _hash_views(self._records, rows, models[mover].draws, keys)
             _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
             moves, _ = policies[mover](self.views(rows[first]))
             _play(self._records, rows, np.asarray(moves, np.int64)[inverse])
@@ -80,7 +84,6 @@ class Tables:
 def _lay_out(positions: Records, deals: Ints, moves: Ints, tables: Records) -> None:
     for row, table in enumerate(tables):
         copy_public(positions[0], table)
-        table.nonce = 0  # so that a bot which draws its moves doesn't make its real draws
         for seat in range(table.players):
             for slot in range(table.held[seat]):
                 table.hands[seat, slot] = deals[row, seat, slot]
@@ -88,10 +91,10 @@ def _lay_out(positions: Records, deals: Ints, moves: Ints, tables: Records) -> N
 
 
 @kernel
-def _hash_views(tables: Records, rows: Ints, keys: Ints) -> None:
+def _hash_views(tables: Records, rows: Ints, by_deal: bool, keys: Ints) -> None:
     for index, row in enumerate(rows):
         table = tables[row]
-        key = mix(0, table.play_count)
+        key = mix(table.nonce if by_deal else 0, table.play_count)
         for seat in range(table.players):
             key = mix(key, table.bids[seat])
         for play in range(table.play_count):

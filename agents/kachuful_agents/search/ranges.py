@@ -52,6 +52,10 @@ class Ranges:
         self.weights = np.ones(len(self.deals))
         for seat in self._rivals if self.exhaustive else ():
             self.weights *= self.likelihoods(seat, self.deals[:, seat])
+            self.weights /= self.weights.max()
+
+        self.nonces = np.zeros(len(self.deals), np.int32)
+        """For each deal, what the draws of a bot that draws its moves depend on."""
 
         self._is_roomy = self._chance_of_no_clash() * _TRIES_PER_DEAL > 4
         self._drawn = 0
@@ -75,6 +79,7 @@ class Ranges:
         self.deals = np.concatenate([self.deals, cards])
         self._sources = np.concatenate([self._sources, sources])
         self.weights = np.ones(deals)
+        self.nonces = np.append(self.nonces, rng.integers(1, 1 << 31, count, np.int32))
 
     def overlap(self, count: int) -> float:
         """The chance that two of the first `count` deals took a rival's hand from the same draw."""

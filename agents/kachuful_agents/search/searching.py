@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kachuful_agents.search.certainty import equal_moves, proved_moves
-from kachuful_agents.search.deals import all_deals, draw_deals
+from kachuful_agents.search.deals import all_deals, draw_deals, generator_for
 from kachuful_agents.search.models import Model, probabilities_of, without_standings
 from kachuful_agents.search.ranges import Ranges
 from kachuful_agents.search.trials import Estimate, Measure, Trials
@@ -86,14 +86,14 @@ class Search:
         self._position = position
         self._models = models
         self._budget = budget
-        self._rng = np.random.default_rng(abs(position.hashes(seed)[0]))
+        self._rng = generator_for(position, seed)
         self.to_win = self._view["hands_left"] != NONE and not for_margin
         self.legal = np.flatnonzero(position.legal()[0])
         if not len(self.legal):
             raise ViewError("the view has no move: its match is over, or it is not its turn")
         draw_deals(position, 1, self._rng)  # which refuses a view that no deal fits
         self._equal = equal_moves(position)
-        self._distinct = np.unique(self._equal[self.legal])
+        self._distinct = self._finalists = np.unique(self._equal[self.legal])
 
     def choose(self, thoroughly: bool = False) -> int:
         """The best move. `thoroughly` tries every move on the same deals, and drops none."""
@@ -103,9 +103,14 @@ class Search:
                 break
             self._try(moves, deals)
             moves = moves if thoroughly else self._contenders(moves)
-        best = self._best(moves) if len(moves) > 1 else moves[0]
-        equals = self.legal[self._equal[self.legal] == best]
-        return int(equals[self._probabilities[equals].argmax()])
+        self._finalists = moves
+        return self._likeliest_equal(self._best(moves) if len(moves) > 1 else moves[0])
+
+    def best_for_margin(self) -> int:
+        """After `choose`: the move that it would have made with no thought of winning."""
+        moves = self._finalists
+        best = self._leader(Measure.MARGIN, moves) if len(moves) > 1 else moves[0]
+        return self._likeliest_equal(best)
 
     def means(self, measure: Measure) -> Floats:
         """`[MOVES]`. The moves that `choose` passed over are first tried on a few deals."""
@@ -139,7 +144,9 @@ class Search:
 
     @functools.cached_property
     def _ranges(self) -> Ranges:
-        return Ranges(self._position, self._models, self._every_deal)
+        # Where a seat draws its moves, one playout of each deal would not be the whole truth.
+        is_settled = not any(model.draws for model in self._models)
+        return Ranges(self._position, self._models, self._every_deal if is_settled else None)
 
     @functools.cached_property
     def _trials(self) -> Trials:
@@ -168,6 +175,10 @@ class Search:
         if is_decisive or is_ending or self._every_deal is not None:
             return self._distinct
         return self._distinct[self._prior[self._distinct] > _LEAST_PRIOR]
+
+    def _likeliest_equal(self, best: int) -> int:
+        equals = self.legal[self._equal[self.legal] == best]
+        return int(equals[self._probabilities[equals].argmax()])
 
     def _plays(self, moves: Ints) -> int:
         """The cards that are played in trying these moves on one deal."""

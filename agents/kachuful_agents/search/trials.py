@@ -64,7 +64,7 @@ class Trials:
             move = moves[index[start : start + _TABLES_AT_ONCE]]
             deal = deals[start : start + _TABLES_AT_ONCE]
             tables = Tables(self._position, self._ranges.deals[deal], move)
-            tables.play_out(self._models)
+            tables.play_out(self._models, self._ranges.nonces[deal])
 
             points = tables.points()
             own = points[:, seat]

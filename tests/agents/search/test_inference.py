@@ -8,6 +8,7 @@ import pytest
 
 from kachuful_agents import load_bot
 from kachuful_agents.bots import shipped_file
+from kachuful_agents.inference import fast_network
 from kachuful_agents.inference.dense import Dense
 from kachuful_env import Match, ViewBatch
 from playing import random_play, random_rules
@@ -54,3 +55,13 @@ def test_a_layer_multiplies_matrices_of_any_shape(rows, inputs, width):
     layer = Dense(weight, bias)
     assert layer(x) == pytest.approx(x @ weight.T + bias, abs=1e-4)
     assert layer(x, relu=True) == pytest.approx((x @ weight.T + bias).clip(0), abs=1e-4)
+
+
+@pytest.mark.parametrize("prefix", ["policy.", "policy.network."])
+def test_another_network_with_a_bias_is_not_taken_for_ours(prefix):
+    nodes = [
+        onnx.helper.make_node("Tanh", ["x"], ["y"]),
+        onnx.helper.make_node("Add", [f"{prefix}head.bias", "y"], ["z"]),
+    ]
+    model = onnx.helper.make_model(onnx.helper.make_graph(nodes, "other", [], []))
+    assert fast_network(model.SerializeToString(), None) is None

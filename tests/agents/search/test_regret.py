@@ -1,6 +1,7 @@
 """The points that a bot loses against search."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -61,3 +62,10 @@ def test_the_command_lists_positions_as_text_and_as_views():
 def test_what_would_take_for_ever_is_refused(bot, options, message):
     with refused(message):
         regret(bot, **options)
+
+
+def test_a_bot_that_draws_its_moves_at_an_equilibrium_has_none():
+    solved = Path(__file__).parents[2] / "samples" / "solved_v1.safetensors"
+    rules = {"players": 2, "schedule": [2], "suits": 2, "ranks": 3}
+    result = regret(solved, rules, matches=150, seed=5)
+    assert abs(result.total.points) < max(result.total.ci95, 0.01)

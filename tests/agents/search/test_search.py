@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from kachuful_agents import SimpleBot, evaluate, load_bot
+from kachuful_agents.arena.advice import adviser_of
+from kachuful_agents.arena.review import Decision, judge
 from kachuful_agents.bots import MatchSeating
 from kachuful_agents.search import Budget, Measure, Model, searching
 from kachuful_agents.search.deals import all_deals
@@ -233,3 +235,26 @@ def test_the_last_number_of_a_name_is_the_searchs_own():
 def test_a_search_that_is_misnamed_is_refused(name, message):
     with refused(message):
         load_bot(name)
+
+
+def test_a_view_saved_as_json_is_searched_as_it_was_at_its_table():
+    bot, view = load_bot("search:heuristic:8"), Match(schedule=[5, 1], seed=23).view()
+    assert bot.move(view) == bot.move(view.to_dict())
+
+
+@pytest.mark.parametrize("name", ["search:champion:points:4", "master:points:4", "master:4:points"])
+def test_points_and_a_budget_go_in_either_order(name):
+    assert load_bot(name).move(FAR_BEHIND).values.win is None
+
+
+def test_a_long_history_at_the_largest_table_leaves_some_weight():
+    match = Match(players=16, decks=8, schedule=[26], seed=1)
+    *_, view = itertools.islice(random_play(match), 16 * 27 - 2)
+    assert load_bot("search:heuristic").move(view).values.makes
+
+
+def test_a_review_finds_a_hopeless_bid_though_the_best_one_is_a_long_shot():
+    hand = "9S 10S JS 9D 3H 5H 10H"
+    view = position(0, 3, 7, "spades", hand, [None] * 4, scores=[30, 80, 40, 40], hands_left=0)
+    mistake = judge(Decision(0, 0, View.from_dict(view), 7), adviser_of(load_bot("master:128")))
+    assert mistake.points > 5
