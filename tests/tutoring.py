@@ -41,6 +41,8 @@ class Script:
     def choose(self, thoroughly=False):
         return self._move
 
+    best_for_margin = choose
+
     def means(self, measure):
         return self._means[measure].astype(float)
 
