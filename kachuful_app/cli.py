@@ -13,6 +13,7 @@ import typer
 
 from kachuful_app.commands import COMMANDS
 from kachuful_env import KachufulError
+from kachuful_env.support import warning_once
 
 app = typer.Typer(
     help="Train, measure and serve bots for Kachuful (Oh Hell).",
@@ -50,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     threading.excepthook = lambda failure: logging.error("%s", failure.exc_value)
     try:
         try:
-            with contextlib.redirect_stderr(cast(TextIO, _Progress(sys.stderr))):
+            with contextlib.redirect_stderr(cast(TextIO, _Progress(sys.stderr))), warning_once():
                 app(arguments, prog_name="kachuful")
         finally:
             print(end="", flush=True)

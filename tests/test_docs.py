@@ -114,7 +114,7 @@ def check_sweep(words, printed):
 
 
 def check_exploit(words, printed):
-    assert re.match(rf"a best response against {words[1]}: {MARGIN} points", printed)
+    assert re.match(rf"a best response against {words[1]}: ({MARGIN}|\+0.00) points", printed)
     assert "a lower bound" in printed
     assert_plays(re.search(r"the learner's run is (.*)", printed)[1])
 

@@ -41,10 +41,12 @@ def evaluate(
     """Measure one bot against copies of another, or a mixed line-up, on duplicate deals."""
     by = read_measure(by)
     with contextlib.ExitStack() as stack:
-        first, *rest = (
-            stack.enter_context(kachuful_agents.load_bot(name, timeout=timeout))
-            for name in (bot, opponent, *(others or ()))
-        )
+        names = (bot, opponent, *(others or ()))
+        loaded = {
+            name: stack.enter_context(kachuful_agents.load_bot(name, timeout=timeout))
+            for name in dict.fromkeys(names)
+        }
+        first, *rest = (loaded[name] for name in names)
         progress = stack.enter_context(progress_bar("playing"))
         result = kachuful_agents.evaluate(
             first, rest, rules, deals=deals, seed=seed, progress=progress, record=record

@@ -35,11 +35,11 @@ def cross_table(robin: RoundRobin) -> Figure:
     margins = np.full((len(bots), len(bots)), np.nan)
     leads = {pair: cell.lead(robin.by) for pair, cell in robin.cross_table.items()}
     reach = max(abs(lead) for lead, _ in leads.values()) or 1
-    for pair, (lead, half_width) in leads.items():
+    for pair, (lead, _) in leads.items():
         row, column = map(bots.index, pair)
         margins[row, column] = lead
         colour = "white" if abs(lead) > 0.6 * reach else "black"
-        text = f"{lead:+.2f}\n± {half_width:.2f}"
+        text = robin.cross_table[pair].lead_text(robin.by).replace(" ", "\n", 1)
         axes.text(column, row, text, ha="center", va="center", color=colour)
     shades = colormaps["RdBu"].with_extremes(bad="#e6e6e6")
     axes.imshow(margins, shades, vmin=-1.15 * reach, vmax=1.15 * reach, aspect="auto")

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from kachuful_agents.arena import win_lead_text
 from kachuful_app.reports.plots import STYLE
 from kachuful_app.reports.spreadsheets import as_csv
 from kachuful_app.terminal import printable, unit
@@ -18,22 +19,25 @@ from kachuful_app.terminal import printable, unit
 if TYPE_CHECKING:  # a tournament's report needs no torch
     from kachuful_train import Variant
 
+_ROUNDING = 1e-9
+
 
 def sweep_table(variants: Sequence["Variant"]) -> str:
     """Markdown, padded so that it reads in a terminal too."""
     first = variants[0]
     lead = "wins" if first.by == "win" else "margin"
     rows = [("variant", lead, "gain over the first", "decisions", "each seed")]
-    for each in variants:
-        name = printable(each.name).replace("|", r"\|")
+    for place, each in enumerate(variants):
         gain = ""
         if reason := each.unlike(first):
             gain = f"none: {reason}"
+        elif same := next(filter(each.repeats, variants[:place]), None):
+            gain = f"as {_cell(same.name)}: the setting had no effect"
         elif each is not first:
             gain = _interval(*each.gain_over(first))
         seeds = ", ".join("diverged" if math.isnan(m) else f"{m:+.2f}" for m in each.leads)
         spent = f"{each.mean_decisions:,}"
-        rows.append((name, _interval(each.lead, each.lead_ci95), gain, spent, seeds))
+        rows.append((_cell(each.name), _lead(each), gain, spent, seeds))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [" | ".join(map(str.ljust, row, widths)) for row in rows]
     lines.insert(1, " | ".join("-" * width for width in widths))
@@ -66,7 +70,8 @@ def sweep_png(variants: Sequence["Variant"]) -> bytes:
         finals, curves = (figure.add_subplot(1, 2, place) for place in (1, 2))
         for row, each in enumerate(variants):
             colour = f"C{row % 10}"
-            finals.errorbar(each.lead, row, xerr=each.lead_ci95, fmt="o", c=colour, capsize=3)
+            reaches = abs(np.subtract(each.lead_interval, each.lead))[:, None]
+            finals.errorbar(each.lead, row, xerr=reaches, fmt="o", c=colour, capsize=3)
             finals.plot(each.leads, [row] * len(each.seeds), "|", c="black", markersize=5)
             _draw_mean_curve(curves, each, colour)
         label = f"lead over {printable(variants[0].reference)[-40:]} ({unit(variants[0].by)})"
@@ -94,5 +99,19 @@ def _draw_mean_curve(axes: Axes, variant: "Variant", colour: str) -> None:
         axes.fill_between(decisions, *band, color=colour, alpha=0.15, linewidth=0)
 
 
+def _cell(name: str) -> str:
+    return printable(name).replace("|", r"\|")
+
+
+def _lead(variant: "Variant") -> str:
+    if variant.by == "win" and variant.lead_ci95 > _ROUNDING:
+        return win_lead_text(variant.lead, *variant.lead_interval, variant.rules.players)
+    return _interval(variant.lead, variant.lead_ci95)
+
+
 def _interval(mean: float, half_width: float) -> str:
-    return "none" if math.isnan(mean) else f"{mean:+.2f} ± {half_width:.2f}"
+    """Seeds that all agree give no interval."""
+    if math.isnan(mean):
+        return "none"
+    spread = f"± {half_width:.2f}" if half_width > _ROUNDING else "on every seed"
+    return f"{mean:+.2f} {spread}"

@@ -108,10 +108,12 @@ class Bots:
         self.close()
 
     async def _ask(self, level: str, view: View, match: Match) -> int | str:
-        bot, thread = self._bots[level], self._threads[level]
+        bot = self._bots[level]
+        thread = self._threads[level]
         if not isinstance(bot, StatefulBot):
             return (await asyncio.wrap_future(thread.submit(bot.move, view))).value
-        seated, place = self._seated.setdefault(match, {}), (level, view.seat)
+        seated = self._seated.setdefault(match, {})
+        place = (level, view.seat)
         if place not in seated:
             seated[place] = await asyncio.wrap_future(thread.submit(MatchSeating, {view.seat: bot}))
         await self.follow(match)

@@ -11,9 +11,7 @@ from typing import Any
 
 from kachuful_app.table.actions import act
 from kachuful_app.table.bots import Bots
-from kachuful_app.table.hints import Desk, Message, advice_for_page
 from kachuful_app.table.limits import Limits, Pace
-from kachuful_app.table.reviews import review_of
 from kachuful_app.table.room import Room
 from kachuful_app.table.screens import (
     is_hand_ending,
@@ -24,6 +22,7 @@ from kachuful_app.table.screens import (
 )
 from kachuful_app.table.sitting import Sitting
 from kachuful_app.table.storage import Storage
+from kachuful_app.table.teaching import Desk, Message, advice_for_page, review_of
 from kachuful_app.table.wording import NOT_NOW
 from kachuful_env import KachufulError
 

@@ -7,12 +7,11 @@ from pathlib import Path
 import uvicorn
 
 from kachuful_app.http import web_server
-from kachuful_app.serving import EVERY_INTERFACE, LOOPBACK, listen
+from kachuful_app.serving import EVERY_INTERFACE, LOOPBACK, lan_addresses, listen
 from kachuful_app.table.bots import Bots
 from kachuful_app.table.hall import Hall
 from kachuful_app.table.limits import MAX_MESSAGE_BYTES, Pace
 from kachuful_app.table.live import House
-from kachuful_app.table.network import lan_addresses
 from kachuful_app.table.storage import Storage
 from kachuful_app.table.web import make_app
 from kachuful_app.terminal import console

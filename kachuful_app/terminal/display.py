@@ -40,14 +40,19 @@ def unit(by: str, per: str = "match") -> str:
 
 def verdict(result: Evaluation, by: str = "margin") -> str:
     """One line: the lead, its interval, and whether that settles anything."""
+    pair = f"{result.bot} against {result.opponent}"
+    if by == "win" and result.truncated == result.matches:
+        return f"{pair}: no match had a winner"
     low, high = result.lead_interval(by)
-    word = "too close to call" if low or high else "level"
     if low > 0 or high < 0:
         word = "ahead" if low > 0 else "behind"
-    if by == "win" and result.truncated == result.matches:
-        word = "no match had a winner"
-    figure = f"{result.lead_text(by)} {unit(by)}"
-    return f"{result.bot} against {result.opponent}: {figure} ({word})"
+    elif low == high:
+        word = "level"
+    elif result.deal_leads(by).any():
+        word = "too close to call"
+    else:
+        word = "no deal told them apart"
+    return f"{pair}: {result.lead_text(by)} {unit(by)} ({word})"
 
 
 def show_evaluation(result: Evaluation, by: str) -> None:
@@ -56,9 +61,9 @@ def show_evaluation(result: Evaluation, by: str) -> None:
     out.print(verdict(result, by))
     if by == "win":
         out.print(f"margin {interval(result.margin, result.margin_ci95)} points per match")
+    if even := result.deal_finishes.mean() / players:
+        out.print(f"win share {result.win_share_text} (an even share is {even:.1%})")
     out.print(
-        f"win share {result.win_share_text} "
-        f"(an even share is {result.deal_finishes.mean() / players:.1%})\n"
         f"{result.deals:,} deals from each of {players} seats, seed {result.seed}; "
         "± is the 95% interval"
     )

@@ -32,14 +32,16 @@ class TerminalGame:
     def __init__(self, out: Console, record: Record, bots: Mapping[int, Bot], hinter: Bot) -> None:
         self.out = out
         self.hinter = hinter
-        self.match, self.rules = record.match, record.match.rules
+        self.match = record.match
+        self.rules = record.match.rules
         self.labels = seat_labels(record.names)
         (self.seat,) = set(range(self.rules.players)) - set(bots)
         self.seating = MatchSeating({**bots, self.seat: hinter})
 
     def run(self, after_move: Callable[[], None]) -> None:
         """Play to the end, or until the person leaves."""
-        match, out = self.match, self.out
+        match = self.match
+        out = self.out
         out.print(f"Kachuful: {rules_label(self.rules)}", style="bold")
         out.print(_HELP)
         with contextlib.suppress(EOFError, KeyboardInterrupt):
@@ -56,13 +58,18 @@ class TerminalGame:
         out.print(f"--seed {match.seed} deals these cards again.", style="dim")
 
     def _take_turn(self, seat: int) -> None:
-        match, out, labels = self.match, self.out, self.labels
-        before, view = match.hand, match.view()
+        match = self.match
+        out = self.out
+        labels = self.labels
+        before = match.hand
+        view = match.view()
         if all(bid is None for bid in before.bids):
             out.print(Text("\n") + hand_heading(self.rules, before, labels))
         move = self._ask(view) if seat == self.seat else self.seating.move(view).value
         match.move(move)
-        verb = ("bid" if view.bidding else "play") + "s" * (seat != self.seat)
+        verb = "bid" if view.bidding else "play"
+        if seat != self.seat:
+            verb += "s"
         out.print(Text(f"  {labels[seat]} {verb} ") + coloured(self.rules, move))
 
         hand = match.hand if match.hand.number == before.number else match.sheet[-1]
@@ -104,7 +111,8 @@ class TerminalGame:
                     return next(move for move, each in view.move_numbers.items() if each == number)
 
     def _show_position(self, view: View) -> None:
-        out, labels = self.out, self.labels
+        out = self.out
+        labels = self.labels
         out.print()
         if view.bidding:
             total = sum(bid or 0 for bid in view.bids)

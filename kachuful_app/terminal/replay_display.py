@@ -25,7 +25,8 @@ _RANKED = 10
 
 
 def show_record(out: Console, record: Record, number: int, review: Review | None) -> None:
-    match, labels = record.match, seat_labels(record.names)
+    match = record.match
+    labels = seat_labels(record.names)
     out.print(f"Match {number}: {rules_label(match.rules)}", style="bold")
     # A hand with no move yet may not have been in the file, and its cards would be the seed's.
     begun = not match.over and any(bid is not None for bid in match.hand.bids)
@@ -65,7 +66,8 @@ def _summary(review: Review, labels: Sequence[str]) -> Iterator[str | Text]:
 def _hand_lines(
     record: Record, hand: Hand, labels: Sequence[str], review: Review | None
 ) -> Iterator[Text]:
-    rules, seats = record.match.rules, [*hand.bidding_order, *(seat for seat, _ in hand.plays)]
+    rules = record.match.rules
+    seats = [*hand.bidding_order, *(seat for seat, _ in hand.plays)]
 
     def remarks(first: int, count: int) -> Iterator[Text]:
         for place in range(first, first + count):

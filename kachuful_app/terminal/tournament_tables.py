@@ -49,6 +49,9 @@ def cross_table_rows(robin: RoundRobin) -> list[list[str]]:
 
 def verdicts(robin: RoundRobin) -> list[str]:
     """A sentence for each pair of bots that these deals don't separate, and on any cut-off."""
+    cells = robin.cross_table.values()
+    if robin.by == "win" and all(each.truncated == each.matches for each in cells):
+        return ["No match had a winner.", robin.truncation_text]
     sentences = [
         printable(f"{pair.bot} and {pair.opponent} can't be told apart: ")
         + f"{interval(pair.edge, pair.edge_ci95)} {unit(robin.by)}, head to head."

@@ -1,13 +1,12 @@
 """Rewards that a function of the user's own works out from a finished hand."""
 
-import inspect
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kachuful_env.engine import Floats, Ints, Records
-from kachuful_env.support import KachufulError, quoted
+from kachuful_env.support import KachufulError, quoted, require_arguments
 
 RewardFunction = Callable[[Ints, Ints, Ints, Ints], ArrayLike]
 """From bids, tricks, points and totals to rewards, all `[hands, seats]`."""
@@ -21,7 +20,7 @@ def function_rewards(function: RewardFunction, players: Ints, *hands: Ints | Flo
         try:
             given = function(*(each[rows, :size].astype(np.int64) for each in hands))
         except TypeError:
-            _require_four_arguments(function)
+            require_arguments("reward", function, "bids", "tricks", "points", "totals")
             raise
         rewards[rows, :size] = _checked(given, (len(rows), int(size)))
     return rewards
@@ -32,15 +31,6 @@ def last_hand_rewards(function: RewardFunction, scored: Records) -> Floats:
     tables = np.asarray(scored)
     hands = (tables[name] for name in ("bids", "tricks", "points", "scores"))
     return function_rewards(function, tables["players"], *hands)
-
-
-def _require_four_arguments(function: RewardFunction) -> None:
-    try:
-        inspect.signature(function).bind("bids", "tricks", "points", "totals")
-    except (TypeError, ValueError) as error:
-        raise KachufulError(
-            f"reward: the function must take bids, tricks, points and totals ({error})"
-        ) from None
 
 
 def _checked(given: ArrayLike, shape: tuple[int, int]) -> Floats:

@@ -14,9 +14,9 @@ MAX_PAYOFF = 1_000_000
 
 
 def _read_formula(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | None):
+    if isinstance(value, bool) or not isinstance(value, str | int):
         raise KachufulError(f'must be a formula such as "10 + bid", not {quoted(value)}')
-    text = "0" if value is None else str(value)
+    text = str(value)
     read_expression(text)
     return " ".join(text.split())
 

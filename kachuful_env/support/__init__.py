@@ -6,8 +6,10 @@ from kachuful_env.support.errors import (
     ViewError,
     counted,
     quoted,
+    require_arguments,
     times,
     unknown,
+    warning_once,
 )
 from kachuful_env.support.files import expand, locate, read_json_lines, read_text
 from kachuful_env.support.machine import cgroup_limits, cores
@@ -74,11 +76,13 @@ __all__ = [
     "read_json_lines",
     "read_settings",
     "read_text",
+    "require_arguments",
     "shipped_name",
     "sole_writer",
     "tidy_keys",
     "times",
     "unknown",
+    "warning_once",
     "whole_between",
     "write_atomically",
 ]

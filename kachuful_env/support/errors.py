@@ -1,9 +1,12 @@
-"""The errors that bad input raises, and the wording they share."""
+"""The errors and warnings that bad input brings, and the wording they share."""
 
+import contextlib
 import difflib
+import inspect
 import json
+import logging
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 
 class KachufulError(ValueError):
@@ -44,3 +47,31 @@ def unknown(word: object, choices: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(str(word)[:40].lower(), options, n=1, cutoff=0.55)
     hint = f'did you mean "{nearest[0]}"?' if nearest else f"choose from {', '.join(options)}"
     return f"{quoted(word)} is unknown; {hint}"
+
+
+def require_arguments(label: str, function: Callable[..., object], *arguments: str) -> None:
+    """Refuse a user's function that can't be called with one value for each of `arguments`."""
+    try:
+        with contextlib.suppress(ValueError):  # a compiled function may not say what it takes
+            inspect.signature(function).bind(*arguments)
+    except TypeError as error:
+        wanted = " and ".join(filter(None, [", ".join(arguments[:-1]), arguments[-1]]))
+        raise KachufulError(f"{label}: the function must take {wanted} ({error})") from None
+
+
+@contextlib.contextmanager
+def warning_once(*, silent: bool = False) -> Iterator[None]:
+    """A bot may be loaded many times, and each copy would warn of rules that it doesn't know."""
+    logger = logging.getLogger("kachuful")
+    said = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.levelno != logging.WARNING or record.getMessage() not in said
+        said.add(record.getMessage())
+        return new and not silent
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)

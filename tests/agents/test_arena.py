@@ -22,7 +22,9 @@ def test_margin_and_shares_match_hand_worked_numbers():
     """
     rules = {"players": 3, "schedule": [1], "hook": False}
     result = evaluate(Always(1), Always(0), rules, deals=4)
-    assert (result.deals, result.matches, result.margin_ci95) == (4, 12, 0)
+    assert (result.deals, result.matches) == (4, 12)
+    # All four deals agree, and a rarer one could give a margin of 11.
+    assert result.margin_ci95 == pytest.approx((11 + 3) * (1 - 0.025**0.25))
     assert result.margin == result.margin_per_hand == pytest.approx((1 - 5 - 5) / 3)
     assert (result.win_share, result.bids_made) == pytest.approx((1 / 3, 1 / 3))
     assert result.opponent_bids_made == pytest.approx(4 / 6)
@@ -99,8 +101,17 @@ def test_matches_that_are_cut_off_are_counted_and_put_nobody_behind():
     }
     result = evaluate("heuristic", "heuristic", rules, deals=4)
     assert (result.truncated, result.lead("win")) == (12, (0, 0))
-    assert verdict(result, "win").endswith("(no match had a winner)")
+    assert verdict(result, "win").endswith(": no match had a winner")
     assert result.truncation_text.startswith("12 of 12 matches were cut off")
+
+
+@pytest.mark.parametrize("by", ["margin", "win"])
+def test_only_a_bot_against_itself_is_exactly_level(by):
+    itself = evaluate("heuristic", "heuristic", {"schedule": [1]}, deals=5)
+    assert verdict(itself, by).endswith("(level)")
+    other = evaluate("champion", "heuristic", {"schedule": [1]}, deals=5)
+    assert verdict(other, by).endswith("(no deal told them apart)")
+    assert min(other.lead(by)[1], other.win_share_ci95) > 0.3
 
 
 def test_no_win_in_five_deals_leaves_room_for_a_share_of_a_half():

@@ -111,6 +111,11 @@ def test_an_export_spares_a_file_that_another_wrote_since_it_began(kachuful, mon
     assert Path("bot.onnx").read_text() == "the winner"
 
 
+def test_two_bots_on_one_file_warn_once_of_rules_that_it_does_not_know(kachuful, caplog):
+    kachuful("evaluate", "champion:points", "champion", "--must-trump", "--deals", "2")
+    assert sum("was not trained" in line for line in caplog.messages) == 1
+
+
 def test_exploit_keeps_its_run_and_resumes_it(kachuful):
     command = ["exploit", "random", "--deals", "2", *BRIEF]
     assert str(Path("runs", "exploit")) in kachuful(*command, "decisions=1")

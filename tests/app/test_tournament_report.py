@@ -55,8 +55,17 @@ def test_json_csv_and_a_self_contained_report_tell_the_same_results(tmp_path):
 
 def test_the_text_says_which_bots_cannot_be_told_apart():
     text = kachuful("tournament", "montecarlo:2", "MonteCarlo:2", *QUICK)
-    assert "montecarlo:2 and MonteCarlo:2 can't be told apart: +0.00 ± 0.00" in text
+    assert "montecarlo:2 and MonteCarlo:2 can't be told apart: +0.00 ± " in text
+    assert "± 0.00" not in text
     assert text.count("1=") == 2
+
+
+def test_a_tournament_by_wins_says_when_no_match_had_a_winner():
+    rules = "--players", "2", "--schedule", "[1]", "--target-score", "1000000"
+    text = kachuful("tournament", "random", "heuristic", *rules, "--deals", "2", "--by", "win")
+    assert "No match had a winner." in text
+    assert text.count("no winner") == 2
+    assert "± 0.00" not in text
 
 
 def test_earlier_results_are_never_overwritten(tmp_path):

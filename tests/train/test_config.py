@@ -49,6 +49,9 @@ def test_a_config_saved_by_windows_and_typed_loosely_reads_like_a_clean_one(tmp_
         ("version: 2", "format version 2 is newer"),
         ("mix: [{vary: {players: [3, 17]}}]", "mix.0: players: should be less than or equal to 16"),
         ("opponents: {bots: heuristic}", "bots and a bot_share above 0 go together"),
+        ("extends:", "mine.yaml: extends: must name a config, not null"),
+        ("extends: quik", 'mine.yaml: extends: config "quik" is unknown; did you mean "quick"?'),
+        ("rules: {scoring: {if_made: null}}", "if_made: must be a formula"),
         ("", "is empty"),
     ],
 )

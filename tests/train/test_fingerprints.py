@@ -3,6 +3,7 @@
 import random
 import shutil
 
+import numpy as np
 import pytest
 
 from contract import SAMPLE
@@ -28,14 +29,22 @@ class Remembering(StatefulBot):
 
 class Fickle(SimpleBot):
     def __init__(self):
-        self.chance = random.Random(0)
+        self.chance = random.Random(1)
 
     def choose(self, view):
         return self.chance.choice(view.legal_moves)
 
 
-def digest_of(bot):
-    return Digest({"bot": lambda: bot_answers(bot, RULES)})
+class Choosing(SimpleBot):
+    def __init__(self, choose):
+        self.rule = choose
+
+    def choose(self, view):
+        return self.rule(view)
+
+
+def digest_of(bot, standings=True):
+    return Digest({"bot": lambda: bot_answers(bot, RULES, standings)})
 
 
 @pytest.mark.parametrize(
@@ -55,10 +64,42 @@ def test_a_bot_that_moves_by_chance_or_a_run_with_no_digest_is_resumed(tmp_path)
     digest_of(bot).require_same(path)
 
 
+def test_no_bot_passes_for_another_by_chance_or_by_differing_only_with_the_standings(tmp_path):
+    bots = [
+        Fickle(),
+        Choosing(lambda view: random.choice(view.legal_moves)),
+        Choosing(lambda view: view.legal_moves[0]),
+        Choosing(lambda view: view.legal_moves[-1 if any(view.scores or ()) else 0]),
+    ]
+    path = tmp_path / DIGEST_NAME
+    digests = list(map(digest_of, bots))
+    for bot, first in zip(bots, digests, strict=True):
+        first.save(path, keep=False)
+        digest_of(bot).require_same(path)
+        for other in set(digests) - {first}:
+            with refused("its bot is not what it was"):
+                other.require_same(path)
+
+
+def test_a_noisy_reward_is_known_and_the_shared_generators_are_left_alone(tmp_path):
+    def digest(sign):
+        parts = Parts(reward=lambda bids, *_: sign * bids + np.random.random(bids.shape))
+        return start_of(tiny("rules.max_hand=3"), None, parts).digest()
+
+    np.random.seed(5)
+    digest(1).save(tmp_path / DIGEST_NAME, keep=False)
+    assert np.random.random() == np.random.RandomState(5).random()
+    digest(1).require_same(tmp_path / DIGEST_NAME)
+    with refused("its reward function is not"):
+        digest(-1).require_same(tmp_path / DIGEST_NAME)
+
+
 def test_a_released_exploit_knows_its_bot_by_probabilities_as_well_as_moves():
-    digest_of(load_bot(SAMPLE)).require_same(SAMPLES / "exploit_v1.json")
+    digest_of(load_bot(SAMPLE), False).require_same(SAMPLES / "exploit_v1.json")
     with refused("its bot is not what it was"):
-        digest_of(load_bot(SAMPLE, temperature=0.99)).require_same(SAMPLES / "exploit_v1.json")
+        digest_of(load_bot(SAMPLE, temperature=0.99), False).require_same(
+            SAMPLES / "exploit_v1.json"
+        )
 
 
 def test_a_version_1_digest_knows_each_kind_of_part():

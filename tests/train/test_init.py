@@ -36,6 +36,24 @@ def test_a_run_from_a_bot_is_gentle_unless_told_otherwise():
     assert (told.learning_rate.end, told.entropy.start) == (0.1, gentle.entropy.start)
 
 
+def test_a_shipped_configs_schedules_give_way_to_the_gentle_ones_but_a_users_do_not(tmp_path):
+    gentle = begun("init=champion").ppo
+    for name in ("gpu", "champion"):
+        for stage in load_config(name, ["init=champion"]).staged():
+            assert stage.ppo.learning_rate == gentle.learning_rate
+            assert stage.ppo.entropy == gentle.entropy
+    assert load_config("gpu").ppo.learning_rate.start == 2.5e-3
+    (tmp_path / "mine.yaml").write_text("extends: gpu\ninit: champion\nppo: {entropy: 0.5}")
+    mine = load_config(tmp_path / "mine.yaml").ppo
+    assert (mine.learning_rate, mine.entropy.start) == (gentle.learning_rate, 0.5)
+
+
+@pytest.mark.parametrize("name", ["easy", "builtin:medium", "master:4", "heuristic"])
+def test_a_built_in_bot_without_weights_is_named_as_such(name):
+    with refused("this built-in bot has no checkpoint"):
+        begun(f"init={name}")
+
+
 def test_the_default_run_from_the_champion_ends_no_worse_than_it_began(tmp_path):
     sizes = ["decisions=3e4", "evaluation={baselines: [], final_deals: 60}", "workers=1"]
     config = load_config("quick", ["init=champion", *sizes])
@@ -53,7 +71,7 @@ def test_with_no_learning_a_run_from_the_champion_is_level(tmp_path, overrides, 
     assert lines[1].startswith("champion: ")
     assert "wins per 100 matches" in lines[1]  # as the champion gives up points to win
     assert lines[2].startswith("the bot it began as: +0.00")
-    assert f"{unit} (level)" in lines[2] or f"{unit} (too close to call)" in lines[2]
+    assert f"{unit} (level)" in lines[2]
     assert json.loads((tmp_path / "result.json").read_text())["against_start"]["margin"] == 0
 
 
@@ -98,8 +116,13 @@ def test_a_folder_called_easy_is_never_taken_for_ours(own_champion):
         export("easy", "out.onnx")
 
 
-def test_exploit_begins_from_a_bots_own_folder_if_the_champion_is_no_better(own_champion):
+def test_exploit_begins_from_the_champion_whatever_lies_beside_the_bot(own_champion):
     shutil.copy(shipped_file("champion.onnx"), own_champion / "bot.onnx")
     result = exploit(own_champion, deals=2, by="win", overrides=[*BRIEF, "decisions=1"], quiet=True)
-    assert (result.bot, result.init) == ("./champion", "./champion")
-    assert result.start_margin < 0  # the folder's checkpoint is of a barely trained network
+    assert (result.bot, result.init) == ("./champion", "builtin:champion")
+
+
+def test_a_learner_that_ends_behind_leaves_the_lower_bound_at_0(own_champion):
+    options = "--init", "./champion", "--deals", "4", *BRIEF, "decisions=1"
+    printed = kachuful("exploit", "heuristic", *options)
+    assert ": +0.00 points per match, by copying the bot; the learner ended at -" in printed

@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -17,7 +18,7 @@ from kachuful_train.ppo import Parts
 from kachuful_train.run import describe_run, start_of
 from kachuful_train.trainer import DivergedError
 from playing import refused
-from training import ROOT
+from training import ROOT, tiny, untrained
 
 VARY = {"ppo.optimizer": ["soap", "adam"], "ppo.clip": [0.3, 0.1]}
 
@@ -142,7 +143,7 @@ def test_a_sweep_in_which_a_variant_plays_to_win_is_judged_by_wins(tmp_path):
     printed = kachuful(
         "sweep", "--config", "quick", "--vary", "reward=margin,win", "--out", tmp_path
     )
-    assert "| +5.00 ± 0.00 | +5.00 ± 0.00 " in printed
+    assert "| +5.00 on every seed | +5.00 on every seed " in printed
     assert "is in wins per 100 matches" in printed
 
 
@@ -157,6 +158,23 @@ def test_no_gain_is_given_between_unlike_variants(tmp_path, key, values, reason)
     assert f"| none: {reason} " in sweep_table(variants)
     assert f"| {second.decisions[0]:,} " in sweep_table(variants)
     assert math.isnan(float(list(csv.DictReader(sweep_csv(variants).splitlines()))[1]["gain"]))
+
+
+def test_a_lead_in_wins_stays_within_what_a_share_can_be(tmp_path):
+    (variant,) = sweep("quick", tmp_path, overrides=["reward=win"], seeds=2)
+    poor = replace(variant, wins=(-24.58, -19.38))
+    low, high = poor.lead_interval
+    assert -25 <= low < poor.lead < high <= 75
+    assert f"| -21.98 ({low:+.2f} to {high:+.2f}) " in sweep_table([poor])
+
+
+def test_variants_that_end_with_the_same_weights_are_no_finding(tmp_path):
+    variants = sweep("quick", tmp_path, {"ppo.max_gradient_norm": [1, 1000, 2000]}, seeds=2)
+    for variant, blocks in zip(variants, (0, 1, 1), strict=True):
+        for run in variant.runs:
+            untrained(tiny(f"network.blocks={blocks}"), run)
+    assert sweep_table(variants).count("the setting had no effect") == 1
+    assert "| none: the setting had no effect " in sweep_table(variants[1:])
 
 
 def test_a_value_may_hold_commas_within_brackets(trained, tmp_path):

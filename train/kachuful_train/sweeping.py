@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from kachuful_agents.arena import half_width
+from kachuful_agents.arena import half_width, share_interval
 from kachuful_env import KachufulError, Rules
 from kachuful_env.envs import RewardFunction
-from kachuful_env.support import BUILT_IN, as_name, expand, locate, whole_between
+from kachuful_env.support import BUILT_IN, as_name, expand, locate, warning_once, whole_between
 from kachuful_train.config import (
     Config,
     as_text,
@@ -31,6 +31,7 @@ from kachuful_train.run import (
     CHECKPOINT_NAME,
     CONFIG_NAME,
     DIGEST_NAME,
+    Checkpoint,
     OnMetrics,
     Start,
     StoredResult,
@@ -38,7 +39,7 @@ from kachuful_train.run import (
     progress_console,
     read_result,
     start_of,
-    warning_once,
+    weight_answers,
 )
 from kachuful_train.trainer import DivergedError, train
 
@@ -88,6 +89,16 @@ class Variant:
         return half_width(self.leads)
 
     @property
+    def lead_interval(self) -> tuple[float, float]:
+        """The ends of the 95% interval of `lead`, which in wins stay within what a share can be."""
+        even = 100 / self.rules.players
+        share = even + self.lead
+        if self.by == "win" and self.lead_ci95 > min(share, 100 - share):
+            low, high = share_interval(np.add(self.wins, even) / 100)
+            return 100 * low - even, 100 * high - even
+        return self.lead - self.lead_ci95, self.lead + self.lead_ci95
+
+    @property
     def mean_decisions(self) -> int:
         """Of the runs that finished."""
         return round(np.mean([each for each in self.decisions if each] or [0]))
@@ -108,7 +119,14 @@ class Variant:
         fewer, more = sorted([self.mean_decisions, other.mean_decisions])
         if self.budget == other.budget and 0 < fewer < more * (1 - _BUDGET_TOLERANCE):
             return "unequal decisions"
-        return None
+        return "the setting had no effect" if self.repeats(other) else None
+
+    def repeats(self, other: "Variant") -> bool:
+        """Whether it is another variant that ended with the same weights on every seed."""
+        if self.name == other.name or self.margins != other.margins:
+            return False
+        weights = list(map(_weights, self.runs))
+        return None not in weights and weights == list(map(_weights, other.runs))
 
     def gain_over(self, other: "Variant") -> tuple[float, float]:
         """The mean difference in `leads`, seed by seed, and the half-width of its interval."""
@@ -116,6 +134,12 @@ class Variant:
             raise KachufulError(f"{self.name} can't be compared with {other.name}: {reason}")
         gains = np.subtract(self.leads, other.leads)
         return float(gains.mean()), half_width(gains)
+
+
+def _weights(run: Path) -> object:
+    """Their hash; None if the checkpoint has been deleted."""
+    path = locate(run / CHECKPOINT_NAME)
+    return path and weight_answers(Checkpoint.load(path).part("model"))
 
 
 def sweep(

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from kachuful_env import KachufulError
 from kachuful_env.envs import RewardFunction
-from kachuful_env.support import expand
+from kachuful_env.support import expand, require_arguments, warning_once
 from kachuful_train.config import Config, as_text, load_config, require_effect
 from kachuful_train.distributed import RankLostError, World, torchrun_rank, uses_cuda, world_for
 from kachuful_train.exporting import export
@@ -38,7 +38,6 @@ from kachuful_train.run import (
     learn,
     progress_console,
     start_of,
-    warning_once,
     write_result,
 )
 from kachuful_train.trial import try_saving
@@ -80,6 +79,8 @@ def train(
     """
     config = config if isinstance(config, Config) else load_config(config)
     parts = Parts(network, reward, losses or {}, targets or {})
+    if on_metrics is not None:
+        require_arguments("on_metrics", on_metrics, "the metrics")
     if torchrun_rank():
         with world_for(config, functools.partial(_follow, config, parts)) as world:
             _follow(config, parts, world)

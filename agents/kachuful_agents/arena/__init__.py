@@ -2,7 +2,7 @@
 
 from kachuful_agents.arena.advice import HINT_BOT, Advice, Adviser, adviser_of, percent
 from kachuful_agents.arena.duplicate import MAX_DEALS, evaluate
-from kachuful_agents.arena.intervals import half_width
+from kachuful_agents.arena.intervals import half_width, share_interval, win_lead_text
 from kachuful_agents.arena.lapses import Lapse, Regret, regret
 from kachuful_agents.arena.review import (
     Mistake,
@@ -46,6 +46,8 @@ __all__ = [
     "read_measure",
     "regret",
     "review_match",
+    "share_interval",
     "tournament",
     "win_chances",
+    "win_lead_text",
 ]

@@ -15,7 +15,7 @@ from kachuful_env import BatchEnv, KachufulError, Record, Rules, load_rules
 from kachuful_env.engine import Ints
 from kachuful_env.matches import MAX_NAME_LENGTH
 from kachuful_env.rules import RulesLike, read_seed
-from kachuful_env.support import expand, new_file, whole_between
+from kachuful_env.support import expand, new_file, warning_once, whole_between
 
 MAX_DEALS = 10_000_000
 _TABLES = 2048
@@ -48,14 +48,15 @@ def evaluate(
             f"a table of {rules.players} players seats 1 to {rules.players - 1} opponents, "
             f"not {len(listed)}"
         )
-    with contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack, warning_once():
         bots = [
             each if isinstance(each, Bot) else stack.enter_context(load_bot(each))
             for each in (bot, *listed)
         ]
         file = None if record is None else stack.enter_context(new_file(expand(record)))
         tally = play_deals(bots, rules, seed, range(deals), progress, file)
-        return tally.result([each.name for each in bots], rules, seed)
+        itself = all(each is bot if isinstance(each, Bot) else each == bot for each in listed)
+        return tally.result([each.name for each in bots], rules, seed, itself)
 
 
 def play_deals(

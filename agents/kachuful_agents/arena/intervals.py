@@ -1,24 +1,27 @@
 """The 95% intervals of a mean and of a share. SciPy is slow to import, so that waits for a use."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 _TAIL = 0.025
 
 
-def half_width(samples: ArrayLike, comparisons: int = 1, span: float = 0) -> float:
+def half_width(samples: ArrayLike, comparisons: int = 1, bound: float | None = None) -> float:
     """Half of Student's 95% interval for the mean of two or more independent samples.
 
     It is widened, after Bonferroni, so that this many `comparisons` all hold at 95% together.
-    Samples that can lie `span` apart, and that all agree on a lead, leave room for a rarer value.
+    Samples that lie within `bound` of 0, and that all agree, leave room for a rarer value.
     """
     from scipy.special import stdtrit
 
     samples = np.asarray(samples, np.float64)
-    if span and samples[0] and _all_agree(samples):
-        return span * _unseen_share(len(samples), _TAIL / comparisons)
+    farthest = math.inf if bound is None else bound + abs(float(samples.mean()))
+    if bound is not None and _all_agree(samples):
+        return farthest * _unseen_share(len(samples), _TAIL / comparisons)
     t = stdtrit(len(samples) - 1, 1 - _TAIL / comparisons)
-    return float(t * samples.std(ddof=1) / np.sqrt(len(samples)))
+    return min(float(t * samples.std(ddof=1) / np.sqrt(len(samples))), farthest)
 
 
 def share_interval(samples: ArrayLike) -> tuple[float, float]:
@@ -38,6 +41,15 @@ def share_interval(samples: ArrayLike) -> tuple[float, float]:
     won = share * trials
     lost = trials - won
     return float(betaincinv(won, lost + 1, _TAIL)), float(betaincinv(won + 1, lost, 1 - _TAIL))
+
+
+def win_lead_text(lead: float, low: float, high: float, players: int) -> str:
+    """Wins per 100 above an even share: with ± unless that would pass what a share can be."""
+    reach = max(lead - low, high - lead)
+    share = 100 / players + lead
+    if reach <= min(share, 100 - share):
+        return f"{lead:+.2f} ± {reach:.2f}"
+    return f"{lead:+.2f} ({low:+.2f} to {high:+.2f})"
 
 
 def _all_agree(samples: np.ndarray) -> bool:

@@ -17,8 +17,8 @@ from kachuful_env.support import html_table
 TOURNAMENT_VERSION = 2
 OVERALL_SPAN = "100 points of spread"
 """What margins are counted per, over rule sets whose scorings differ in size."""
-_EDGE_RANGES = {"margin": 0, "win": 100}
-"""How far apart two deals' edges can lie, where that is bounded."""
+_WIN_BOUND = 50
+"""How far from 0 an edge in wins can lie."""
 _RANKING_HEADINGS = ("rank", "bot", "mean edge")
 
 
@@ -89,6 +89,8 @@ class RoundRobin:
     """What the scores and edges measure: `margin` or `win`."""
     _overall_scores: Floats = field(repr=False, compare=False)
     """`[bots, deals]`, with margins per hand as a percentage of their spread."""
+    _overall_bound: float = field(repr=False, compare=False)
+    """How far from 0 those can lie."""
 
     @classmethod
     def _of(
@@ -104,21 +106,22 @@ class RoundRobin:
             (a, b): (table[a, b].deal_leads(by) - table[b, a].deal_leads(by)) / 2 for a, b in table
         }
         scores = np.array([np.mean([edges[a, b] for b in bots if b != a], axis=0) for a in bots])
-        ranking = _ranking(bots, scores, by)
+        bound = _WIN_BOUND if by == "win" else max(cell.deal_bound for cell in table.values())
+        ranking = _ranking(bots, scores, bound)
         pairs = math.comb(len(bots), 2)
         pairings = tuple(
             Pairing(
                 *pair,
                 edge=float(edges[pair].mean()),
-                edge_ci95=half_width(edges[pair], pairs, _EDGE_RANGES[by]),
-                told_apart=_clear(edges[pair], pairs, by),
+                edge_ci95=half_width(edges[pair], pairs, bound),
+                told_apart=_clear(edges[pair], pairs, bound),
             )
             for pair in itertools.combinations([standing.bot for standing in ranking], 2)
         )
         breakdowns = {a: Breakdown._of([tallies[a, b] for b in bots if b != a]) for a in bots}
         hands = np.mean([tallies[pair].hands.sum() / table[pair].matches for pair in table])
-        overall = 100 * scores / hands / _spread(tallies.values()) if by == "margin" else scores
-        return cls(rules, ranking, pairings, table, breakdowns, by, overall)
+        scale = 100 / float(hands) / _spread(tallies.values()) if by == "margin" else 1
+        return cls(rules, ranking, pairings, table, breakdowns, by, scale * scores, scale * bound)
 
     @property
     def truncation_text(self) -> str:
@@ -163,7 +166,8 @@ class Tournament:
     def ranking(self) -> tuple[Standing, ...]:
         """Over all the rule sets, weighted equally however large their scores are."""
         scores = np.mean([each._overall_scores for each in self.rounds], axis=0)
-        return _ranking(self.bots, scores, self.by)
+        bound = float(np.mean([each._overall_bound for each in self.rounds]))
+        return _ranking(self.bots, scores, bound)
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON data."""
@@ -203,18 +207,18 @@ def _spread(tallies: Collection[Tally]) -> float:
     return math.sqrt(squares / hands) / opponents or 1.0
 
 
-def _clear(differences: Floats, pairs: int, by: str) -> bool:
+def _clear(differences: Floats, pairs: int, bound: float) -> bool:
     """Whether the 95% interval of their mean leaves out 0, by more than rounding could."""
-    return bool(abs(differences.mean()) > half_width(differences, pairs, _EDGE_RANGES[by]) + 1e-9)
+    return bool(abs(differences.mean()) > half_width(differences, pairs, bound) + 1e-9)
 
 
-def _ranking(bots: Sequence[str], scores: Floats, by: str) -> tuple[Standing, ...]:
+def _ranking(bots: Sequence[str], scores: Floats, bound: float) -> tuple[Standing, ...]:
     """Rank `[bots, deals]` scores, comparing bots deal by deal since they share the deals."""
     pairs = math.comb(len(bots), 2)
     standings = []
     for bot, own in zip(bots, scores, strict=True):
         higher = [other for other in scores if other.mean() > own.mean()]
-        rank = 1 + sum(_clear(other - own, pairs, by) for other in higher)
-        score_ci95 = half_width(own, pairs, _EDGE_RANGES[by])
+        rank = 1 + sum(_clear(other - own, pairs, 2 * bound) for other in higher)
+        score_ci95 = half_width(own, pairs, bound)
         standings.append(Standing(rank, bot, float(own.mean()), score_ci95))
     return tuple(sorted(standings, key=lambda standing: (standing.rank, -standing.score)))

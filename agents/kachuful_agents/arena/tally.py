@@ -6,10 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from kachuful_agents.arena.intervals import half_width, share_interval
+from kachuful_agents.arena.intervals import half_width, share_interval, win_lead_text
 from kachuful_agents.arena.line_up import MEASURED
 from kachuful_env import BatchEnv, Rules, Step
 from kachuful_env.engine import MAX_HAND, Floats, Ints
+from kachuful_env.rules import payoffs
 from kachuful_env.support import KachufulError, choice, html_table
 
 MEASURES = ("margin", "win")
@@ -90,6 +91,8 @@ class Evaluation(LineUpResult):
     """The share of wins on each deal, likewise."""
     deal_finishes: Floats = field(repr=False, compare=False)
     """The share of each deal's matches that had a winner."""
+    deal_bound: float = field(repr=False, compare=False)
+    """How far from 0 the margin on a deal can lie; 0 for a bot against itself."""
     line_up: tuple[LineUpResult, ...]
     """Against several opponents: `bot`, and then each of them."""
 
@@ -106,7 +109,7 @@ class Evaluation(LineUpResult):
         if read_measure(by) == "margin":
             return self.margin - self.margin_ci95, self.margin + self.margin_ci95
         even = 1 / self.rules.players
-        low, high = _share_ends(even + self.deal_leads(by) / 100, self.deal_margins)
+        low, high = _share_ends(even + self.deal_leads(by) / 100, self.deal_bound)
         return round(100 * (low - even), 10), round(100 * (high - even), 10)
 
     def lead(self, by: str) -> tuple[float, float]:
@@ -120,10 +123,11 @@ class Evaluation(LineUpResult):
     def lead_text(self, by: str) -> str:
         """With ± unless that would pass what a share can be, and then with the interval's ends."""
         lead, reach = self.lead(by)
-        share = 100 / self.rules.players + lead
-        if read_measure(by) == "margin" or reach <= min(share, 100 - share):
+        if read_measure(by) == "margin":
             return f"{lead:+.2f} ± {reach:.2f}"
-        return "{:+.2f} ({:+.2f} to {:+.2f})".format(lead, *self.lead_interval(by))
+        if self.truncated == self.matches:
+            return "no winner"
+        return win_lead_text(lead, *self.lead_interval(by), self.rules.players)
 
     @property
     def truncation_text(self) -> str:
@@ -212,14 +216,22 @@ class Tally:
             vars(self)[name] += getattr(later, name)
         return self
 
-    def result(self, bots: Sequence[str], rules: Rules, seed: int) -> Evaluation:
+    def result(
+        self, bots: Sequence[str], rules: Rules, seed: int, itself: bool = False
+    ) -> Evaluation:
+        """With `itself`, one bot held every seat. If no deal gave it a margin, that is exact."""
         opponents = self.players - 1
         hands = self.hands.sum()
         margins = np.concatenate(self.deal_margins).T
         wins = np.concatenate(self.deal_wins).T / self.players
         finishes = np.concatenate(self.deal_finishes)
+        sizes = np.flatnonzero(self.hands).tolist()
+        widest = sum(self.hands[size] * np.ptp(payoffs(rules, size)) for size in sizes)
+        bound = (
+            0.0 if itself and not margins.any() else float(widest / margins.shape[1] / self.players)
+        )
         line_up = tuple(
-            _line(bot, margins[place], wins[place], self.players * opponents)
+            _line(bot, margins[place], wins[place], self.players * opponents, bound)
             for place, bot in enumerate(bots)
         )
         return Evaluation(
@@ -237,6 +249,7 @@ class Tally:
             deal_margins=margins[MEASURED] / self.players / opponents,
             deal_wins=wins[MEASURED],
             deal_finishes=finishes,
+            deal_bound=bound,
             by_hand_size=tuple(
                 HandSizeResult(
                     hand_size=size,
@@ -250,13 +263,15 @@ class Tally:
         )
 
 
-def _line(bot: str, whole_margins: Floats, wins: Floats, divisor: int) -> LineUpResult:
+def _line(
+    bot: str, whole_margins: Floats, wins: Floats, divisor: int, bound: float
+) -> LineUpResult:
     share = float(wins.mean())
-    low, high = _share_ends(wins, whole_margins)
+    low, high = _share_ends(wins, bound)
     return LineUpResult(
         bot=bot,
         margin=float(whole_margins.mean() / divisor),
-        margin_ci95=half_width(whole_margins) / divisor,
+        margin_ci95=half_width(whole_margins, bound=bound * divisor) / divisor,
         win_share=share,
         win_share_ci95=max(share - low, high - share),
         win_share_low=low,
@@ -264,8 +279,8 @@ def _line(bot: str, whole_margins: Floats, wins: Floats, divisor: int) -> LineUp
     )
 
 
-def _share_ends(shares: Floats, margins: Floats) -> tuple[float, float]:
-    """A bot among its copies has the same share and no margin in every deal, and that is exact."""
-    if not margins.any() and np.ptp(shares) < 1e-9:
+def _share_ends(shares: Floats, bound: float) -> tuple[float, float]:
+    """Where no margin is possible, the share is exact."""
+    if not bound and np.ptp(shares) < 1e-9:
         return float(shares.mean()), float(shares.mean())
     return share_interval(shares)

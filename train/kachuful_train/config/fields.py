@@ -20,7 +20,7 @@ Reward = Annotated[str, one_of("margin", "points", "win", "function")]
 Width = Annotated[Whole, Field(ge=4, le=2048)]
 _Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
 
-_GENTLE = {
+GENTLE = {
     "learning_rate": {"start": 5e-5, "end": 0},
     "entropy": {"start": 0.006, "end": 0.006},
 }
@@ -323,7 +323,7 @@ class Config(Settings):
             given = given.model_dump(exclude_unset=True)
         if fields.get("init") is None or not isinstance(given, dict):
             return fields
-        gentle = {name: Schedule.parse(schedule) for name, schedule in _GENTLE.items()}
+        gentle = {name: Schedule.parse(schedule) for name, schedule in GENTLE.items()}
         return fields | {"ppo": _over(gentle, tidy_keys(given))}
 
     @model_validator(mode="before")

@@ -1,6 +1,7 @@
 """Finding a config, reading it, and applying `section.key=value` overrides."""
 
 import copy
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
 from pathlib import Path
@@ -18,7 +19,7 @@ from kachuful_env.support import (
     tidy_keys,
     unknown,
 )
-from kachuful_train.config.fields import Config, Schedule, as_text
+from kachuful_train.config.fields import GENTLE, Config, Schedule, as_text
 
 MAX_EXTENDS = 8
 
@@ -31,7 +32,19 @@ def shipped_configs() -> dict[str, Path]:
 
 def read_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
     """The unvalidated settings of a file, a shipped config or a mapping, with overrides applied."""
-    data = copy.deepcopy(dict(source)) if isinstance(source, Mapping) else _read_file(_find(source))
+    overrides = list(overrides)
+    data = _read(source, overrides, gentle=False)
+    return _read(source, overrides, gentle=True) if tidy_keys(data).get("init") else data
+
+
+def _read(
+    source: str | Path | Mapping[str, Any], overrides: list[str], gentle: bool
+) -> dict[str, Any]:
+    data = (
+        copy.deepcopy(dict(source))
+        if isinstance(source, Mapping)
+        else _read_file(_find(source), gentle)
+    )
     for override in overrides:
         key, equals, text = override.partition("=")
         if not equals or not key.strip():
@@ -46,15 +59,28 @@ def load_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
     return Config.parse(read_config(source, overrides), label)
 
 
-def _read_file(path: Path, depth: int = 0) -> dict[str, Any]:
-    """A file's settings, as overrides of the config that it `extends`."""
+def _read_file(path: Path, gentle: bool, depth: int = 0) -> dict[str, Any]:
+    """A file's settings, as overrides of the config that it `extends`.
+
+    With `gentle`, a shipped config loses its schedules, which would undo a trained bot.
+    """
     data = read_settings(path)
+    if gentle and any(map(path.samefile, shipped_configs().values())):
+        for section, name in itertools.product([data, *data.get("stages", [])], GENTLE):
+            section.get("ppo", {}).pop(name, None)
     _anchor_files(data, path)
     if not (keys := [key for key in data if as_name(key) == "extends"]):
         return data
     if depth == MAX_EXTENDS:
         raise KachufulError(f"{path}: extends: leads in a circle, or through over {depth} files")
-    merged = _read_file(_find(str(data.pop(keys[0]))), depth + 1)
+    base = data.pop(keys[0])
+    if not isinstance(base, str) or not base.strip():
+        raise KachufulError(f"{path}: extends: must name a config, not {quoted(base)}")
+    try:
+        found = _find(base)
+    except KachufulError as error:
+        raise KachufulError(f"{path}: extends: {error}") from None
+    merged = _read_file(found, gentle, depth + 1)
     own = tidy_keys(data)
     # Its own stages come last, so that its other fields change only stages that it inherits.
     for name in sorted(own, key=lambda name: name == "stages"):

@@ -33,13 +33,13 @@ from kachuful_train.features.words import traced, traced_features
 class Features(nn.Module):
     """Describes views whose seats are to move as `tokens_of` does, on the CPU."""
 
-    def __init__(self, stakes: bool = False, standings: bool = False) -> None:
+    def __init__(self, reads_stakes: bool = False, standings: bool = False) -> None:
         super().__init__()
-        self.stakes = stakes
+        self.reads_stakes = reads_stakes
         self.standings = standings
 
     def forward(self, arrays: Arrays) -> Padded:
-        position = Position(arrays, relative=self.stakes)
+        position = Position(arrays, relative=self.reads_stakes)
         tricks = position.tricks
         table = position.table()
         seats = Sheet(table, position.seats())
@@ -52,7 +52,9 @@ class Features(nn.Module):
         of_plays = traced_features(play_features, plays.shared, plays.own)
         of_bids = traced_features(bid_features, bids.shared, bids.own)
         groups = _void_groups(seats)
-        stakes = stakes_of(position, table, seats, bids, self.standings) if self.stakes else None
+        stakes = None
+        if self.reads_stakes:
+            stakes = stakes_of(position, table, seats, bids, self.standings)
         cards = Sheet(table, position.cards(seats.tensor(*groups.values()), *groups))
         of_cards = traced_features(card_features, cards.shared, cards.own)
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from kachuful_agents import Bot
 from kachuful_env import BatchEnv, KachufulError, ViewBatch
 from kachuful_env.engine import MOVES, Floats, Ints
+from kachuful_env.support import require_arguments
 from kachuful_train.config import NetworkConfig
 from kachuful_train.features import Tokens, tokens_of
 from kachuful_train.models.critic import Critic, ViewCritic
@@ -27,6 +28,12 @@ class Model(nn.Module):
         self, config: NetworkConfig, network: NetworkFactory | None = None, to_win: bool = False
     ) -> None:
         super().__init__()
+        if isinstance(network, nn.Module):
+            raise KachufulError(
+                f"network= takes what makes a module, so pass {type(network).__name__} uncalled"
+            )
+        if network is not None:
+            require_arguments("network", network, "a NetworkConfig")
         self.reads_stakes = config.stakes
         self.to_win = to_win
         self.has_own_network = network not in (None, Network)

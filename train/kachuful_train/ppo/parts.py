@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kachuful_env import KachufulError
 from kachuful_env.envs import RewardFunction
-from kachuful_env.support import quoted
+from kachuful_env.support import quoted, require_arguments
 from kachuful_train.models import NetworkFactory
 from kachuful_train.ppo.losses import Loss
 from kachuful_train.ppo.targets import Target
@@ -30,19 +30,20 @@ class Parts:
             raise KachufulError(
                 f"reward= takes a function; {quoted(self.reward)} goes in the config"
             )
-        _require_named_functions("losses", self.losses)
-        _require_named_functions("targets", self.targets)
+        _require_named_functions("losses", self.losses, "a Minibatch")
+        _require_named_functions("targets", self.targets, "the Decisions")
         for name in self.losses.keys() & _OUR_LOSSES:
             raise KachufulError(f"losses: {quoted(name)} is one of ours; choose another name")
         if self.targets and not self.losses:
             raise KachufulError("targets: can't take effect, since no `losses` are given")
 
 
-def _require_named_functions(argument: str, functions: object) -> None:
+def _require_named_functions(argument: str, functions: object, takes: str) -> None:
     if not isinstance(functions, Mapping) or not all(map(callable, functions.values())):
         raise KachufulError(f'{argument}= takes functions by name, as in {{"mine": function}}')
-    for name in functions:
+    for name, function in functions.items():
         if not isinstance(name, str) or not _NAME.fullmatch(name):
             raise KachufulError(
                 f"{argument}: {quoted(name)} must be lower-case words joined by underscores"
             )
+        require_arguments(f"{argument}: {quoted(name)}", function, takes)

@@ -7,7 +7,7 @@ from kachuful_train.run.checkpoint import (
     Progress,
     kept_name,
 )
-from kachuful_train.run.digest import DIGEST_NAME, Digest, bot_answers
+from kachuful_train.run.digest import DIGEST_NAME, Digest, bot_answers, weight_answers
 from kachuful_train.run.folder import (
     BOT_NAME,
     CONFIG_NAME,
@@ -22,7 +22,7 @@ from kachuful_train.run.folder import (
     require_run,
     require_same_config,
 )
-from kachuful_train.run.logger import progress_console, warning_once
+from kachuful_train.run.logger import progress_console
 from kachuful_train.run.loop import SHORT_RUN, Learner, OnMetrics, StopTraining, learn, try_bots
 from kachuful_train.run.memory import explaining_memory, require_memory
 from kachuful_train.run.result import (
@@ -71,7 +71,7 @@ __all__ = [
     "start_of",
     "starting_bot",
     "try_bots",
-    "warning_once",
+    "weight_answers",
     "withdraw_result",
     "write_result",
 ]

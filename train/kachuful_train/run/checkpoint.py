@@ -6,6 +6,7 @@ the rank.
 
 import itertools
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -15,11 +16,12 @@ import safetensors.torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from kachuful_agents.bots import shipped_file
+from kachuful_agents.bots import BUILT_IN_BOTS, shipped_file
 from kachuful_env import KachufulError
 from kachuful_env.support import (
     check_version,
     expand,
+    locate,
     parse_json,
     quoted,
     shipped_name,
@@ -78,6 +80,10 @@ class Checkpoint:
     def load(cls, source: str | Path) -> Self:
         """Read a checkpoint file, the one in a run's folder, or `champion`."""
         path = expand(source)
+        if isinstance(source, str) and not locate(source):
+            bot = shipped_name(re.sub(r":[\d.]+s?$", "", source), BUILT_IN_BOTS)
+            if bot not in (None, "champion"):
+                raise KachufulError(f"{source}: this built-in bot has no checkpoint; {_SOURCES}")
         if shipped_name(source, ["champion"]):
             path = shipped_file("champion.safetensors")
         if path.suffix.lower() == ".onnx":

@@ -6,10 +6,12 @@ A new kind of part needs only a `Probe`.
 
 import functools
 import hashlib
+import random
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from kachuful_agents import Bot, StatefulBot, evaluate, load_bot
@@ -25,6 +27,7 @@ from kachuful_env.support import (
     write_atomically,
 )
 from kachuful_env.views import view_records
+from kachuful_train.features import draw_standings
 
 DIGEST_NAME = "digest.json"
 DIGEST_VERSION = 1
@@ -45,14 +48,15 @@ class Digest:
 
     def __init__(self, probes: Mapping[str, Probe]) -> None:
         self._probes = probes
-        self._answers = {part: probe() for part, probe in probes.items()}
+        self._answers = {part: seeded(probe) for part, probe in probes.items()}
 
     def require_same(self, path: Path) -> None:
         """Refuse a part that answers otherwise in the file `path`, if there is one."""
         stored = _read(path)
         for part, now in self._answers.items():
-            # A program that moves by chance differs even from itself.
-            if not _same(stored.get(part, now), now) and _same(self._probes[part](), now):
+            then = stored.get(part, now)
+            is_same = not self._repeats(part) if then is None else _same(then, now)
+            if not is_same:
                 raise KachufulError(
                     f"{path.parent}: its {part} is not what it was when the run began, so its "
                     "results would be wrong; restore it, or choose another --out"
@@ -60,8 +64,30 @@ class Digest:
 
     def save(self, path: Path, keep: bool) -> None:
         """With `keep`, parts that are no longer named stay, as the curve still has their points."""
-        answers = (_read(path) if keep else {}) | self._answers
+        answers = _read(path) if keep else {}
+        for part, now in self._answers.items():
+            if part not in answers:
+                answers[part] = now if self._repeats(part) else None
         write_atomically(path, dump_json({"version": DIGEST_VERSION, "answers": answers}).encode())
+
+    def _repeats(self, part: str) -> bool:
+        """A part with a source of chance of its own differs even from itself."""
+        return _same(seeded(self._probes[part]), self._answers[part])
+
+
+def seeded(probe: Probe) -> Answers:
+    """Its answers with the shared generators of Python, NumPy and torch seeded, then restored."""
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()
+    try:
+        with torch.random.fork_rng(devices=[]):
+            random.seed(0)
+            np.random.seed(0)
+            torch.default_generator.manual_seed(0)
+            return probe()
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 def bot_probes(role: str, names: Iterable[str], rules: Rules) -> dict[str, Probe]:
@@ -72,7 +98,7 @@ def bot_probes(role: str, names: Iterable[str], rules: Rules) -> dict[str, Probe
     return {f"{role} `{name}`": functools.partial(probe, name) for name in names}
 
 
-def bot_answers(bot: Bot, rules: Rules) -> Answers:
+def bot_answers(bot: Bot, rules: Rules, standings: bool = True) -> Answers:
     """The number of its move in each of some fixed positions, by probability if it has them."""
     if isinstance(bot, StatefulBot):
         margins: list[float] = evaluate(bot, Mover(), rules, deals=TABLES).deal_margins.tolist()
@@ -81,11 +107,18 @@ def bot_answers(bot: Bot, rules: Rules) -> Answers:
     mover = Mover()
     answers: list[float] = []
     for _ in range(_TURNS):
-        moves, chances = bot.act_with_probabilities(_apart_from_deals(env.views()))
+        shown = env.clone()
+        if standings:
+            draw_standings(shown)
+        moves, chances = bot.act_with_probabilities(_apart_from_deals(shown.views()))
         means = moves if chances is None else chances @ np.arange(chances.shape[1])
         answers += np.round(means, 4).tolist()
         env.reset(env.play(mover.act(env.views())).done)
     return answers
+
+
+def plays_alike(first: Bot, second: Bot, rules: Rules) -> bool:
+    return _same(bot_answers(first, rules), bot_answers(second, rules))
 
 
 def reward_answers(reward: RewardFunction, rule_sets: list[Rules]) -> Answers:
@@ -128,7 +161,8 @@ def _apart_from_deals(views: ViewBatch) -> ViewBatch:
     return copies
 
 
-def _read(path: Path) -> dict[str, Answers]:
+def _read(path: Path) -> dict[str, Answers | None]:
+    """None stands for a part whose answers did not repeat."""
     if not locate(path):
         return {}
     text = read_text(path, _MAX_BYTES)
@@ -136,7 +170,7 @@ def _read(path: Path) -> dict[str, Answers]:
         stored = parse_json(text)
         check_version(stored["version"], DIGEST_VERSION)
         return {
-            part: each if isinstance(each, str) else list(map(float, each))
+            part: each if isinstance(each, str | None) else list(map(float, each))
             for part, each in stored["answers"].items()
         }
     except KachufulError as error:

@@ -1,7 +1,6 @@
 """Telling people how a run is going: a progress bar, and TensorBoard."""
 
 import contextlib
-import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -14,24 +13,6 @@ from kachuful_train.run.checkpoint import Progress
 
 def progress_console(quiet: bool) -> Console:
     return Console(stderr=True, quiet=quiet, markup=False, emoji=False, soft_wrap=True)
-
-
-@contextlib.contextmanager
-def warning_once(*, silent: bool = False) -> Iterator[None]:
-    """Every rank loads each bot many times, and each copy would warn of rules it doesn't know."""
-    logger = logging.getLogger("kachuful")
-    said = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        new = record.getMessage() not in said
-        said.add(record.getMessage())
-        return new and not silent
-
-    logger.addFilter(is_new)
-    try:
-        yield
-    finally:
-        logger.removeFilter(is_new)
 
 
 class Logger(contextlib.ExitStack):

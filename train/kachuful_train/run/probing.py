@@ -2,7 +2,6 @@
 
 import functools
 import zlib
-from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -27,11 +26,11 @@ def part_probes(config: Config, parts: Parts, rule_sets: list[Rules]) -> dict[st
 
     bench = _Bench(config, parts, rule_sets)
     if bench.model.has_own_network:
-        probes["network"] = functools.partial(_seeded, bench.network_answers)
+        probes["network"] = bench.network_answers
     for name in parts.targets:
-        probes[f"target `{name}`"] = functools.partial(_seeded, bench.target_answers, name)
+        probes[f"target `{name}`"] = functools.partial(bench.target_answers, name)
     for name in parts.losses:
-        probes[f"loss `{name}`"] = functools.partial(_seeded, bench.loss_answers, name)
+        probes[f"loss `{name}`"] = functools.partial(bench.loss_answers, name)
     return probes
 
 
@@ -104,13 +103,6 @@ def _under_way(rule_sets: list[Rules]) -> BatchEnv:
         env.reset(env.done)
     draw_standings(env)
     return env
-
-
-def _seeded(answers: Callable[..., Answers], *arguments: str) -> Answers:
-    """A part may draw from torch's chance, as it does in training."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
-        return answers(*arguments)
 
 
 def _noise(name: str, *shape: int) -> Tensor:

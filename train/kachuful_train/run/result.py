@@ -1,7 +1,7 @@
 """The end of a run: its exported bot is measured, and the results are written."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from kachuful_env import BatchEnv, KachufulError, Rules
 from kachuful_env.support import check_version, locate, parse_json, read_text, write_atomically
 from kachuful_train.config import RunConfig
 from kachuful_train.run.checkpoint import Progress
+from kachuful_train.run.digest import plays_alike
 from kachuful_train.run.folder import BOT_NAME, RUN_VERSION, START_NAME, holds_run, write_json
 
 RESULT_SEED = 2_000_003
@@ -72,6 +73,10 @@ def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = 
     if locate(folder / START_NAME):
         start = starting_bot(folder / START_NAME, by)
         against_start = evaluate(bot, start, rules, deals=deals, seed=RESULT_SEED)
+        if not against_start.deal_margins.any() and plays_alike(load_bot(bot), start, rules):
+            # It has learned nothing, and so is that very bot.
+            exact = evaluate(bot, bot, rules, deals=deals, seed=RESULT_SEED)
+            against_start = replace(exact, opponent=start.name)
         stored["against_start"] = against_start.to_dict()
     write_json(folder / _RESULT_NAME, stored)
     return Result(

@@ -11,7 +11,7 @@ from kachuful_train.config import Config, NetworkConfig, Schedule, load_config
 from kachuful_train.models import Model
 from kachuful_train.ppo import Parts
 from kachuful_train.run.checkpoint import CHECKPOINT_NAME, Checkpoint, Progress
-from kachuful_train.run.digest import Digest, bot_probes, reward_answers, weight_answers
+from kachuful_train.run.digest import Digest, bot_probes, reward_answers, seeded, weight_answers
 from kachuful_train.run.memory import require_memory
 from kachuful_train.run.probing import part_probes
 
@@ -67,7 +67,7 @@ class Start:
             return
 
         def answers(function: RewardFunction) -> object:
-            return reward_answers(function, self.config.staged()[0].rule_sets()[0])
+            return seeded(lambda: reward_answers(function, self.config.staged()[0].rule_sets()[0]))
 
         real = answers(reward)
         alone = answers(lambda bids, tricks, points, _: reward(bids, tricks, points, points.copy()))
