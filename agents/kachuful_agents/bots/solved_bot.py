@@ -79,7 +79,7 @@ class SolvedBot(Bot):
         for row in np.flatnonzero(~known & (legal.sum(axis=1) != 1))[:1].tolist():
             raise UnplayableError(self.name, "can play only the game that it was solved for", row)
 
-        probabilities = legal.astype(np.float64)
+        probabilities: Floats = legal.astype(np.float64)
         probabilities[known, : self._policy.shape[1]] = self._policy[rows[known]]
         probabilities = within_legal(probabilities, views)
         return sample_moves(probabilities, views, self.seed), probabilities

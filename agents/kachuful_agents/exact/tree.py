@@ -110,7 +110,8 @@ def _all_deals(rules: Rules, opening: Records) -> Ints:
         np.put_along_axis(taken, places, True, axis=1)
         earlier, hand = np.nonzero(~taken[:, hands].any(axis=2))
         places = np.hstack([places[earlier], hands[hand]])
-    return deck[places]
+    deals: Ints = deck[places]
+    return deals
 
 
 def _count(rules: Rules, opening: Records, deals: Ints, limit: int) -> int:

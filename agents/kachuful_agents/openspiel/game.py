@@ -113,13 +113,15 @@ class Game(pyspiel.Game):  # type: ignore[misc]
 
         state = self.new_initial_state()
         left: list[str | None] = list(self.cards)
-        for cards in [*(hands[seat] for seat in order), [view.turned_up] * bool(view.turned_up)]:
+        turned_up = [view.turned_up] if view.turned_up else []
+        for cards in [hands[seat] for seat in order] + [turned_up]:
             for card in sorted(cards, key=self.cards.index):
                 action = left.index(card)
                 left[action] = None
                 state.apply_action(action)
-        bids = [bid for seat in order if (bid := view.bids[seat]) is not None]
-        for move in [*bids, *view.plays]:
+        moves: list[int | str] = [bid for seat in order if (bid := view.bids[seat]) is not None]
+        moves += view.plays
+        for move in moves:
             state.apply_action(self.encoding.action_of(move, view))
         return state
 

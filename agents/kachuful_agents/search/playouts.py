@@ -44,7 +44,7 @@ class Tables:
         first_alike = np.array([policies.index(policy) for policy in policies])
         while len(rows := self.unfinished()):
             movers = first_alike[self._records["turn"][rows]]
-            mover = np.bincount(movers).argmax()
+            mover = int(np.bincount(movers).argmax())
             rows = rows[movers == mover]
             keys = np.empty(len(rows), np.int64)
             _hash_views(self._records, rows, models[mover].draws, keys)
