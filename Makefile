@@ -56,11 +56,13 @@ firefox:
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[cuda,dev,openspiel,sb3,web]"
+# Most modules of these libraries are never imported, so none is compiled beforehand.
+.venv/installed-dev: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e ".[cuda,dev,openspiel,sb3,web]"
 # Tianshou asks for a virtualenv that it never imports, and that would hold filelock back.
 	$(BIN)/python -m pip install --quiet -c constraints.txt --no-deps tianshou
-	touch $@
+	touch .venv/installed $@
 
 node_modules/.installed: package.json agents/js/package.json package-lock.json | node
 	$(NPM) ci --ignore-scripts

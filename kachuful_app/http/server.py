@@ -81,6 +81,7 @@ def web_server(app: FastAPI, idle_seconds: int, **settings: Any) -> uvicorn.Serv
         timeout_graceful_shutdown=2,
         # Its warnings are of clients' mistakes, which the clients hear of.
         log_level="error",
+        log_config=None,  # its own would close every log handler of the program
         # The table's limits go by address, so a visitor must not be able to claim another.
         proxy_headers=False,
         **settings,

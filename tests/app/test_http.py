@@ -186,7 +186,7 @@ STALLS = {
 
 
 @pytest.fixture
-def impatient(capfd):
+def impatient(capfd, caplog):
     """A server in a thread that waits a second for a client. It must log nothing."""
     app = create_app(load_bot("random"))
 
@@ -211,6 +211,7 @@ def impatient(capfd):
         server.should_exit = True
         thread.join()
     assert capfd.readouterr().err == ""
+    assert caplog.get_records("call") == []
 
 
 def read_to_the_end(link):
