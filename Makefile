@@ -56,12 +56,13 @@ firefox:
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
 	touch $@
 
-# Most modules of these libraries are never imported, so none is compiled beforehand.
 .venv/installed-dev: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e ".[cuda,dev,openspiel,sb3,web]"
 # Tianshou asks for a virtualenv that it never imports, and that would hold filelock back.
 	$(BIN)/python -m pip install --quiet -c constraints.txt --no-deps tianshou
+# On all cores, where pip would use one. A few libraries hold files that don't compile.
+	-$(BIN)/python -m compileall -qq -j 0 .venv/lib kachuful_env kachuful_app agents/kachuful_agents train
 	touch .venv/installed $@
 
 node_modules/.installed: package.json agents/js/package.json package-lock.json | node
