@@ -14,9 +14,9 @@ MAX_PAYOFF = 1_000_000
 
 
 def _read_formula(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if isinstance(value, bool) or not isinstance(value, str | int | None):
         raise KachufulError(f'must be a formula such as "10 + bid", not {quoted(value)}')
-    text = str(value)
+    text = "0" if value is None else str(value)
     read_expression(text)
     return " ".join(text.split())
 

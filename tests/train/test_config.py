@@ -51,7 +51,6 @@ def test_a_config_saved_by_windows_and_typed_loosely_reads_like_a_clean_one(tmp_
         ("opponents: {bots: heuristic}", "bots and a bot_share above 0 go together"),
         ("extends:", "mine.yaml: extends: must name a config, not null"),
         ("extends: quik", 'mine.yaml: extends: config "quik" is unknown; did you mean "quick"?'),
-        ("rules: {scoring: {if_made: null}}", "if_made: must be a formula"),
         ("", "is empty"),
     ],
 )
