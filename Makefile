@@ -9,15 +9,18 @@ LOWEST_TESTS ?= tests/env/test_support.py tests/env/test_aec.py tests/env/test_p
 	tests/train/test_sb3.py tests/app/test_cli.py tests/app/test_http.py
 NPM := PATH="$(CURDIR)/.venv/node/bin:$$PATH" npm
 
-.PHONY: train test test-python test-js test-lowest lint benchmark node browser firefox
+# The test libraries are installed without bytecode, since most of their modules are never used.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: train test test-python test-js test-lowest lint lint-python lint-js benchmark node browser firefox
 
 train: .venv/installed
 	$(BIN)/python train/ppo.py --config $(CONFIG)
 
-test: test-python test-js
+test: test-js test-python
 
 test-python: browser firefox .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 2 --dist worksteal
 
 test-js: browser
 	$(NPM) test
@@ -30,11 +33,15 @@ test-lowest:
 	$(LOWEST)/bin/python -m pip install --quiet -c $(LOWEST)/floors.txt -e ".[sb3,web]" httpx jsonschema pytest
 	$(LOWEST)/bin/python -m pytest $(LOWEST_TESTS)
 
-lint: .venv/installed-dev node_modules/.installed
+lint: lint-js lint-python
+
+lint-python: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: node_modules/.installed
 	$(NPM) run lint
 
 benchmark: .venv/installed-dev
@@ -48,7 +55,7 @@ browser: node_modules/.installed
 	@scripts/tools browser
 
 # Without Firefox one test is skipped, which only CI counts as a failure.
-firefox:
+firefox: browser
 	-@scripts/tools firefox
 
 .venv/installed: pyproject.toml constraints.txt
@@ -61,8 +68,6 @@ firefox:
 	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e ".[cuda,dev,openspiel,sb3,web]"
 # Tianshou asks for a virtualenv that it never imports, and that would hold filelock back.
 	$(BIN)/python -m pip install --quiet -c constraints.txt --no-deps tianshou
-# On all cores, where pip would use one. A few libraries hold files that don't compile.
-	-$(BIN)/python -m compileall -qq -j 0 .venv/lib kachuful_env kachuful_app agents/kachuful_agents train
 	touch .venv/installed $@
 
 node_modules/.installed: package.json agents/js/package.json package-lock.json | node

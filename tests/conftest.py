@@ -1,11 +1,15 @@
 """Shared fixtures. Under CI a skipped test fails, lest a missing library pass for a green run."""
 
+import gc
 import os
 
 import pytest
 
 # Torch's threads wait for each other by spinning, which is very slow beside other tests.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# With torch loaded, the collector's usual pace takes a quarter of the time of a short run.
+gc.set_threshold(200_000, 50, 100)
 
 
 def _refuse_skip(report):
