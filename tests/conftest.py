@@ -30,6 +30,11 @@ def pytest_make_collect_report():
     return _refuse_skip((yield))
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that no worker is left to end the run alone."""
+    items.sort(key=lambda item: item.path.name != "test_workers.py")
+
+
 @pytest.fixture
 def diaries():
     """Each `remembering.Diarist` that has been told of the end of its match."""

@@ -25,7 +25,7 @@ PAGES = [ROOT / "README.md", ROOT / "checkpoints/README.md", *sorted(ROOT.glob("
 BLOCK = re.compile(r"^```(python|bash)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SMALL_EVALUATION = [setting for setting in TINY if setting.startswith("evaluation")]
 BUDGETS = {
-    "train": TINY,
+    "train": [*TINY, "decisions=1"],
     "exploit": [*BRIEF, "--deals", "2"],
     "evaluate": ["--deals", "2"],
     "sweep": [*TINY, "decisions=1"],

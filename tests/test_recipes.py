@@ -64,7 +64,7 @@ def test_torchrl_is_credited_with_the_whole_score_through_a_restart():
     names = recipe("torchrl")
     env = names["make_env"](2, **EVERY_TRICK_PAYS)
     env.set_seed(0)
-    torch.manual_seed(0)
+    torch.manual_seed(1)  # for an actor that makes some of its bids
     actor = names["make_actor"](names["perceptron"](env.encoding.size, env.encoding.actions))
     steps = env.rollout(3 * 7, actor, break_when_any_done=False)["next"]
     assert steps["done"].reshape(2, 3, 7).nonzero()[:, 2].tolist() == [6] * 6
