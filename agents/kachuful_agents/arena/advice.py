@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kachuful_agents.arena.reasons import hopeless_bids, needed_to_win, spoils
-from kachuful_agents.bots import Bot, PointsBot, SearchBot
+from kachuful_agents.bots import Bot, SearchBot, behind_points
 from kachuful_agents.search import Measure, Search, without_standings
 from kachuful_env import View, ViewBatch
 from kachuful_env.support import BUILT_IN
@@ -72,10 +72,6 @@ def adviser_of(bot: Bot) -> Adviser | None:
     """`bot` as an adviser, if it is a search, with or without `:points`."""
     inner = behind_points(bot)
     return Adviser(inner, bot.name, inner is not bot) if isinstance(inner, SearchBot) else None
-
-
-def behind_points(bot: Bot) -> Bot:
-    return behind_points(bot.bot) if isinstance(bot, PointsBot) else bot
 
 
 def move_named(view: View, number: int) -> int | str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from kachuful_agents.arena.advice import move_named
 from kachuful_agents.arena.intervals import half_width
 from kachuful_agents.arena.seating import Seating
 from kachuful_agents.bots import (
@@ -150,8 +151,7 @@ def _lapse(bot: Bot, position: ViewBatch, budget: Budget, seed: int) -> Lapse | 
         position, models, Budget(max(budget.deals, DEFAULT_DEALS)), ~seed, for_margin=True
     )
     gain = pricing.gain(Measure.MARGIN, better, move)
-    names = {number: name for name, number in view.move_numbers.items()}
-    return Lapse(view, names[move], names[better], gain.mean, gain.error)
+    return Lapse(view, move_named(view, move), move_named(view, better), gain.mean, gain.error)
 
 
 def _loss(costs: Floats) -> Loss:

@@ -10,13 +10,20 @@ from kachuful_agents.arena.advice import (
     Advice,
     Adviser,
     adviser_of,
-    behind_points,
     figures_of,
     move_named,
     noticeable_points,
     winning_chances,
 )
-from kachuful_agents.bots import DEFAULT_DEALS, Bot, Move, OnnxBot, SearchBot, moves_of
+from kachuful_agents.bots import (
+    DEFAULT_DEALS,
+    Bot,
+    Move,
+    OnnxBot,
+    SearchBot,
+    behind_points,
+    moves_of,
+)
 from kachuful_agents.search import Budget, Estimate, Measure, Search
 from kachuful_env import Match, View
 

@@ -22,7 +22,7 @@ from kachuful_agents.bots.loading import (
     shipped_file,
 )
 from kachuful_agents.bots.onnx_bot import OnnxBot, UnplayableError
-from kachuful_agents.bots.points_bot import PointsBot
+from kachuful_agents.bots.points_bot import PointsBot, behind_points
 from kachuful_agents.bots.search_bot import (
     DEFAULT_DEALS,
     MAX_SEARCH_DEALS,
@@ -65,6 +65,7 @@ __all__ = [
     "ValueArrays",
     "Values",
     "ask",
+    "behind_points",
     "draws_its_moves",
     "fresh_for_seat",
     "load_bot",

@@ -50,3 +50,8 @@ class StatefulPointsBot(PointsBot, StatefulBot):
 
     def on_match_end(self, scores: list[int]) -> None:
         self.bot.on_match_end(scores)
+
+
+def behind_points(bot: Bot) -> Bot:
+    """The bot that any `:points` was put on."""
+    return behind_points(bot.bot) if isinstance(bot, PointsBot) else bot

@@ -9,7 +9,7 @@ import numpy as np
 
 from kachuful_agents.bots.base import Bot, BotError, ValueArrays
 from kachuful_agents.bots.heuristic import HeuristicBot
-from kachuful_agents.bots.points_bot import PointsBot
+from kachuful_agents.bots.points_bot import PointsBot, behind_points
 from kachuful_agents.bots.random_bot import RandomBot
 from kachuful_agents.bots.stateful import StatefulBot, require_lone_views
 from kachuful_agents.search import Budget, Measure, Model, Rivals, Search
@@ -83,8 +83,7 @@ class SearchBot(Bot):
 def require_searchable(bot: Bot) -> None:
     """A search asks its bot about thousands of imagined views, in no order."""
     require_lone_views(bot)
-    while isinstance(bot, PointsBot):
-        bot = bot.bot
+    bot = behind_points(bot)
     if isinstance(bot, SearchBot):
         raise BotError(f"{bot.name}: search needs a bot that isn't itself a search")
 
