@@ -1,6 +1,6 @@
-# The champion's widths and first tables, for the margin, in batches large enough to fill a GPU.
+# The widths and first tables of `reference`, for the margin, in batches large enough to fill a GPU.
 # These settings are untried: docs/gpu.md says what has been run.
-extends: champion.yaml
+extends: reference.yaml
 device: cuda
 decisions: 3e8
 checkpoint_every: 2e7

@@ -11,12 +11,12 @@ from weakref import WeakKeyDictionary
 
 from kachuful_agents import Bot, StatefulBot, load_bot
 from kachuful_agents.arena import HINT_BOT, Advice, Adviser
-from kachuful_agents.bots import BUILT_IN_BOTS, SHIPPED_BOTS, MatchSeating, SearchBot
+from kachuful_agents.bots import MatchSeating, SearchBot
 from kachuful_env import KachufulError, Match, View
 from kachuful_env.support import BUILT_IN, quoted
 
 DEFAULT_LEVEL = "medium"
-_LEVELS = (*SHIPPED_BOTS, "master", *BUILT_IN_BOTS)
+_LEVELS = ("easy", "medium", "champion", "master", "random", "heuristic", "montecarlo")
 _STAND_IN = "heuristic"
 _REPLY_SECONDS = 10.0
 _HINT_THREADS = 8

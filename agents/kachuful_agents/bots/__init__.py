@@ -17,6 +17,7 @@ from kachuful_agents.bots.league import SELF_PLAY, League, OpponentsLike
 from kachuful_agents.bots.loading import (
     BUILT_IN_BOTS,
     SHIPPED_BOTS,
+    SHIPPED_WEIGHTS,
     BotLike,
     load_bot,
     shipped_file,
@@ -49,6 +50,7 @@ __all__ = [
     "MAX_SEARCH_DEALS",
     "SELF_PLAY",
     "SHIPPED_BOTS",
+    "SHIPPED_WEIGHTS",
     "Bot",
     "BotError",
     "BotLike",

@@ -29,7 +29,9 @@ from kachuful_env.support import (
     whole_between,
 )
 
-SHIPPED_BOTS = ("easy", "medium", "champion")
+SHIPPED_WEIGHTS = ("reference", "champion")
+"""The bots that ship with a checkpoint too."""
+SHIPPED_BOTS = ("easy", "medium", *SHIPPED_WEIGHTS)
 BUILT_IN_BOTS = ("random", "heuristic", "montecarlo", *SHIPPED_BOTS, "master")
 
 _POINTS_THEN_BUDGET = r"(?i)^((?:builtin:)?(?:master|search\s*:.+))(:\s*points\s*)(:[-+\d\s.]+s?)$"

@@ -4,6 +4,7 @@ It works on ragged tokens, scores only legal moves, and leaves out all that only
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kachuful_agents.features import (
     MATCH_FEATURES,
     OUTCOMES,
     PLAYS,
+    REACH,
     SEATS,
     Description,
     Stakes,
@@ -21,7 +23,7 @@ from kachuful_agents.features import (
 )
 from kachuful_agents.inference.dense import Dense
 from kachuful_env import ViewBatch
-from kachuful_env.engine import MAX_SUITS, MOVES, Floats, Ints, Records, kernel
+from kachuful_env.engine import MAX_SUITS, MOVES, Floats, Ints, Records, kernel, subkernel
 from kachuful_env.views import view_records
 
 POOL_SCALE = 0.25
@@ -36,6 +38,16 @@ _CHUNK = 128
 _CONTESTED = MATCH_FEATURES.index("contested")
 
 
+@subkernel
+def hopelessness(hope: Any, bonus: Any) -> Any:
+    """What a bid's logit loses, so that no chance of winning the match is staked on a miracle.
+
+    `hope` is its chance of being made, over `network.least_chance`. `bonus` is what making it pays
+    beyond its expected points: under a scoring that pays more for a miss, no bid is hopeless.
+    """
+    return 100 * max(1 - hope, 0.0) * min(max(20 * bonus, 0.0), 1.0)
+
+
 class FastNetwork:
     """From views to the probabilities of their moves.
 
@@ -43,6 +55,7 @@ class FastNetwork:
         layers: Each linear layer, by its name in the torch module.
         norms: Each layer norm's weight and bias, likewise.
         standings: Whether the network was trained to heed them.
+        least_chance: Its `network.least_chance`.
     """
 
     def __init__(
@@ -50,10 +63,12 @@ class FastNetwork:
         layers: Mapping[str, Dense],
         norms: Mapping[str, tuple[Floats, Floats]],
         standings: bool,
+        least_chance: float,
     ) -> None:
         self._layers = layers
         self._norms = norms
         self._standings = standings
+        self._least_chances = {"bid": least_chance, "card": 0.0}
         self._has_stakes = "card_outcomes.gains" in layers
         self._card_layers = sum(name.startswith("cards.") for name in layers)
         self._blocks = len(norms) - 1
@@ -84,7 +99,9 @@ class FastNetwork:
                 inner = self._layers[f"{kind}_outcomes.outcome.0"](joined, relu=True)
                 odds = self._layers[f"{kind}_outcomes.outcome.2"](inner)
                 gains = self._layers[f"{kind}_outcomes.gains"](summary)
-                _add_worth(scores, odds, outcomes, gains, stakes.match[:, _CONTESTED], view)
+                contested = stakes.match[:, _CONTESTED]
+                least = self._least_chances[kind]
+                _add_worth(scores, odds, outcomes, gains, contested, view, least)
             return scores
 
         logits = np.full((len(views), MOVES), -np.inf, np.float32)
@@ -187,7 +204,13 @@ def _modulate(moves: Floats, scale: Floats, shift: Floats, view: Ints) -> None:
 
 @kernel
 def _add_worth(
-    scores: Floats, odds: Floats, outcomes: Floats, gains: Floats, contested: Floats, view: Ints
+    scores: Floats,
+    odds: Floats,
+    outcomes: Floats,
+    gains: Floats,
+    contested: Floats,
+    view: Ints,
+    least_chance: float,
 ) -> None:
     """As `OutcomeHead` does: add to each score what the move's likely outcomes are worth."""
     for move in range(len(scores)):
@@ -210,3 +233,6 @@ def _add_worth(
         scores[move] += (
             gain[0] * scores[move] + GAIN * (gain[1] * points + gain[2] * beyond_points) / total
         )
+        if least_chance:
+            made = np.exp(np.float32(odds[move, REACH] - highest)) / total
+            scores[move] -= hopelessness(made / least_chance, paid[REACH] - points / total)

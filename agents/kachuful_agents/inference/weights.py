@@ -21,9 +21,11 @@ def fast_network(content: bytes, graph: Callable[[ViewBatch], Floats]) -> FastNe
     """The network in a bot file, if it gives the probabilities that the file's `graph` gives."""
     views = _probes()
     try:
-        layers, norms = _layers(_named_weights(content))
+        weights = _named_weights(content)
+        layers, norms = _layers(weights)
+        (least,) = weights.get("bid_outcomes.least_chance", np.zeros(1)).tolist()
         # A file doesn't say whether it heeds the standings, but its answers do.
-        networks = [FastNetwork(layers, norms, standings) for standings in (True, False)]
+        networks = [FastNetwork(layers, norms, standings, least) for standings in (True, False)]
         answers = [each.probabilities(views) for each in networks]
     except (LookupError, ValueError):  # other layers, or other widths
         return None

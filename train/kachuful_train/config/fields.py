@@ -106,6 +106,8 @@ class NetworkConfig(Settings):
     """Of each seat in the critic."""
     stakes: bool = False
     """Whether it predicts each move's outcome, and weighs that by the payoffs and standings."""
+    least_chance: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    """It shuns a bid to which it gives less than this chance of being made. This needs `stakes`."""
     critic: Annotated[str, one_of("deal", "view")] = "deal"
     """What the critic sees: the hidden cards too, or only the mover's view."""
     centred: bool = True
@@ -245,7 +247,7 @@ class Config(Settings):
     """Processes that each play their own tables; 0 or `auto` is one for each core or GPU."""
     device: Annotated[str, one_of("auto", "cpu", "cuda")] = "auto"
     init: _Source | None = None
-    """Weights to start from: `champion`, a run's folder or a checkpoint.
+    """Weights to start from: `champion`, `reference`, a run's folder or a checkpoint.
 
     They bring their `network` and `reward`, and the schedules of `ppo` are then gentle by default.
     """

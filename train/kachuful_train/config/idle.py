@@ -46,6 +46,8 @@ def _unused(stage: Config) -> dict[str, str]:
         unused["ppo.playouts"] = "network.critic: view is shown no playouts"
     if stage.network.critic == "view" and stage.init is None:
         unused["network.critic_width"] = "network.critic: view has the widths of the policy"
+    if not stage.network.stakes:
+        unused["network.least_chance"] = "without network.stakes no chance is predicted"
     if ppo.advantage != "all_moves":
         unused["ppo.outcome_weight"] = f"ppo.advantage: {ppo.advantage} takes the whole return"
     if ppo.epochs == ppo.minibatches == 1:

@@ -33,17 +33,18 @@ def shipped_configs() -> dict[str, Path]:
 def read_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
     """The unvalidated settings of a file, a shipped config or a mapping, with overrides applied."""
     overrides = list(overrides)
-    data = _read(source, overrides, gentle=False)
-    return _read(source, overrides, gentle=True) if tidy_keys(data).get("init") else data
+    data = _read(source, overrides, init=None)
+    init = tidy_keys(data).get("init")
+    return _read(source, overrides, init) if init else data
 
 
 def _read(
-    source: str | Path | Mapping[str, Any], overrides: list[str], gentle: bool
+    source: str | Path | Mapping[str, Any], overrides: list[str], init: object
 ) -> dict[str, Any]:
     data = (
         copy.deepcopy(dict(source))
         if isinstance(source, Mapping)
-        else _read_file(_find(source), gentle)
+        else _read_file(_find(source), init)
     )
     for override in overrides:
         key, equals, text = override.partition("=")
@@ -59,13 +60,15 @@ def load_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
     return Config.parse(read_config(source, overrides), label)
 
 
-def _read_file(path: Path, gentle: bool, depth: int = 0) -> dict[str, Any]:
+def _read_file(path: Path, init: object, depth: int = 0) -> dict[str, Any]:
     """A file's settings, as overrides of the config that it `extends`.
 
-    With `gentle`, a shipped config loses its schedules, which would undo a trained bot.
+    Under an `init` other than its own, a shipped config loses its schedules, which would undo a
+    trained bot.
     """
     data = read_settings(path)
-    if gentle and any(map(path.samefile, shipped_configs().values())):
+    is_shipped = any(map(path.samefile, shipped_configs().values()))
+    if is_shipped and init not in (None, data.get("init")):
         for section, name in itertools.product([data, *data.get("stages", [])], GENTLE):
             section.get("ppo", {}).pop(name, None)
     _anchor_files(data, path)
@@ -80,7 +83,7 @@ def _read_file(path: Path, gentle: bool, depth: int = 0) -> dict[str, Any]:
         found = _find(base)
     except KachufulError as error:
         raise KachufulError(f"{path}: extends: {error}") from None
-    merged = _read_file(found, gentle, depth + 1)
+    merged = _read_file(found, init, depth + 1)
     own = tidy_keys(data)
     # Its own stages come last, so that its other fields change only stages that it inherits.
     for name in sorted(own, key=lambda name: name == "stages"):

@@ -166,8 +166,8 @@ def load_policy(
 
 def source_and_level(source: str | Path, level: str | None = None) -> tuple[str | Path, str | None]:
     """`medium` and `easy` are the champion at those levels."""
-    name = shipped_name(source, ["champion", *LEVELS])
-    if name in LEVELS:
+    name = shipped_name(source, LEVELS)
+    if name:
         source = f"{BUILT_IN}champion"
         level = level or name
     return source, None if level is None else read_level(level)

@@ -17,6 +17,7 @@ from kachuful_train.features.standings import draw_standings, final_chances
 from kachuful_train.features.tokenizing import tokens_of
 from kachuful_train.features.tokens import Tokens, TokenStore, pool, spans, starts
 from kachuful_train.features.tricks import Arrays, Tricks, as_arrays, widened
+from kachuful_train.features.words import traced
 
 __all__ = [
     "AFTERSTATE_FEATURES",
@@ -39,5 +40,6 @@ __all__ = [
     "spans",
     "starts",
     "tokens_of",
+    "traced",
     "widened",
 ]

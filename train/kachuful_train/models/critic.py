@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from kachuful_agents.features import OUTCOMES
 from kachuful_train.config import NetworkConfig
 from kachuful_train.features import AFTERSTATE_FEATURES, Tokens, pool
-from kachuful_train.models.layers import CentredLinear
+from kachuful_train.models.layers import CentredLinear, short_softmax
 from kachuful_train.models.network import Network
 
 
@@ -33,7 +33,9 @@ class Critic(nn.Module):
         table = self.table(pool(seat, position, players) / players[:, None])
         hidden = self.own(seat).add_(table.index_select(0, position)).relu_()
         points: Tensor = self.value(hidden)
-        return torch.cat([points, self.outcome(hidden).softmax(1)], 1) if self.outcome else points
+        if self.outcome is None:
+            return points
+        return torch.cat([points, short_softmax(self.outcome(hidden))], 1)
 
 
 class ViewCritic(nn.Module):

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kachuful_agents.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES
-from kachuful_agents.inference import GAIN
+from kachuful_agents.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES, REACH
+from kachuful_agents.inference import GAIN, hopelessness
+from kachuful_train.features import traced
+from kachuful_train.models.layers import short_softmax
 from kachuful_train.models.layout import Link
 
 _WIDTH = 64
@@ -61,8 +63,11 @@ class OutcomeHead(nn.Module):
     So a new scoring or standing acts on the policy at once, by arithmetic that need not be learned.
     """
 
-    def __init__(self, width: int, trunk: int) -> None:
+    least_chance: Tensor | None
+
+    def __init__(self, width: int, trunk: int, least_chance: float = 0) -> None:
         super().__init__()
+        self.register_buffer("least_chance", torch.tensor([least_chance]) if least_chance else None)
         self.outcome = _perceptron(width, OUTCOMES)
         self.gains = nn.Linear(trunk, 3)
         nn.init.zeros_(self.gains.weight)
@@ -78,14 +83,19 @@ class OutcomeHead(nn.Module):
         for_moves: Link,
     ) -> Scored:
         """`worth` is the moves' rows of `Stakes`; `summary` and `match` are by view."""
-        possible, points, reward = worth.split(OUTCOMES, -1)
-        chances = (self.outcome(moves) + (possible - 1) * 1e4).softmax(-1)
+        possible, paid, reward = worth.split(OUTCOMES, -1)
+        chances = short_softmax(self.outcome(moves) + (possible - 1) * 1e4)
         # Detached, since the chances are to be true, and not to be what makes the policy good.
-        points = (points * chances.detach()).sum(-1, True)
+        points = (paid * chances.detach()).sum(-1, True)
         winning = (reward * chances.detach()).sum(-1, True)
         beyond_points = winning - for_moves(match[:, _CONTESTED : _CONTESTED + 1]) * points
         terms = torch.cat([scores, points * GAIN, beyond_points * GAIN], -1)
-        return Scored(scores + (for_moves(self.gains(summary)) * terms).sum(-1, True), chances)
+        logits = scores + (for_moves(self.gains(summary)) * terms).sum(-1, True)
+        if self.least_chance is not None:
+            made = slice(REACH, REACH + 1)
+            hope = chances.detach()[..., made] / self.least_chance
+            logits = logits - traced(hopelessness, hope, paid[..., made] - points)
+        return Scored(logits, chances)
 
 
 class WinHead(nn.Module):

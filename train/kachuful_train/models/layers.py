@@ -38,3 +38,10 @@ def freeze_centres(model: nn.Module) -> None:
     for layer in model.modules():
         if isinstance(layer, CentredLinear):
             layer.frozen = True
+
+
+def short_softmax(logits: Tensor) -> Tensor:
+    """Over a last axis of a few numbers, for which torch's own is several times as slow."""
+    if logits.dim() > 2:  # as in a bot file
+        return logits.softmax(-1)
+    return logits.T.softmax(0).T

@@ -82,7 +82,7 @@ class Network(nn.Module):
         self.bid_head = MoveHead(BID.width + worth, token)
         if config.stakes:
             self.card_outcomes = OutcomeHead(token, trunk)
-            self.bid_outcomes = OutcomeHead(token, trunk)
+            self.bid_outcomes = OutcomeHead(token, trunk, config.least_chance)
             self.win = WinHead(trunk)
 
     def forward(self, tokens: Tokens) -> Prediction:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from kachuful_agents.features import OUTCOMES, REACH
+from kachuful_agents.features import MATCH_FEATURES, OUTCOMES, REACH
 from kachuful_env import BatchEnv
 from kachuful_env.envs import RewardFunction, last_hand_rewards, table_records
 from kachuful_train.config import Config
@@ -34,6 +34,9 @@ _POINTS = AFTERSTATE_FEATURES.index("points")
 _SURPLUS = AFTERSTATE_FEATURES.index("surplus")
 _LEAST_CANDIDATE = 0.08
 """The least chance of a move being valued when the network is to predict every move's outcome."""
+_CONTESTED = MATCH_FEATURES.index("contested")
+_POINTS_BESIDE_WINNING = 0.1
+"""What the margin still counts where the match is at stake, so that no faint hope outweighs it."""
 
 
 class Valuation(NamedTuple):
@@ -207,14 +210,18 @@ def _reward_terms(
 ) -> tuple[Tensor, Tensor]:
     """What each seat's points count, and what each candidate's outcomes are worth beyond them."""
     stakes = tokens.stakes
+    view = tokens.seats.view
+    is_mover = tokens.seats.place == turn[view]
     if stakes is None or reward != "win":
-        view = tokens.seats.view
-        weights = reward_weights(tokens.seats.place == turn[view], tokens.players[view], reward)
+        weights = reward_weights(is_mover, tokens.players[view], reward)
         return weights, weights.new_zeros(len(table), OUTCOMES if stakes else 0)
+
+    margin = reward_weights(is_mover, tokens.players[view], "margin")
+    weights = stakes.weights + _POINTS_BESIDE_WINNING * stakes.match[view, _CONTESTED] * margin
 
     # A card is played for the bid already made, whose rows come first. A bid has a row of its own.
     rewards = torch.cat([stakes.own, stakes.bids])[:, 2]
     is_bid_token = tokens.legal & tokens.bidding[:, None]
     bid_token = is_bid_token.flatten().cumsum(0).view_as(is_bid_token) - 1
     row = torch.where(tokens.bidding[table], len(stakes.own) + bid_token[table, move], table)
-    return stakes.weights, rewards[row]
+    return weights, rewards[row]

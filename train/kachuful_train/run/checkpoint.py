@@ -16,7 +16,7 @@ import safetensors.torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from kachuful_agents.bots import BUILT_IN_BOTS, shipped_file
+from kachuful_agents.bots import BUILT_IN_BOTS, SHIPPED_WEIGHTS, shipped_file
 from kachuful_env import KachufulError
 from kachuful_env.support import (
     check_version,
@@ -34,7 +34,7 @@ FORMAT_VERSION = 1
 CHECKPOINT_NAME = "checkpoint.safetensors"
 SB3_CHECKPOINT_NAME = "sb3.safetensors"
 MAX_FILE_BYTES = 4 * 1024**3
-_SOURCES = "name champion, a run's folder or a checkpoint"
+_SOURCES = "name champion, reference, a run's folder or a checkpoint"
 
 
 def kept_name(decisions: int) -> str:
@@ -78,14 +78,14 @@ class Checkpoint:
 
     @classmethod
     def load(cls, source: str | Path) -> Self:
-        """Read a checkpoint file, the one in a run's folder, or `champion`."""
+        """Read a checkpoint file, the one in a run's folder, or a shipped one."""
         path = expand(source)
         if isinstance(source, str) and not locate(source):
             bot = shipped_name(re.sub(r":[\d.]+s?$", "", source), BUILT_IN_BOTS)
-            if bot not in (None, "champion"):
+            if bot not in (None, *SHIPPED_WEIGHTS):
                 raise KachufulError(f"{source}: this built-in bot has no checkpoint; {_SOURCES}")
-        if shipped_name(source, ["champion"]):
-            path = shipped_file("champion.safetensors")
+        if name := shipped_name(source, SHIPPED_WEIGHTS):
+            path = shipped_file(f"{name}.safetensors")
         if path.suffix.lower() == ".onnx":
             raise KachufulError(f"{path}: is a bot file, which holds no checkpoint; {_SOURCES}")
         try:

@@ -105,7 +105,7 @@ def _inherit(config: Config, parent: Config) -> Config:
 def _require_same_network(config: Config, source: Config) -> None:
     for name, asked in config.network.model_dump(exclude_unset=True).items():
         found = getattr(source.network, name)
-        can_be_added = name == "stakes" and asked
+        can_be_added = name in ("stakes", "least_chance") and not found
         if asked != found and not can_be_added:
             raise KachufulError(
                 f"network.{name}: can't be {quoted(asked)}, since the weights of "
