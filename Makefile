@@ -5,8 +5,8 @@ CONFIG ?= configs/quick.yaml
 BIN := .venv/bin
 LOWEST ?= .venv/lowest
 LOWEST_TESTS ?= tests/env/test_support.py tests/env/test_aec.py tests/env/test_picture.py \
-	tests/agents/test_gymnasium.py tests/train/test_rendezvous.py tests/train/test_runs.py \
-	tests/train/test_sb3.py tests/app/test_cli.py tests/app/test_http.py
+	tests/agents/test_gymnasium.py tests/train/distributed/test_rendezvous.py \
+	tests/train/test_runs.py tests/train/test_sb3.py tests/app/test_cli.py tests/app/test_http.py
 NPM := PATH="$(CURDIR)/.venv/node/bin:$$PATH" npm
 
 # The test libraries are installed without bytecode, since most of their modules are never used.

@@ -57,5 +57,5 @@ def test_the_javascript_types_have_each_field(file):
 
 
 def test_the_lobby_has_a_control_for_each_field():
-    source = (ROOT / "kachuful_app/table/static/options.js").read_text(encoding="utf-8")
+    source = (ROOT / "kachuful_app/table/static/pages/options.js").read_text(encoding="utf-8")
     assert set(re.findall(r"(?:change\(|: )\{\s+(\w+)", source)) >= set(FIELDS)

@@ -1,21 +1,21 @@
 // The page: enters a room, and redraws from each screen that the server sends.
 
-import { adviceText } from "./advice.js";
 import { Connection, forget, keep, tickets } from "./connection.js";
-import { dialogContent } from "./dialogs.js";
 import { h, update } from "./dom.js";
 import { followArrows, keepingFocus } from "./focus.js";
-import { home } from "./home.js";
-import { waiting } from "./joining.js";
-import { lobby } from "./lobby.js";
-import { news } from "./news.js";
-import { play } from "./play.js";
-import { result } from "./result.js";
+import { dialogContent } from "./pages/dialogs.js";
+import { home } from "./pages/home.js";
+import { waiting } from "./pages/joining.js";
+import { lobby } from "./pages/lobby.js";
+import { play } from "./pages/play.js";
+import { result } from "./pages/result.js";
+import { adviceText } from "./parts/advice.js";
+import { news } from "./parts/news.js";
 import { revealTrick, shrinkToFit } from "./sight.js";
 import { ignoreSecondTaps, noteAnswer, noteQuestion } from "./taps.js";
 
 /** @import { Choices, Message, Page, Screen } from "./types.js" */
-/** @import { Greeting } from "./home.js" */
+/** @import { Greeting } from "./pages/home.js" */
 
 const TOAST_MS = 6000;
 const KEPT_NEWS = 20;

@@ -1,12 +1,12 @@
 // The page that ends a match.
 
-import { button, h } from "./dom.js";
+import { button, h } from "../dom.js";
+import { wholeSheet } from "../parts/sheet.js";
+import { outcome, verdict } from "../parts/words.js";
 import { invitation, nextMatchGuests, reclaimer } from "./joining.js";
 import { reviewButton } from "./review.js";
-import { wholeSheet } from "./sheet.js";
-import { outcome, verdict } from "./words.js";
 
-/** @import { Board, Page } from "./types.js" */
+/** @import { Board, Page } from "../types.js" */
 
 /** @param {Page} page */
 export function result(page) {

@@ -1,6 +1,6 @@
 // Suits and cards, drawn as shapes so that they need no font and no sense of colour.
 
-import { h } from "./dom.js";
+import { h } from "../dom.js";
 
 /** @type {Record<string, string>} Outlines in a square of 100. */
 const SHAPES = {

@@ -1,11 +1,11 @@
 // The score sheet.
 
+import { h } from "../dom.js";
 import { suitBadge } from "./cards.js";
 import { note } from "./controls.js";
-import { h } from "./dom.js";
 import { counted, nameOf, signed } from "./words.js";
 
-/** @import { Board, Line, Page, Screen } from "./types.js" */
+/** @import { Board, Line, Page, Screen } from "../types.js" */
 
 const NAMES_REM = 12.5;
 const HAND_REM = 3.2;

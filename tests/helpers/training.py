@@ -13,7 +13,7 @@ from kachuful_train import load_config, train, trainer
 from kachuful_train.models import Model
 from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Progress
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 BRIEF = [
     "workers=1",
     "device=cpu",

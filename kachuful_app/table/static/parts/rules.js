@@ -1,6 +1,6 @@
 // A table's rules in a few sentences, with those that would surprise a player picked out.
 
-import { h } from "./dom.js";
+import { h } from "../dom.js";
 import {
   acesLow,
   firstLeadText,
@@ -12,7 +12,7 @@ import {
   usualRanks,
 } from "./words.js";
 
-/** @import { Screen } from "./types.js" */
+/** @import { Screen } from "../types.js" */
 
 /**
  * @param {Screen} screen

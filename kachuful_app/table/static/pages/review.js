@@ -1,13 +1,13 @@
 // After a match: the mistakes that cost most, how the chances went, and the record.
 
-import { adviceText, FIGURES_KEY, moveFace, moveText, pointsText } from "./advice.js";
-import { cardFace, suitBadge } from "./cards.js";
-import { chart } from "./chart.js";
-import { note } from "./controls.js";
-import { button, h } from "./dom.js";
-import { counted, named, percent, trumpText } from "./words.js";
+import { button, h } from "../dom.js";
+import { adviceText, FIGURES_KEY, moveFace, moveText, pointsText } from "../parts/advice.js";
+import { cardFace, suitBadge } from "../parts/cards.js";
+import { chart } from "../parts/chart.js";
+import { note } from "../parts/controls.js";
+import { counted, named, percent, trumpText } from "../parts/words.js";
 
-/** @import { Lesson, Page, Review } from "./types.js" */
+/** @import { Lesson, Page, Review } from "../types.js" */
 
 /**
  * @param {Page} page

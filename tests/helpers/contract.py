@@ -6,7 +6,7 @@ from pathlib import Path
 import onnx
 import pytest
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 SAMPLE = DOCS / "contract/sample.onnx"
 VECTORS = json.loads((DOCS / "contract/vectors.json").read_text(encoding="utf-8"))
 CASES = {case["name"]: case for case in VECTORS["cases"]}

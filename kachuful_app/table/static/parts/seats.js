@@ -1,10 +1,10 @@
 // The seats: round a table on a wide screen, and as a list on a phone.
 
+import { button, h } from "../dom.js";
 import { cardFace } from "./cards.js";
-import { button, h } from "./dom.js";
 import { nameOf, signed } from "./words.js";
 
-/** @import { Board, Page } from "./types.js" */
+/** @import { Board, Page } from "../types.js" */
 
 /**
  * A seat's name, and its tricks against its bid.

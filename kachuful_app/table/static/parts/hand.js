@@ -1,12 +1,12 @@
 // A player's own part of the page: their cards, their bids and the hint.
 
+import { button, h } from "../dom.js";
+import { reclaimer } from "../pages/joining.js";
 import { adviceText, FIGURES_KEY, moveFace } from "./advice.js";
 import { split } from "./cards.js";
-import { button, h } from "./dom.js";
-import { reclaimer } from "./joining.js";
 import { counted, totalBid } from "./words.js";
 
-/** @import { Advice, Board, Mine, Page, Screen } from "./types.js" */
+/** @import { Advice, Board, Mine, Page, Screen } from "../types.js" */
 
 /**
  * @param {Page} page

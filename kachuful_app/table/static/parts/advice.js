@@ -1,10 +1,10 @@
 // Master's opinion of a position, as hints and reviews both show it.
 
+import { h } from "../dom.js";
 import { cardFace, cardName } from "./cards.js";
-import { h } from "./dom.js";
 import { percent } from "./words.js";
 
-/** @import { Advice } from "./types.js" */
+/** @import { Advice } from "../types.js" */
 
 /** @typedef {NonNullable<Parameters<typeof h>[1]>} Attributes */
 

@@ -1,8 +1,8 @@
 // The host's tabs of options: the game, the deck and the tricks.
 
-import { EXTRA_SUITS, suitBadge } from "./cards.js";
-import { field, note, oneOf, option, stepper, toggle } from "./controls.js";
-import { button, h } from "./dom.js";
+import { button, h } from "../dom.js";
+import { EXTRA_SUITS, suitBadge } from "../parts/cards.js";
+import { field, note, oneOf, option, stepper, toggle } from "../parts/controls.js";
 import {
   acesLow,
   capital,
@@ -13,9 +13,9 @@ import {
   scheduleText,
   scoringText,
   usualRanks,
-} from "./words.js";
+} from "../parts/words.js";
 
-/** @import { Formulas, Page, Rules, Screen, Terms } from "./types.js" */
+/** @import { Formulas, Page, Rules, Screen, Terms } from "../types.js" */
 
 /** @typedef {(rules: Partial<Record<keyof Rules, unknown>>) => void} Change */
 

@@ -1,11 +1,11 @@
 // Getting into a room: the invitation, a latecomer's page, and the host's answer to one.
 
-import { note } from "./controls.js";
-import { button, h } from "./dom.js";
-import { rulesPanel } from "./rules.js";
-import { counted, handText, named, nameOf } from "./words.js";
+import { button, h } from "../dom.js";
+import { note } from "../parts/controls.js";
+import { rulesPanel } from "../parts/rules.js";
+import { counted, handText, named, nameOf } from "../parts/words.js";
 
-/** @import { Board, Latecomer, Page, Screen } from "./types.js" */
+/** @import { Board, Latecomer, Page, Screen } from "../types.js" */
 
 /** @param {Screen} screen */
 export function invitation({ solo, code, address, lan }) {
@@ -50,7 +50,7 @@ export function waiting(page) {
   const board = /** @type {Board} */ (screen.board);
   const me = /** @type {Latecomer} */ (screen.latecomers.find(({ name }) => name === screen.name));
   /**
-   * @param {import("./dom.js").Child} label
+   * @param {import("../dom.js").Child} label
    * @param {Latecomer["wish"]} wish
    */
   const offer = (label, wish) =>

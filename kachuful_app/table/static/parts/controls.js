@@ -1,9 +1,9 @@
 // The controls that the lobby's options are made of.
 
-import { button, h } from "./dom.js";
+import { button, h } from "../dom.js";
 
-/** @import { Child } from "./dom.js" */
-/** @import { Page } from "./types.js" */
+/** @import { Child } from "../dom.js" */
+/** @import { Page } from "../types.js" */
 
 /** The page writes − itself, and a phone's keyboard may put – for a hyphen. */
 const MINUS_SIGNS = /[−–]/g;

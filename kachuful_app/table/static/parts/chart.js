@@ -1,6 +1,6 @@
 // A line for each seat, hand by hand.
 
-import { h } from "./dom.js";
+import { h } from "../dom.js";
 import { named } from "./words.js";
 
 const [WIDTH, HEIGHT] = [320, 180];

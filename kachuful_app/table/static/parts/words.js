@@ -1,10 +1,10 @@
 // The rules and the state of play, in players' words.
 
-import { h } from "./dom.js";
+import { h } from "../dom.js";
 
 const NAMES_IN_A_VERDICT = 3;
 
-/** @import { Board, Formulas, Screen, Terms } from "./types.js" */
+/** @import { Board, Formulas, Screen, Terms } from "../types.js" */
 
 /**
  * @param {number} count

@@ -12,7 +12,7 @@ SIDEWAYS = [{"width": 640, "height": 360}, {"width": 915, "height": 412}]
 TURN = ".mine[data-turn]"
 MOVES = f"{TURN} :is(.bids, .cards) button:enabled"
 
-_AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
+_AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 _LOG_FRAMES = """
 window.WebSocket = class extends WebSocket {
   constructor(url) {

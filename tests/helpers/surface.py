@@ -1,8 +1,8 @@
 """The public surface, described without the submodules that define it.
 
-`python tests/surface.py TREE FOLDER` describes as much of the installed packages as the manual in
-TREE shows. It goes by words, so strike out by hand a name that the manual uses in another sense,
-and the constructor of a class that it never makes.
+`python tests/helpers/surface.py TREE FOLDER` describes as much of the installed packages as the
+manual in TREE shows. It goes by words, so strike out by hand a name that the manual uses in another
+sense, and the constructor of a class that it never makes.
 
 The description in tests/release/ is of release edcf2f1: never write over it.
 """

@@ -1,13 +1,20 @@
 // What opens over the page: how to play, the whole score sheet, the menu and a review.
 
-import { button, h } from "./dom.js";
+import { button, h } from "../dom.js";
+import { rulesPanel, trumpsText } from "../parts/rules.js";
+import { wholeSheet } from "../parts/sheet.js";
+import {
+  firstLeadText,
+  followText,
+  hookText,
+  nameOf,
+  scheduleText,
+  scoringText,
+} from "../parts/words.js";
 import { invitation, nextMatchGuests, remover, requests } from "./joining.js";
 import { reviewButton, reviewContent } from "./review.js";
-import { rulesPanel, trumpsText } from "./rules.js";
-import { wholeSheet } from "./sheet.js";
-import { firstLeadText, followText, hookText, nameOf, scheduleText, scoringText } from "./words.js";
 
-/** @import { Page, Screen } from "./types.js" */
+/** @import { Page, Screen } from "../types.js" */
 
 const TITLES = {
   help: "How to play",

@@ -1,15 +1,23 @@
 // A hand in progress, on the big screen or on a phone.
 
-import { cardFace, suitBadge } from "./cards.js";
-import { button, h } from "./dom.js";
-import { hand, hintButton } from "./hand.js";
+import { button, h } from "../dom.js";
+import { cardFace, suitBadge } from "../parts/cards.js";
+import { hand, hintButton } from "../parts/hand.js";
+import { rankReminder, rulesReminder } from "../parts/rules.js";
+import { plate, played, ring } from "../parts/seats.js";
+import { scoreTable } from "../parts/sheet.js";
+import {
+  bidsText,
+  counted,
+  handText,
+  headline,
+  isLong,
+  nameOf,
+  trumpText,
+} from "../parts/words.js";
 import { requests } from "./joining.js";
-import { rankReminder, rulesReminder } from "./rules.js";
-import { plate, played, ring } from "./seats.js";
-import { scoreTable } from "./sheet.js";
-import { bidsText, counted, handText, headline, isLong, nameOf, trumpText } from "./words.js";
 
-/** @import { Board, Page } from "./types.js" */
+/** @import { Board, Page } from "../types.js" */
 
 /** @param {Page} page */
 export function play(page) {

@@ -1,10 +1,10 @@
 // The first page: host a table, join one, or play alone.
 
-import { cardFace } from "./cards.js";
-import { tickets } from "./connection.js";
-import { button, h } from "./dom.js";
+import { tickets } from "../connection.js";
+import { button, h } from "../dom.js";
+import { cardFace } from "../parts/cards.js";
 
-/** @import { Choices, Page } from "./types.js" */
+/** @import { Choices, Page } from "../types.js" */
 
 /** @typedef {{type: string, code?: string, name?: string, token?: string}} Greeting */
 

@@ -4,7 +4,7 @@ import { cardName } from "./cards.js";
 import { unusualRules } from "./rules.js";
 import { counted, handText, headline, outcome, trumpText, verdict } from "./words.js";
 
-/** @import { Board, Screen } from "./types.js" */
+/** @import { Board, Screen } from "../types.js" */
 
 /**
  * @param {Screen | null} before

@@ -1,14 +1,14 @@
 // Before the deal: the invitation, who has come, and the host's options.
 
-import { toggle } from "./controls.js";
-import { button, h } from "./dom.js";
+import { button, h } from "../dom.js";
+import { toggle } from "../parts/controls.js";
+import { rulesPanel, rulesReminder } from "../parts/rules.js";
+import { levelText, nameOf } from "../parts/words.js";
 import { invitation, masthead, reclaimer, remover } from "./joining.js";
 import { deckOptions, gameOptions, trickOptions } from "./options.js";
 import { reviewButton } from "./review.js";
-import { rulesPanel, rulesReminder } from "./rules.js";
-import { levelText, nameOf } from "./words.js";
 
-/** @import { Page } from "./types.js" */
+/** @import { Page } from "../types.js" */
 
 const TABS = { game: gameOptions, deck: deckOptions, tricks: trickOptions };
 
