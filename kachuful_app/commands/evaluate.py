@@ -9,7 +9,7 @@ import typer
 
 import kachuful_agents
 from kachuful_agents.arena import read_measure
-from kachuful_agents.bots import DEFAULT_TIMEOUT
+from kachuful_agents.bots import DEFAULT_TIMEOUT, open_bots
 from kachuful_app.commands.options import (
     BotArgument,
     By,
@@ -29,7 +29,8 @@ def evaluate(
     opponent: Annotated[str, typer.Argument(help="The bot in all the other seats.")],
     rules: Rules,
     others: Annotated[
-        list[str] | None, typer.Argument(help="More opponents, to share those seats with it.")
+        list[str] | None,
+        typer.Argument(help="More opponents. If they outnumber those seats, each seat draws one."),
     ] = None,
     deals: Deals = 1000,
     seed: Seed = 0,
@@ -38,15 +39,10 @@ def evaluate(
     by: By = "margin",
     as_json: Json = False,
 ) -> None:
-    """Measure one bot against copies of another, or a mixed line-up, on duplicate deals."""
+    """Measure one bot against copies of another, or a mix of others, on duplicate deals."""
     by = read_measure(by)
     with contextlib.ExitStack() as stack:
-        names = (bot, opponent, *(others or ()))
-        loaded = {
-            name: stack.enter_context(kachuful_agents.load_bot(name, timeout=timeout))
-            for name in dict.fromkeys(names)
-        }
-        first, *rest = (loaded[name] for name in names)
+        first, *rest = open_bots(stack, [bot, opponent, *(others or ())], timeout)
         progress = stack.enter_context(progress_bar("playing"))
         result = kachuful_agents.evaluate(
             first, rest, rules, deals=deals, seed=seed, progress=progress, record=record

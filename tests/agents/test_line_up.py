@@ -8,6 +8,7 @@ import pytest
 
 from commanding import kachuful
 from kachuful_agents import evaluate
+from kachuful_agents.arena import half_width
 from kachuful_agents.arena.line_up import line_up
 from kachuful_env import load_records
 from playing import refused
@@ -50,7 +51,47 @@ def test_the_command_lists_every_bot_of_the_line_up():
     assert lines == [[row["bot"], f"{row['margin']:+.2f}"] for row in rows]
 
 
-@pytest.mark.parametrize("count", [0, 4])
-def test_a_line_up_must_fit_the_table(count):
-    with refused(f"a table of 4 players seats 1 to 3 opponents, not {count}"):
-        evaluate("random", ["random"] * count)
+def test_an_empty_list_of_opponents_is_refused():
+    with refused("opponent: the list is empty"):
+        evaluate("random", [])
+
+
+def test_each_seat_draws_from_a_pool_evenly_and_apart_from_the_others():
+    rivals = line_up(np.arange(1800), 3, 3, seed=5)[::3, 1:]
+    counts = Counter(map(tuple, rivals.tolist()))
+    assert len(counts) == 9
+    assert all(150 < count < 250 for count in counts.values())
+
+
+def test_a_pools_draws_follow_from_the_seed_and_the_deal_and_turn_with_the_table():
+    places = line_up(np.arange(4), 3, 5, seed=1).reshape(4, 3, 3)
+    assert places[:, 0].tolist() == [[0, 3, 4], [0, 2, 1], [0, 2, 4], [0, 3, 4]]
+    for seat in range(3):
+        assert (places[:, seat] == np.roll(places[:, 0], seat, axis=1)).all()
+    assert (line_up(np.array([3]), 3, 5, seed=1) == places[3]).all()
+    assert (line_up(np.arange(4), 3, 5, seed=2) != places.reshape(-1, 3)).any()
+
+
+@pytest.mark.parametrize("bot", ["heuristic", "montecarlo:3"])
+def test_against_a_pool_each_deal_goes_as_against_the_rival_that_it_drew(bot):
+    pool = ["random", "montecarlo:2", "random"]
+    options = {"rules": {"players": 2, "max_hand": 3}, "deals": 12, "seed": 3}
+    drawn = np.array(pool)[line_up(np.arange(12), 2, 3, seed=3)[::2, 1] - 1]
+    alone = {rival: evaluate(bot, rival, **options).deal_margins for rival in pool[:2]}
+    result = evaluate(bot, pool, **options)
+    assert result.deal_margins.tolist() == [alone[rival][deal] for deal, rival in enumerate(drawn)]
+    assert [each.bot for each in result.line_up] == [bot, *pool[:2]]
+    for each in result.line_up[1:]:
+        theirs = -alone[each.bot][drawn == each.bot]
+        assert each.margin == pytest.approx(theirs.mean())
+        assert each.margin_ci95 == pytest.approx(half_width(theirs, bound=result.deal_bound))
+
+
+def test_a_rival_that_was_never_drawn_has_no_figures():
+    pool = [f"montecarlo:{samples}" for samples in range(1, 6)]
+    printed = kachuful("evaluate", "random", *pool, "--players", 2, "--deals", 2, "--json")
+    drawn = np.unique(line_up(np.arange(2), 2, 5))
+    assert [row["bot"] for row in json.loads(printed)["line_up"][1:]] == [
+        pool[place - 1] for place in drawn[1:]
+    ]
+    assert "NaN" not in printed

@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from kachuful_agents.arena.line_up import MEASURED, line_up
+from kachuful_agents.arena.line_up import MEASURED, is_pool, line_up
 from kachuful_agents.arena.seating import Seating
 from kachuful_agents.arena.tally import Evaluation, Tally
-from kachuful_agents.bots import Bot, BotLike, OpponentsLike, StatefulBot, load_bot
+from kachuful_agents.bots import Bot, BotLike, OpponentsLike, StatefulBot, open_bots
 from kachuful_env import BatchEnv, KachufulError, Record, Rules, load_rules
 from kachuful_env.engine import Ints
 from kachuful_env.matches import MAX_NAME_LENGTH
@@ -36,26 +36,21 @@ def evaluate(
 ) -> Evaluation:
     """Play `deals` matches, each once with `bot` in every seat and `opponent` in the others.
 
-    A list of opponents shares those seats, in an order that changes from deal to deal.
+    A list of opponents shares those seats, in an order that changes from deal to deal. One that
+    is longer than that is a pool: for each deal, each seat draws from it, by `seed` alone.
     `progress` is told the fraction done as play goes on. `record` is a new file for the matches.
     """
     rules = load_rules(rules)
     seed = read_seed(seed)
     deals = whole_between("deals", deals, 2, MAX_DEALS)
     listed: Sequence[Any] = opponent if isinstance(opponent, list | tuple) else [opponent]
-    if not 0 < len(listed) < rules.players:
-        raise KachufulError(
-            f"a table of {rules.players} players seats 1 to {rules.players - 1} opponents, "
-            f"not {len(listed)}"
-        )
+    if not listed:
+        raise KachufulError("opponent: the list is empty")
     with contextlib.ExitStack() as stack, warning_once():
-        bots = [
-            each if isinstance(each, Bot) else stack.enter_context(load_bot(each))
-            for each in (bot, *listed)
-        ]
+        bots = open_bots(stack, [bot, *listed])
         file = None if record is None else stack.enter_context(new_file(expand(record)))
         tally = play_deals(bots, rules, seed, range(deals), progress, file)
-        itself = all(each is bot if isinstance(each, Bot) else each == bot for each in listed)
+        itself = all(each is bots[MEASURED] for each in bots)
         return tally.result([each.name for each in bots], rules, seed, itself)
 
 
@@ -74,7 +69,7 @@ def play_deals(
     tally = Tally(players)
     for start in range(0, len(deals), chunk):
         numbers = np.array(deals[start : start + chunk])
-        places = line_up(numbers, players, len(bots) - 1)
+        places = _merged(bots, players)[line_up(numbers, players, len(bots) - 1, seed)]
         env = BatchEnv(rules, len(places), seed=seed, skip_forced=True, record=file is not None)
         env.reset(matches=np.repeat(numbers, players))
         for done in _play(bots, env, places, tally):
@@ -85,6 +80,14 @@ def play_deals(
                 names = [bots[place].name[:MAX_NAME_LENGTH] for place in seated]
                 file.write(Record(env.match(row), names).to_text().encode())
     return tally
+
+
+def _merged(bots: Sequence[Bot], players: int) -> Ints:
+    """The place that each bot plays under. In a pool a repeat is only a weight on the first."""
+    if not is_pool(players, len(bots) - 1):
+        return np.arange(len(bots))
+    pool = [id(bot) for bot in bots[1:]]
+    return np.array([MEASURED, *(1 + pool.index(each) for each in pool)])
 
 
 def _play(bots: Sequence[Bot], env: BatchEnv, places: Ints, tally: Tally) -> Iterator[float]:
@@ -106,4 +109,4 @@ def _play(bots: Sequence[Bot], env: BatchEnv, places: Ints, tally: Tally) -> Ite
                 tally.add_hands(step, measured_seats[rows], dealers)
                 played += int(step.hand_size.sum())
         yield env.done.mean() if rules.target_score else played / all_tricks
-    tally.add_matches(env, places)
+    tally.add_matches(env, places, len(bots))

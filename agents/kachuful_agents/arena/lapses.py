@@ -1,6 +1,5 @@
 """Regret: the points that a bot loses against search, in matches among its own copies."""
 
-import contextlib
 import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,8 +15,8 @@ from kachuful_agents.bots import (
     MAX_SEARCH_DEALS,
     Bot,
     BotLike,
-    load_bot,
     model_of,
+    open_bot,
     require_searchable,
 )
 from kachuful_agents.search import Budget, Measure, Search
@@ -104,7 +103,7 @@ def regret(
     costs = np.zeros((matches, 2, MAX_HAND + 1))  # by cards or bids, and by hand size
     listed: list[Lapse] = []
     decisions = disagreements = 0
-    with contextlib.nullcontext(bot) if isinstance(bot, Bot) else load_bot(bot) as player:
+    with open_bot(bot) as player:
         require_searchable(player)
         env = BatchEnv(rules, 1, seed=seed, skip_forced=True)
         for match in range(matches):

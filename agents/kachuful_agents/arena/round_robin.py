@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from kachuful_agents.arena.duplicate import MAX_DEALS, play_deals
 from kachuful_agents.arena.standings import RoundRobin, Tournament
 from kachuful_agents.arena.tally import Tally, read_measure
-from kachuful_agents.bots import DEFAULT_TIMEOUT, Bot, BotError, BotLike, load_bot
+from kachuful_agents.bots import DEFAULT_TIMEOUT, Bot, BotError, BotLike, load_bot, open_bots
 from kachuful_env import KachufulError, Rules, load_rules
 from kachuful_env.rules import RulesLike, read_seed
 from kachuful_env.support import quoted, whole_between
@@ -116,11 +116,8 @@ def _play_all(
 ) -> Generator[Tally, None, None]:
     # Loaded here even when workers will play, so that a mistyped name fails at once.
     with contextlib.ExitStack() as stack:
-        loaded = {}
-        for name, entrant in entrants.items():
-            if not isinstance(entrant, Bot):
-                entrant = stack.enter_context(load_bot(entrant, timeout=timeout))
-            loaded[name] = entrant
+        opened = open_bots(stack, list(entrants.values()), timeout)
+        loaded = dict(zip(entrants, opened, strict=True))
         if workers == 1:
             for bot, opponent, rules, seed, deals in jobs:
                 yield play_deals([loaded[bot], loaded[opponent]], rules, seed, deals)

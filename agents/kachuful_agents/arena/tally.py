@@ -94,7 +94,7 @@ class Evaluation(LineUpResult):
     deal_bound: float = field(repr=False, compare=False)
     """How far from 0 the margin on a deal can lie; 0 for a bot against itself."""
     line_up: tuple[LineUpResult, ...]
-    """Against several opponents: `bot`, and then each of them."""
+    """Against several opponents: `bot`, and then each of them, on the deals in which it sat."""
 
     def deal_leads(self, by: str) -> Floats:
         """On each deal, the margin; or by `win`, the wins per 100 matches above an even share."""
@@ -177,7 +177,7 @@ class Tally:
         self.squared_margins = 0.0  # over hands
         self.position_hands, self.position_margins = np.zeros((2, players))
         self.tricks_by_bid = np.zeros((MAX_HAND + 1, MAX_HAND + 1), np.int64)
-        self.deal_margins: list[Floats] = []  # these two are `[deals, bots]`
+        self.deal_margins: list[Floats] = []  # these two are `[deals, bots]`; NaN if it sat out
         self.deal_wins: list[Floats] = []
         self.deal_finishes: list[Floats] = []
 
@@ -198,17 +198,18 @@ class Tally:
         np.add.at(self.position_margins, positions, margins)
         np.add.at(self.tricks_by_bid, (step.bids[ended][own], step.tricks[ended][own]), 1)
 
-    def add_matches(self, env: BatchEnv, places: Ints) -> None:
+    def add_matches(self, env: BatchEnv, places: Ints, bots: int) -> None:
         scores = env.scores
         margins = scores * self.players - scores.sum(axis=1, keepdims=True)
         winners = scores == scores.max(axis=1, keepdims=True)
         wins = winners / winners.sum(axis=1, keepdims=True) * ~env.truncated[:, None]
         self.deal_finishes.append(1 - env.truncated.reshape(-1, self.players).mean(axis=1))
         # By deal, then by bot, then by the seats of all the deal's replays.
-        held = places.reshape(-1, 1, self.players**2) == np.arange(places.max() + 1)[:, None]
+        held = places.reshape(-1, 1, self.players**2) == np.arange(bots)[:, None]
+        seats = held.sum(axis=2) // self.players
         for sums, by_seat in ((self.deal_margins, margins), (self.deal_wins, wins)):
             totals = (by_seat.reshape(len(held), 1, -1) * held).sum(axis=2)
-            sums.append(totals / (held.sum(axis=2) // self.players))
+            sums.append(totals / np.where(seats, seats, np.nan))
 
     def __iadd__(self, later: Self) -> Self:
         """Take in the sums of more matches, and list their deals after these."""
@@ -230,9 +231,12 @@ class Tally:
         bound = (
             0.0 if itself and not margins.any() else float(widest / margins.shape[1] / self.players)
         )
+        sat = ~np.isnan(margins)
+        divisor = self.players * opponents
         line_up = tuple(
-            _line(bot, margins[place], wins[place], self.players * opponents, bound)
+            _line(bot, margins[place, sat[place]], wins[place, sat[place]], divisor, bound)
             for place, bot in enumerate(bots)
+            if sat[place].any()
         )
         return Evaluation(
             **asdict(line_up[MEASURED]),

@@ -20,6 +20,8 @@ from kachuful_agents.bots.loading import (
     SHIPPED_WEIGHTS,
     BotLike,
     load_bot,
+    open_bot,
+    open_bots,
     shipped_file,
 )
 from kachuful_agents.bots.onnx_bot import OnnxBot, UnplayableError
@@ -75,6 +77,8 @@ __all__ = [
     "moves_of",
     "needs_whole_matches",
     "notify_hand_end",
+    "open_bot",
+    "open_bots",
     "position_key",
     "require_lone_views",
     "require_searchable",

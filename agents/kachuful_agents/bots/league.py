@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kachuful_agents.bots.base import Bot
-from kachuful_agents.bots.loading import BotLike, load_bot
+from kachuful_agents.bots.loading import BotLike, open_bots
 from kachuful_env.engine import Ints
 
 OpponentsLike = BotLike | Sequence[BotLike]
@@ -24,14 +24,11 @@ class League:
         self, bots: OpponentsLike, bot_share: float = 1, snapshot_share: float = 0, keep: int = 1
     ) -> None:
         listed: Sequence[Any] = bots if isinstance(bots, list | tuple) else [bots]
-        keys = [entry if isinstance(entry, str) else id(entry) for entry in listed]
         with contextlib.ExitStack() as stack:
-            self._fixed = [
-                entry if isinstance(entry, Bot) else stack.enter_context(load_bot(entry))
-                for entry in dict(zip(keys, listed, strict=True)).values()
-            ]
+            opened = open_bots(stack, listed)
             self._loaded = stack.pop_all()
-        self._weights = [count / len(keys) for count in Counter(keys).values()]
+        self._fixed = list({id(bot): bot for bot in opened}.values())
+        self._weights = [count / len(opened) for count in Counter(map(id, opened)).values()]
         self.bot_share = bot_share
         self.snapshot_share = snapshot_share
         self.snapshots: deque[Bot] = deque(maxlen=keep)

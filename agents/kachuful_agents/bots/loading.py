@@ -1,8 +1,10 @@
 """From a BOT as people write it to a bot."""
 
+import contextlib
 import math
 import re
 import shlex
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
@@ -110,6 +112,23 @@ def load_bot(
         return SolvedBot(path, seed) if is_solved_file(path) else OnnxBot(path, temperature, seed)
     loaded.name = f"{name}{colon}{argument.strip()}"
     return loaded
+
+
+def open_bot(
+    bot: BotLike, timeout: float = DEFAULT_TIMEOUT
+) -> contextlib.AbstractContextManager[Bot]:
+    """For a `with` that closes the bot only if it was loaded here. A `Bot` stays its owner's."""
+    return contextlib.nullcontext(bot) if isinstance(bot, Bot) else load_bot(bot, timeout=timeout)
+
+
+def open_bots(
+    stack: contextlib.ExitStack, bots: Sequence[BotLike], timeout: float = DEFAULT_TIMEOUT
+) -> list[Bot]:
+    """`open_bot` for each, until `stack` closes. One that is listed twice is loaded once."""
+    keys = [bot if isinstance(bot, str | Path) else id(bot) for bot in bots]
+    distinct = dict(zip(keys, bots, strict=True))
+    opened = {key: stack.enter_context(open_bot(bot, timeout)) for key, bot in distinct.items()}
+    return [opened[key] for key in keys]
 
 
 def _search_bot(text: str, seed: int, temperature: float, timeout: float) -> Bot:

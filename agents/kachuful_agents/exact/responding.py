@@ -1,6 +1,5 @@
 """A bot's exact exploitability: what a best response gains in each seat."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ from kachuful_agents.bots import (
     BotError,
     BotLike,
     draws_its_moves,
-    load_bot,
+    open_bot,
     require_lone_views,
 )
 from kachuful_agents.exact.tree import Tree
@@ -58,7 +57,7 @@ def exploitability(
 
     `mixed` judges any bot by its probabilities. A `Tree` may stand for its rules, and so be reused.
     """
-    with contextlib.nullcontext(bot) if isinstance(bot, Bot) else load_bot(bot) as player:
+    with open_bot(bot) as player:
         require_lone_views(player)
         tree = rules if isinstance(rules, Tree) else Tree(load_rules(rules))
         moves, probabilities = _ask(player, tree, mixed, progress)
