@@ -57,9 +57,11 @@ def test_a_finished_match_shows_its_score_sheet(match):
 
 def test_an_evaluation_shows_its_margin_and_a_name_as_text(odd_bot):
     result = evaluate(odd_bot, "random", {"max_hand": 2}, deals=5)
-    (_, (_, row)), (_, sizes) = tables(result)
+    (_, (_, row)), (_, sizes), (_, numbers) = tables(result)
     assert row[:2] == [ODD_NAME, f"{result.margin:+.2f} ± {result.margin_ci95:.2f}"]
     assert [size[0] for size in sizes[1:]] == ["1", "2"]
+    last = result.by_hand_number[-1]
+    assert numbers[-1] == ["2", "2", "20", f"{last.margin:+.2f} ± {last.margin_ci95:.2f}"]
 
 
 def test_a_tournament_shows_its_ranking_and_each_cross_table(odd_bot):

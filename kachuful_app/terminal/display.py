@@ -78,8 +78,20 @@ def show_evaluation(result: Evaluation, by: str) -> None:
         shares = f"{row.bids_made:.1%}", f"{row.opponent_bids_made:.1%}"
         table.add_row(label, f"{row.margin_per_hand:+.2f}", *shares)
     out.print(table)
+    if len(result.by_hand_number) > 1:
+        out.print(_hand_number_table(result))
     if result.line_up:
         out.print(_line_up_table(result))
+
+
+def _hand_number_table(result: Evaluation) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading in ("hand number", "hand size", "matches", "margin"):
+        table.add_column(heading, justify="right")
+    for each in result.by_hand_number:
+        margin = interval(each.margin, each.margin_ci95)
+        table.add_row(str(each.hand_number), str(each.hand_size), f"{each.matches:,}", margin)
+    return table
 
 
 def _line_up_table(result: Evaluation) -> Table:

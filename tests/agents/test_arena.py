@@ -6,12 +6,14 @@ import statistics
 import numpy as np
 import pytest
 
+from commanding import kachuful
 from kachuful_agents import Bot, BotError, evaluate, load_bot
 from kachuful_agents.arena import duplicate as arena
 from kachuful_agents.arena import half_width
+from kachuful_agents.arena.hand_numbers import HandSums
 from kachuful_agents.arena.intervals import share_interval
 from kachuful_app.terminal.display import verdict
-from kachuful_env import Match
+from kachuful_env import Match, load_records, load_rules
 from playing import Always, refused
 
 
@@ -51,6 +53,47 @@ def test_evaluation_equals_replaying_each_deal_in_every_seat(extra):
     )
     assert result.margin_per_hand == pytest.approx(margins.sum() / hands)
     assert result.win_share == pytest.approx(wins.mean())
+
+
+@pytest.mark.parametrize("extra", [{}, {"target_score": 45}])
+def test_the_margins_by_hand_number_are_those_of_the_score_sheets(extra, tmp_path, monkeypatch):
+    monkeypatch.setattr(arena, "_TABLES", 6)  # so that batches differ in their longest match
+    rules = {"players": 3, "schedule": [2, 1, 2]} | extra
+    result = evaluate("heuristic", "random", rules, deals=8, record=tmp_path / "games.jsonl")
+    margins = np.ma.masked_all((8, 3, len(result.by_hand_number)))
+    for index, record in enumerate(load_records(tmp_path / "games.jsonl")):
+        deal, seat = divmod(index, 3)
+        for hand in record.match.sheet:
+            own = hand.points[seat]
+            margins[deal, seat, hand.number] = own - (sum(hand.points) - own) / 2
+    assert margins.mask.any() == bool(extra)
+    np.testing.assert_allclose(result.deal_hand_margins, margins.mean(axis=1).filled(np.nan))
+    for number, found in enumerate(json.loads(json.dumps(result.to_dict()))["by_hand_number"]):
+        played = margins[:, :, number]
+        assert found["hand_number"] == number + 1
+        assert found["hand_size"] == [2, 1, 2][number % 3]
+        assert found["matches"] == played.count()
+        assert found["margin"] == pytest.approx(played.mean())
+        if played.count() == 24:
+            assert found["margin_ci95"] == pytest.approx(half_width(played.mean(axis=1)))
+
+
+def test_a_hand_that_few_replays_reach_has_the_interval_of_a_ratio():
+    """Totals of 6 in two replays and 0 in one: a mean of 2, and residuals of 2 and -2."""
+    sums = HandSums(margins=np.array([[6.0], [0], [0]]), matches=np.array([[2], [1], [0]]))
+    (found,) = sums.results(load_rules(players=2, schedule=[3]), itself=False)
+    assert (found.matches, found.margin) == (3, 2)
+    assert found.margin_ci95 == pytest.approx(12.706205 * 2 / 1.5)
+
+
+def test_the_report_gives_each_hand_number_with_its_interval():
+    words = "evaluate", "heuristic", "random", "--schedule", "2,2", "--deals", 3
+    rows = json.loads(kachuful(*words, "--json"))["by_hand_number"]
+    lines = [" ".join(line.split()) for line in kachuful(*words).strip().splitlines()[-2:]]
+    assert lines == [
+        f"{number} 2 12 {row['margin']:+.2f} ± {row['margin_ci95']:.2f}"
+        for number, row in enumerate(rows, 1)
+    ]
 
 
 def test_the_result_does_not_depend_on_how_many_tables_play_at_once(monkeypatch):
@@ -109,9 +152,10 @@ def test_matches_that_are_cut_off_are_counted_and_put_nobody_behind():
 def test_only_a_bot_against_itself_is_exactly_level(by):
     itself = evaluate("heuristic", "heuristic", {"schedule": [1]}, deals=5)
     assert verdict(itself, by).endswith("(level)")
+    assert itself.by_hand_number[0].margin_ci95 == 0
     other = evaluate("champion", "heuristic", {"schedule": [1]}, deals=5)
     assert verdict(other, by).endswith("(no deal told them apart)")
-    assert min(other.lead(by)[1], other.win_share_ci95) > 0.3
+    assert min(other.lead(by)[1], other.win_share_ci95, other.by_hand_number[0].margin_ci95) > 0.3
 
 
 def test_no_win_in_five_deals_leaves_room_for_a_share_of_a_half():

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from kachuful_agents.arena.hand_numbers import HandLog
 from kachuful_agents.arena.line_up import MEASURED, is_pool, line_up
 from kachuful_agents.arena.seating import Seating
 from kachuful_agents.arena.tally import Evaluation, Tally
@@ -97,6 +98,7 @@ def _play(bots: Sequence[Bot], env: BatchEnv, places: Ints, tally: Tally) -> Ite
     measured_seats = (places == MEASURED).argmax(axis=1)
     seating = Seating(env)
     seating.seat(bots, places, tables)
+    log = HandLog(len(env), rules)
 
     all_tricks = len(env) * sum(rules.hand_sizes)
     played = 0
@@ -106,7 +108,9 @@ def _play(bots: Sequence[Bot], env: BatchEnv, places: Ints, tally: Tally) -> Ite
             if len(rows):
                 dealers = env.dealer[rows]
                 step = seating.take_turns(bot, rows)
-                tally.add_hands(step, measured_seats[rows], dealers)
+                margins = tally.add_hands(step, measured_seats[rows], dealers)
+                log.add(rows[step.hand_size > 0], margins)
                 played += int(step.hand_size.sum())
         yield env.done.mean() if rules.target_score else played / all_tricks
     tally.add_matches(env, places, len(bots))
+    tally.hand_sums.append(log.sums())

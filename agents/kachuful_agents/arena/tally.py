@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from kachuful_agents.arena.hand_numbers import HandNumberResult, HandSums
 from kachuful_agents.arena.intervals import half_width, share_interval, win_lead_text
 from kachuful_agents.arena.line_up import MEASURED
 from kachuful_env import BatchEnv, Rules, Step
@@ -95,6 +96,9 @@ class Evaluation(LineUpResult):
     """How far from 0 the margin on a deal can lie; 0 for a bot against itself."""
     line_up: tuple[LineUpResult, ...]
     """Against several opponents: `bot`, and then each of them, on the deals in which it sat."""
+    by_hand_number: tuple[HandNumberResult, ...] = field(repr=False)
+    deal_hand_margins: Floats = field(repr=False, compare=False)
+    """`[deals, hands]`: the margin in each hand of each deal; NaN if no replay got that far."""
 
     def deal_leads(self, by: str) -> Floats:
         """On each deal, the margin; or by `win`, the wins per 100 matches above an even share."""
@@ -136,17 +140,20 @@ class Evaluation(LineUpResult):
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON data."""
-        by_hand_size = list(map(asdict, self.by_hand_size))
         figures = {
             name: value for name, value in vars(self).items() if not name.startswith("deal_")
         }
         if line_up := figures.pop("line_up"):
             figures["line_up"] = list(map(asdict, line_up))
-        return figures | {"rules": self.rules.to_dict(), "by_hand_size": by_hand_size}
+        return figures | {
+            "rules": self.rules.to_dict(),
+            "by_hand_size": list(map(asdict, self.by_hand_size)),
+            "by_hand_number": list(map(asdict, self.by_hand_number)),
+        }
 
     def _repr_html_(self) -> str:
         bots = self.line_up or (self,)
-        return html_table(
+        overall = html_table(
             f"Against {self.opponent}, on {self.deals:,} deals from each of {self.rules.players} "
             f"seats, seed {self.seed}; ± is the 95% interval. {self.truncation_text}".strip(),
             ("bot", "margin, points per match", "share of wins"),
@@ -158,7 +165,8 @@ class Evaluation(LineUpResult):
                 )
                 for each in bots
             ],
-        ) + html_table(
+        )
+        by_size = html_table(
             "By the size of the hand.",
             ("cards", "margin per hand", "bids made", "by opponents"),
             [
@@ -166,6 +174,15 @@ class Evaluation(LineUpResult):
                 for size, per_hand, made, theirs in map(astuple, self.by_hand_size)
             ],
         )
+        by_number = html_table(
+            "By the number of the hand.",
+            ("hand", "cards", "matches", "margin"),
+            [
+                (number, size, f"{matches:,}", f"{margin:+.2f} ± {ci95:.2f}")
+                for number, size, matches, margin, ci95 in map(astuple, self.by_hand_number)
+            ],
+        )
+        return overall + by_size + by_number
 
 
 class Tally:
@@ -180,15 +197,17 @@ class Tally:
         self.deal_margins: list[Floats] = []  # these two are `[deals, bots]`; NaN if it sat out
         self.deal_wins: list[Floats] = []
         self.deal_finishes: list[Floats] = []
+        self.hand_sums: list[HandSums] = []
 
-    def add_hands(self, step: Step, seats: Ints, dealers: Ints) -> None:
+    def add_hands(self, step: Step, seats: Ints, dealers: Ints) -> Floats:
+        """Take in the hands that a step ended, and return the margins of `seats` in them."""
         ended = np.flatnonzero(step.hand_size)
         own = (np.arange(len(ended)), seats[ended])
         points = step.rewards[ended]
         made = step.bids[ended] == step.tricks[ended]
         sizes = step.hand_size[ended]
         positions = (seats - dealers - 1)[ended] % self.players
-        margins = points[own] * self.players - points.sum(axis=1)
+        margins: Floats = points[own] * self.players - points.sum(axis=1)
         self.squared_margins += float(margins @ margins)
         np.add.at(self.hands, sizes, 1)
         np.add.at(self.margins, sizes, margins)
@@ -197,6 +216,7 @@ class Tally:
         np.add.at(self.position_hands, positions, 1)
         np.add.at(self.position_margins, positions, margins)
         np.add.at(self.tricks_by_bid, (step.bids[ended][own], step.tricks[ended][own]), 1)
+        return margins
 
     def add_matches(self, env: BatchEnv, places: Ints, bots: int) -> None:
         scores = env.scores
@@ -231,6 +251,7 @@ class Tally:
         bound = (
             0.0 if itself and not margins.any() else float(widest / margins.shape[1] / self.players)
         )
+        hand_sums = HandSums.joined(self.hand_sums)
         sat = ~np.isnan(margins)
         divisor = self.players * opponents
         line_up = tuple(
@@ -254,6 +275,8 @@ class Tally:
             deal_wins=wins[MEASURED],
             deal_finishes=finishes,
             deal_bound=bound,
+            deal_hand_margins=hand_sums.deal_margins(rules),
+            by_hand_number=hand_sums.results(rules, itself),
             by_hand_size=tuple(
                 HandSizeResult(
                     hand_size=size,
