@@ -14,7 +14,7 @@ from gymnasium.vector import AutoresetMode
 from kachuful_agents import SimpleBot, load_bot
 from kachuful_agents.gym.forfeit import warn_of_unmasked_play
 from kachuful_env import IllegalMoveError, KachufulError, Match
-from playing import random_rules, refused
+from playing import Always, random_rules, refused
 
 ID = "kachuful_agents:Kachuful-v0"
 MISSES_COST = {"made": 5, "per_miss": 2}
@@ -263,6 +263,40 @@ def test_a_copy_made_in_mid_match_goes_on_identically(vector, clone, easy):
     for _ in range(10):
         action = env.action_masks().argmax(-1)
         assert np.array_equal(env.step(action)[0], twin.step(action)[0])
+
+
+def bidders():
+    """Rules and opponents under which each rival's bid is its position among the opponents."""
+    zero, one, two = map(Always, range(3))
+    two.name = "two"
+    return {"opponents": [zero, one, zero, two], "schedule": [2], "hook": False}
+
+
+def test_the_info_says_which_opponent_each_seat_drew():
+    env, tables = make(**bidders()), set()
+    assert env.opponent_names == ["Always", "Always", "two"]
+    for seed in range(4):
+        drawn = env.reset(seed=seed)[1]["opponents"].tolist()
+        assert all(step[4]["opponents"].tolist() == drawn for step in play_out(env))
+        assert drawn == [-1, *env.match.sheet[0].bids[1:]]
+        tables.add(tuple(drawn))
+    assert len(tables) > 1
+
+
+def test_the_vector_info_says_who_sits_now_and_the_final_info_who_sat_before():
+    envs = gymnasium.make_vec(ID, 8, autoreset_mode="SameStep", record=True, **bidders())
+    assert envs.opponent_names == ["Always", "Always", "two"]
+    _, infos = envs.reset(seed=0)
+    tables = []
+    for _ in range(2):
+        drawn = infos["opponents"]
+        envs.step(envs.action_masks().argmax(1))
+        assert drawn.tolist() == [[-1, *envs.match(row).hand.bids[1:]] for row in range(8)]
+        for _ in range(2):
+            *_, infos = envs.step(envs.action_masks().argmax(1))
+        assert np.array_equal(infos["final_info"]["opponents"], drawn)
+        tables.append(drawn.tolist())
+    assert tables[0] != tables[1]
 
 
 def test_a_recorded_table_of_the_vector_env_gives_its_match():

@@ -30,7 +30,7 @@ from kachuful_train.sb3 import load_sb3_config, train_sb3
 from kachuful_train.sb3.checkpoint import Sb3Checkpoint
 from kachuful_train.sb3.config import Sb3Config
 from kachuful_train.sb3.learner import Sb3Learner
-from playing import LARGEST, random_rules, refused
+from playing import LARGEST, Always, random_rules, refused
 from training import ROOT
 
 ID = "kachuful_agents:Kachuful-v0"
@@ -77,6 +77,20 @@ def test_the_vec_env_restarts_a_table_within_the_step():
             assert np.array_equal(infos[0]["terminal_observation"], observation)
             observation = single.reset()[0]
         assert np.array_equal(observations[0], observation)
+
+
+def test_the_vec_env_says_which_opponents_each_step_was_played_against():
+    env = sb3_vec_env(8, opponents=[Always(0), Always(1)], schedule=[1], hook=False, record=True)
+    env.seed(0)
+    env.reset()
+    assert env.opponent_names == ["Always", "Always"]
+    for _ in range(2):
+        drawn = [info["opponents"].tolist() for info in env.reset_infos]
+        env.step(get_action_masks(env).argmax(1))
+        assert drawn == [[-1, *env.seats.env.match(row).hand.bids[1:]] for row in range(8)]
+        *_, dones, infos = env.step(get_action_masks(env).argmax(1))
+        assert dones.all()
+        assert [info["opponents"].tolist() for info in infos] == drawn
 
 
 def test_the_vec_env_reports_an_illegal_action():

@@ -37,6 +37,10 @@ class League:
     def bots(self) -> list[Bot]:
         return [*self._fixed, *self.snapshots]
 
+    @property
+    def names(self) -> list[str]:
+        return [bot.name for bot in self.bots]
+
     def draw(self, rng: np.random.Generator, *shape: int) -> Ints:
         """Positions in `bots`, or `SELF_PLAY`."""
         shares = [self.bot_share * weight for weight in self._weights]

@@ -84,6 +84,11 @@ class SeatBatch:
         self._seated = self._draw(len(env))
         self._seating = Seating(env)
 
+    @property
+    def seated(self) -> Ints:
+        """`[tables, seats]`: a copy of each bot's position in `opponents`; -1 for the learner."""
+        return self._seated.copy()
+
     def redraw_opponents(self) -> None:
         """Fill every seat afresh, at once, after a change to `opponents`.
 

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from kachuful_agents.bots import MatchSeating, OpponentsLike
+from kachuful_agents.bots import SELF_PLAY, MatchSeating, OpponentsLike
 from kachuful_agents.gym.forfeit import ForfeitStreak, forfeit, hands_to_come, raises
 from kachuful_agents.gym.seat_batch import LEARNER, league_of
 from kachuful_env import IllegalMoveError, KachufulEnv, KachufulError, Match, View
@@ -49,6 +49,7 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
         self._reward = reward
         self._raises = raises(illegal_action)
         self._opponents = league_of(opponents)
+        self.opponent_names = self._opponents.names
         self._playing = False
         self._streak = ForfeitStreak()
 
@@ -66,6 +67,8 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
         places = self._opponents.draw(self.np_random, self.rules.players)
         bots = {seat: self._opponents.bots[place] for seat, place in enumerate(places)}
         del bots[LEARNER]
+        places[LEARNER] = SELF_PLAY
+        self._seated = places
         self._seating = MatchSeating(bots)
         self._playing = True
         self._let_opponents_move()
@@ -129,4 +132,9 @@ class KachufulGymEnv(gymnasium.Env[Any, Any]):
 
     def _observe(self, illegal: bool) -> tuple[Floats, dict[str, Any]]:
         seen = self._game.observe(_AGENT)
-        return seen["observation"], {"action_mask": seen["action_mask"], "illegal_action": illegal}
+        info = {
+            "action_mask": seen["action_mask"],
+            "illegal_action": illegal,
+            "opponents": self._seated.copy(),
+        }
+        return seen["observation"], info

@@ -40,6 +40,7 @@ class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
         self.num_envs = len(seats.env)
         self.rules = seats.rules
         self.encoding = seats.env.encoding
+        self.opponent_names = seats.opponents.names
         self.render_mode = seats.render_mode
         self.single_observation_space = self.encoding.observation_space()
         self.single_action_space = spaces.Discrete(self.encoding.actions)
@@ -105,7 +106,11 @@ class KachufulVectorEnv(VectorEnv[Any, Any, Any]):
         return _held_by(self._ended, final)
 
     def _infos(self, illegal: Bools, tables: Bools | None = None) -> dict[str, Any]:
-        infos = {"action_mask": self._seats.masks.astype(np.int8), "illegal_action": illegal}
+        infos = {
+            "action_mask": self._seats.masks.astype(np.int8),
+            "illegal_action": illegal,
+            "opponents": self._seats.seated,
+        }
         return _held_by(np.ones_like(illegal) if tables is None else tables, infos)
 
 

@@ -33,10 +33,15 @@ class KachufulVecEnv(VecEnv):
         self.metadata["render_fps"] = KachufulEnv.metadata["render_fps"]
         self._actions: Ints = np.zeros(0, np.int64)
 
+    @property
+    def opponent_names(self) -> list[str]:
+        return self.seats.opponents.names
+
     def reset(self) -> Floats:
         self.seats.reset(self._seeds[0])
         self._reset_seeds()
         self._reset_options()
+        self.reset_infos = self._infos()
         return self.seats.observe()
 
     def step_async(self, actions: Ints) -> None:
@@ -46,15 +51,21 @@ class KachufulVecEnv(VecEnv):
         rewards, terminated, truncated, illegal = self.seats.step(self._actions)
         done = terminated | truncated
         ended = np.flatnonzero(done)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos = self._infos()
         for row, last in zip(ended.tolist(), self.seats.observe(ended), strict=True):
-            infos[row] = {
+            infos[row] |= {
                 "terminal_observation": last,
                 "TimeLimit.truncated": bool(truncated[row] and not terminated[row]),
                 "illegal_action": bool(illegal[row]),
             }
         self.seats.restart(ended)
+        seated = self.seats.seated
+        for row in ended.tolist():
+            self.reset_infos[row] = {"opponents": seated[row]}
         return self.seats.observe(), (rewards * self._reward_scale).astype(np.float32), done, infos
+
+    def _infos(self) -> list[dict[str, Any]]:
+        return [{"opponents": seated} for seated in self.seats.seated]
 
     def action_masks(self) -> Bools:
         """`[tables, actions]`: true for the legal ones."""
