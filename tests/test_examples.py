@@ -61,6 +61,14 @@ def test_the_training_example_never_overwrites_a_bot(run, tmp_path, capsys):
     assert (tmp_path / "own_training.onnx").read_text() == "mine"
 
 
+def test_a_clone_learns_its_teachers_choices_and_beats_random_play(run):
+    sizes = ["--matches", "100", "--epochs", "3", "--deals", "20"]
+    printed = run("examples/clone.py", "heuristic", *sizes)
+    agreements = [float(each) for each in re.findall(r"agrees in (\S+)%", printed)]
+    assert agreements[-1] > max(agreements[0], 50)
+    assert margins(printed)["random"] > 5
+
+
 def test_the_bot_written_by_hand_beats_random_play(run):
     found = margins(run("examples/own_bot.py", "--deals", "10"))
     assert found.keys() == {"random", "heuristic", "champion"}

@@ -16,12 +16,21 @@ from kachuful_agents.bots import (
     Values,
     load_bot,
 )
+from kachuful_agents.data import (
+    Dataset,
+    load_dataset,
+    make_dataset,
+    to_action_probabilities,
+    to_actions,
+    to_moves,
+)
 from kachuful_agents.exact import Exploitability, Solution, exploitability, solve
 from kachuful_agents.search import sample_deals
 
 __all__ = [
     "Bot",
     "BotError",
+    "Dataset",
     "Evaluation",
     "Exploitability",
     "Move",
@@ -35,9 +44,14 @@ __all__ = [
     "evaluate",
     "exploitability",
     "load_bot",
+    "load_dataset",
+    "make_dataset",
     "regret",
     "sample_deals",
     "solve",
+    "to_action_probabilities",
+    "to_actions",
+    "to_moves",
     "tournament",
 ]
 

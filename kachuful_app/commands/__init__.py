@@ -1,6 +1,7 @@
 """A module for each subcommand, with a function of its name. Heavy imports wait until it runs."""
 
 from kachuful_app.commands import (
+    dataset,
     evaluate,
     exact,
     exploit,
@@ -19,6 +20,7 @@ from kachuful_app.commands import (
 __all__ = ["COMMANDS"]
 
 COMMANDS = (
+    dataset.dataset,
     evaluate.evaluate,
     exploit.exploit,
     exact.exploitability,

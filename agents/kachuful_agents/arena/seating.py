@@ -33,7 +33,7 @@ class Seating:
     def take_turns(self, bot: Bot, rows: Ints) -> Step:
         """Have a bot move where it is to, and blame it by name for an illegal move."""
         try:
-            return self.play(self._moves(bot, rows), rows)
+            return self.play(self.moves(bot, rows), rows)
         except IllegalMoveError as error:
             raise BotError(f"{bot.name}: played illegally: {error}") from None
 
@@ -45,7 +45,8 @@ class Seating:
         """As `BatchEnv.step`."""
         return self._advance(BatchEnv.step, actions, rows)
 
-    def _moves(self, bot: Bot, rows: Ints) -> Ints:
+    def moves(self, bot: Bot, rows: Ints) -> Ints:
+        """What a bot would do at tables where it is to move."""
         views = self._env.views(rows)
         if isinstance(bot, StatefulBot):
             asked = zip(np.asarray(rows).tolist(), views, strict=True)
