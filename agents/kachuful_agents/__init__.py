@@ -6,6 +6,7 @@ The names in `__all__` are the public interface; submodules are not. Nothing her
 import gymnasium
 
 from kachuful_agents.arena import Evaluation, Regret, Tournament, evaluate, regret, tournament
+from kachuful_agents.benchmarking import Benchmark, benchmark
 from kachuful_agents.bots import (
     Bot,
     BotError,
@@ -28,6 +29,7 @@ from kachuful_agents.exact import Exploitability, Solution, exploitability, solv
 from kachuful_agents.search import sample_deals
 
 __all__ = [
+    "Benchmark",
     "Bot",
     "BotError",
     "Dataset",
@@ -41,6 +43,7 @@ __all__ = [
     "Tournament",
     "ValueArrays",
     "Values",
+    "benchmark",
     "evaluate",
     "exploitability",
     "load_bot",

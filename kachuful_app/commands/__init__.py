@@ -20,6 +20,7 @@ from kachuful_app.commands import (
 __all__ = ["COMMANDS"]
 
 COMMANDS = (
+    evaluate.benchmark,
     dataset.dataset,
     evaluate.evaluate,
     exploit.exploit,

@@ -1,4 +1,4 @@
-"""`kachuful evaluate`."""
+"""`kachuful evaluate` and `kachuful benchmark`."""
 
 import contextlib
 import json
@@ -9,6 +9,7 @@ import typer
 
 import kachuful_agents
 from kachuful_agents.arena import read_measure
+from kachuful_agents.benchmarking import TASKS
 from kachuful_agents.bots import DEFAULT_TIMEOUT, open_bots
 from kachuful_app.commands.options import (
     BotArgument,
@@ -19,7 +20,7 @@ from kachuful_app.commands.options import (
     Timeout,
     with_rule_options,
 )
-from kachuful_app.terminal import progress_bar, show_evaluation
+from kachuful_app.terminal import progress_bar, report_task, show_benchmark, show_evaluation
 from kachuful_env import Rules
 
 
@@ -51,3 +52,35 @@ def evaluate(
         print(json.dumps(result.to_dict()))
     else:
         show_evaluation(result, by)
+
+
+_TASK_HELP = f"Play only this one of {', '.join(task.name for task in TASKS)}. May be repeated."
+_SHARE_HELP = (
+    "Play only this first part of each task's deals, such as 0.01, "
+    "and of the exact tasks only those that --task names."
+)
+
+
+def benchmark(
+    bot: BotArgument,
+    task: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_TASK_HELP)] = None,
+    share: Annotated[float, typer.Option(help=_SHARE_HELP)] = 1.0,
+    out: Annotated[Path | None, typer.Option(help="Save the JSON in this new file.")] = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    as_json: Json = False,
+) -> None:
+    """Measure a bot on a fixed set of tasks, for figures that others can repeat."""
+    with progress_bar("playing") as progress:
+        result = kachuful_agents.benchmark(
+            bot,
+            tasks=task or None,
+            share=share,
+            out=out,
+            timeout=timeout,
+            progress=progress,
+            on_result=report_task,
+        )
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    else:
+        show_benchmark(result)

@@ -1,5 +1,6 @@
 """Matches and results in a terminal."""
 
+from kachuful_app.terminal.benchmark_display import report_task, show_benchmark
 from kachuful_app.terminal.display import (
     console,
     interval,
@@ -30,7 +31,9 @@ __all__ = [
     "printable",
     "progress_bar",
     "ranking_rows",
+    "report_task",
     "rules_label",
+    "show_benchmark",
     "show_evaluation",
     "show_gains",
     "show_record",

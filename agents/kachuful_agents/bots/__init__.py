@@ -12,7 +12,7 @@ from kachuful_agents.bots.base import (
     sample_moves,
     within_legal,
 )
-from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES
+from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES, CommandBot
 from kachuful_agents.bots.league import SELF_PLAY, League, OpponentsLike
 from kachuful_agents.bots.loading import (
     BUILT_IN_BOTS,
@@ -25,7 +25,7 @@ from kachuful_agents.bots.loading import (
     shipped_file,
 )
 from kachuful_agents.bots.onnx_bot import OnnxBot, UnplayableError
-from kachuful_agents.bots.points_bot import PointsBot, behind_points
+from kachuful_agents.bots.points_bot import PointsBot, behind_points, for_points
 from kachuful_agents.bots.search_bot import (
     DEFAULT_DEALS,
     MAX_SEARCH_DEALS,
@@ -33,7 +33,7 @@ from kachuful_agents.bots.search_bot import (
     model_of,
     require_searchable,
 )
-from kachuful_agents.bots.solved_bot import position_key, rules_key, solved_file
+from kachuful_agents.bots.solved_bot import SolvedBot, position_key, rules_key, solved_file
 from kachuful_agents.bots.stateful import (
     MatchSeating,
     StatefulBot,
@@ -56,6 +56,7 @@ __all__ = [
     "Bot",
     "BotError",
     "BotLike",
+    "CommandBot",
     "League",
     "MatchSeating",
     "Move",
@@ -64,6 +65,7 @@ __all__ = [
     "PointsBot",
     "SearchBot",
     "SimpleBot",
+    "SolvedBot",
     "StatefulBot",
     "UnplayableError",
     "ValueArrays",
@@ -71,6 +73,7 @@ __all__ = [
     "ask",
     "behind_points",
     "draws_its_moves",
+    "for_points",
     "fresh_for_seat",
     "load_bot",
     "model_of",

@@ -13,12 +13,11 @@ from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, CommandBot
 from kachuful_agents.bots.heuristic import HeuristicBot
 from kachuful_agents.bots.montecarlo import DEFAULT_SAMPLES, MAX_SAMPLES, MonteCarloBot
 from kachuful_agents.bots.onnx_bot import OnnxBot
-from kachuful_agents.bots.points_bot import PointsBot, StatefulPointsBot
+from kachuful_agents.bots.points_bot import for_points
 from kachuful_agents.bots.python_file import python_bot
 from kachuful_agents.bots.random_bot import RandomBot
 from kachuful_agents.bots.search_bot import MasterBot, SearchBot, read_budget, require_searchable
 from kachuful_agents.bots.solved_bot import SolvedBot, is_solved_file
-from kachuful_agents.bots.stateful import StatefulBot
 from kachuful_env.rules import read_seed
 from kachuful_env.support import (
     BUILT_IN,
@@ -81,8 +80,7 @@ def load_bot(
     text = re.sub(_POINTS_THEN_BUDGET, r"\1\3\2", text) if isinstance(bot, str) else text
     inner, _, suffix = text.rpartition(":")
     if isinstance(bot, str) and inner and _plain_name(suffix) == "points":
-        whole = load_bot(inner, seed=seed, temperature=temperature, timeout=timeout)
-        return StatefulPointsBot(whole) if isinstance(whole, StatefulBot) else PointsBot(whole)
+        return for_points(load_bot(inner, seed=seed, temperature=temperature, timeout=timeout))
     start = len(BUILT_IN) if text.lower().startswith(BUILT_IN) else 0
     head, colon, argument = text[start:].partition(":")
     kind = _plain_name(head) if isinstance(bot, str) and colon else ""

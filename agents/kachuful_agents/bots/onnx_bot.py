@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import hashlib
 import logging
 import os
 from pathlib import Path
@@ -101,6 +102,10 @@ class OnnxBot(Bot):
         copied = object.__new__(type(self))
         vars(copied).update(copy.deepcopy(self.__getstate__(), memo), _session=self._session)
         return copied
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self._content).hexdigest()
 
     def act(self, views: ViewBatch) -> Ints:
         return self.act_with_probabilities(views)[0]

@@ -52,6 +52,11 @@ class StatefulPointsBot(PointsBot, StatefulBot):
         self.bot.on_match_end(scores)
 
 
+def for_points(bot: Bot) -> Bot:
+    """`bot` with the standings hidden, and with its memory if it has one."""
+    return StatefulPointsBot(bot) if isinstance(bot, StatefulBot) else PointsBot(bot)
+
+
 def behind_points(bot: Bot) -> Bot:
     """The bot that any `:points` was put on."""
     return behind_points(bot.bot) if isinstance(bot, PointsBot) else bot

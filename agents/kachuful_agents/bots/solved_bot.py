@@ -1,5 +1,6 @@
 """A bot that looks its moves up: the policy of one small game, as `kachuful solve` saves it."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -59,6 +60,7 @@ class SolvedBot(Bot):
                 self._policy = file.get_tensor("policy")
         except (KachufulError, safetensors.SafetensorError, TypeError) as error:
             raise BotError(f"{path}: {error}") from None
+        self.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
         policy = self._policy
         fits = (
             policy.ndim == 2 and self._keys.shape == policy.shape[:1] and policy.shape[1] <= MOVES
