@@ -3,7 +3,8 @@
 Numba stamps a cached function with its own file alone, and so misses an edit to a kernel or a
 constant that it takes from another. Here each module's cache lives in a folder named by a hash of
 that module and of every project module it imports, directly or not. The folder is in the user's
-cache, so the install folder may be read-only.
+cache, so the install folder may be read-only. Processes that start together share the work: while
+one compiles a function, the others wait and then load it.
 """
 
 import ast
@@ -15,25 +16,36 @@ import shutil
 import sys
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numba
 import platformdirs
-from numba.core import caching
+from numba.core import caching, compiler_lock, registry
 
 _numba: Any = numba  # its type stubs lack the settings used here
 _DIGITS = 16
 _KEPT_SECONDS = 30 * 24 * 3600
+_PATIENCE_SECONDS = 30
+"""How long to wait for another process's compiler, which may have been suspended."""
 
 
-def cache_for(function: Callable[..., Any]) -> Any:
-    """Where a dispatcher keeps `function` compiled."""
-    try:
-        return _Cache(function)  # type: ignore[no-untyped-call]
-    except RuntimeError:  # the user has no home
-        return caching.NullCache()
+class Cached(registry.CPUDispatcher):
+    """What `numba.njit` makes of a function, with our cache."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        super().__init__(function, targetoptions={"nopython": True, **options})
+        with contextlib.suppress(RuntimeError):  # the user has no home
+            self._cache = _Cache(function)
+
+    def compile(self, sig: Any) -> Any:
+        if sig in self.overloads or not isinstance(self._cache, _Cache):
+            return super().compile(sig)
+        # Every process takes Numba's lock first, and a caller's before its callee's.
+        with compiler_lock.global_compiler_lock, self._cache.held():
+            return super().compile(sig)
 
 
 class _Locator(caching._CacheLocator):
@@ -82,6 +94,17 @@ class _Cache(caching.FunctionCache):
     """A file that can't be read or written costs only the time to compile."""
 
     _impl_class: Any = _Storage
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other processes from this function's files, if the disk has locks."""
+        marker = Path(self.cache_path, f".{self._impl.filename_base}.lock")
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(OSError, NotImplementedError):  # a timeout is an OSError
+                stack.enter_context(
+                    filelock.FileLock(marker, _PATIENCE_SECONDS, fallback_to_soft=False)
+                )
+            yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(OSError):

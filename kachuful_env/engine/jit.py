@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from kachuful_env.engine.cache import cache_for
+from kachuful_env.engine.cache import Cached
 from kachuful_env.engine.interpreting import interpreted, widened
 from kachuful_env.engine.layout import Ints
 
@@ -23,19 +23,24 @@ def kernel(function: _Function) -> _Function:
     """Compile for the CPU a function that Python calls, and keep the result on disk."""
     if INTERPRETED:
         return cast(_Function, interpreted(function))
-    compiled = _numba.njit(error_model="numpy", nogil=True)(function)
-    compiled._cache = cache_for(function)
-    return cast(_Function, compiled)
+    return cast(_Function, Cached(function, error_model="numpy", nogil=True))
 
 
 def subkernel(function: _Function) -> _Function:
-    """Compile a function that only other kernels call; it is inlined into them and their cache."""
+    """Compile a function that only other kernels call; it is inlined into them."""
     if INTERPRETED:
         return cast(_Function, interpreted(function))
-    compile_ = _numba.njit(
-        error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
-    )
-    return cast(_Function, compile_(function))
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(_Function, _Inlined(function, error_model="numpy", **options))
+
+
+class _Inlined(Cached):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile it again for each constant that a caller passes."""
+        plain = _numba.types.unliteral
+        return super().get_call_template(
+            tuple(map(plain, args)), {name: plain(kind) for name, kind in kws.items()}
+        )
 
 
 def parallel_kernel(function: _Function) -> _Function:

@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pytest
 
 import kachuful_agents
 import kachuful_env
-from kachuful_env.engine import cache, kernel
+from kachuful_env.engine import cache, kernel, subkernel
 
 PROBE = """
 from kachuful_env.engine import suit_of
@@ -145,6 +146,35 @@ def test_a_full_disk_costs_only_the_time_to_compile(kernels):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [comes_from_cache(), comes_from_cache()] == [False, True]
+
+
+def test_a_kernel_that_another_is_compiling_is_waited_for_and_loaded(kernels):
+    comes_from_cache()
+    compiled = {file: file.read_bytes() for file in kernels.rglob("*.nb?")}
+    for file in compiled:
+        file.unlink()
+    hits = []
+    waiting = threading.Thread(target=lambda: hits.append(comes_from_cache()))
+    with kernel(double)._cache.held():
+        waiting.start()
+        waiting.join(0.5)
+        for file, content in compiled.items():
+            file.write_bytes(content)
+    waiting.join()
+    assert hits == [True]
+
+
+def test_a_compiler_that_never_ends_stops_nobody(kernels, monkeypatch):
+    monkeypatch.setattr(cache, "_PATIENCE_SECONDS", 0.1)
+    with kernel(double)._cache.held():
+        assert [comes_from_cache(), comes_from_cache()] == [False, True]
+
+
+def test_a_subkernel_is_compiled_once_for_all_constants_and_processes(kernels):
+    for hits in (0, 1):
+        inner = subkernel(double)
+        assert numba.njit(lambda: inner(1) + inner(20))() == 42  # noqa: B023
+        assert (len(inner.signatures), len(inner.stats.cache_hits)) == (1, hits)
 
 
 def test_compiling_removes_only_our_entries_unused_for_a_month(kernels):
