@@ -10,9 +10,12 @@ import tract
 from contract import DOCS
 from kachuful_agents import BotError, load_bot
 from kachuful_agents.bot_file import OUTPUTS, portable_input
-from kachuful_env import Match, ViewBatch
+from kachuful_agents.bots import shipped_file
+from kachuful_env import Match, ViewBatch, load_rules
 from kachuful_train import export
 from kachuful_train.config import Config
+from kachuful_train.exporting.checking import check_file
+from kachuful_train.exporting.graph import load_policy
 from kachuful_train.exporting.portable import OPERATIONS
 from playing import FORMULAS, random_play, refused
 from training import untrained
@@ -83,6 +86,12 @@ def test_it_has_fixed_shapes_float_inputs_and_only_the_documented_operations(fol
 def test_a_table_that_does_not_fit_is_refused(folder, rules, fact):
     with refused(f"can't play with {fact}", BotError):
         load_bot(folder / "portable.onnx").move(Match(rules, seed=0).view())
+
+
+def test_the_check_of_a_file_for_other_rules_warns_without_its_temporary_name(caplog):
+    policy = load_policy("reference")[0].eval()
+    check_file(shipped_file("reference.onnx"), policy, [load_rules(must_trump=True)])
+    assert caplog.messages[0].startswith("the exported bot was not trained with must_trump")
 
 
 def test_a_network_of_the_users_own_is_refused(tmp_path):

@@ -27,6 +27,7 @@ def check_file(path: Path, policy: nn.Module, rule_sets: Sequence[Rules]) -> Non
         bot = load_bot(path)
     except BotError as error:
         raise _refusal("onnxruntime can't open it") from error
+    bot.name = "the exported bot"  # its path is a temporary one
     for views in _batches(rule_sets):
         outputs = policy({name: torch.from_numpy(each) for name, each in views.arrays().items()})
         expected: Floats = np.zeros(views.legal().shape)
