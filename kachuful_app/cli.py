@@ -1,7 +1,6 @@
 """The `kachuful` command: its subcommands, and how any of them ends on bad input."""
 
 import contextlib
-import gc
 import logging
 import os
 import sys
@@ -47,7 +46,6 @@ class _Progress:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    gc.set_threshold(200_000, 50, 100)  # at the usual pace, it slows importing torch by a quarter
     logging.basicConfig(format="%(levelname)s: %(message)s")
     # TensorBoard's thread would print a traceback when the disk is full.
     threading.excepthook = lambda failure: logging.error("%s", failure.exc_value)

@@ -1,15 +1,17 @@
 """Shared fixtures. Under CI a skipped test fails, lest a missing library pass for a green run."""
 
-import gc
+import hashlib
 import os
+import sys
 
 import pytest
+
+import kachuful_app  # noqa: F401 - it slows the garbage collector's pace
 
 # Torch's threads wait for each other by spinning, which is very slow beside other tests.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-# With torch loaded, the collector's usual pace takes a quarter of the time of a short run.
-gc.set_threshold(200_000, 50, 100)
+_STARTS = {}
 
 
 def _refuse_skip(report):
@@ -42,3 +44,23 @@ def diaries():
 
     FINISHED.clear()
     return FINISHED
+
+
+@pytest.fixture(autouse=True)
+def exporting_each_start_once(monkeypatch):
+    """Many runs begin from the same weights, whose bot file need be traced only once."""
+    trainer = sys.modules.get("kachuful_train.trainer")
+    if trainer is None:
+        return
+    export = trainer.export
+
+    def export_or_copy(folder, path, *, network, overwrite):
+        key = hashlib.sha256((folder / trainer.CHECKPOINT_NAME).read_bytes()).digest(), network
+        if path.name == trainer.START_NAME and key in _STARTS:
+            path.write_bytes(_STARTS[key])
+            return
+        export(folder, path, network=network, overwrite=overwrite)
+        if path.name == trainer.START_NAME:
+            _STARTS[key] = path.read_bytes()
+
+    monkeypatch.setattr(trainer, "export", export_or_copy)

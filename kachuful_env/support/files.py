@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import ftfy
-
 from kachuful_env.support.errors import KachufulError, quoted
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -61,6 +59,8 @@ def _read_bytes(path: Path, limit: int) -> bytes:
 
 
 def _as_text(raw: bytes, path: Path) -> str:
+    import ftfy  # slow to import, and many commands read no text
+
     try:
         return ftfy.guess_bytes(raw)[0]
     except UnicodeDecodeError as error:
