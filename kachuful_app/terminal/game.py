@@ -102,13 +102,11 @@ class TerminalGame:
             else:
                 is_bid = view.bidding and typed.isdecimal() and len(typed) < 10
                 try:
-                    number = view.move_number(int(typed) if is_bid else typed)
+                    return view.move_named(view.move_number(int(typed) if is_bid else typed))
                 except IllegalMoveError as error:
                     reason = str(error).replace(f"seat {self.seat}", "You", 1)
                     reason = reason.replace("it must", "you must").replace("it does", "you do")
                     self.out.print(reason, style="red")
-                else:
-                    return next(move for move, each in view.move_numbers.items() if each == number)
 
     def _show_position(self, view: View) -> None:
         out = self.out

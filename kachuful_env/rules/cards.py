@@ -46,6 +46,11 @@ class Deck:
     def __len__(self) -> int:
         return len(self.suits) * len(self.ranks) * self.copies
 
+    @property
+    def cards(self) -> list[int]:
+        """The engine's number of every card, in order, once for each copy."""
+        return [card for card in self._names for _ in range(self.copies)]
+
     def name(self, card: int) -> str:
         """The text of one of the engine's cards."""
         return self._names[card]
@@ -53,10 +58,10 @@ class Deck:
     def card(self, text: object) -> int:
         """The engine's card for a text in any letter case, with `T` for 10 or a suit symbol."""
         if isinstance(text, str):
-            if text in self._cards:
-                return self._cards[text]
+            if text in self._numbers:
+                return self._numbers[text]
             tidy = text.strip().translate(_SYMBOLS).upper()
-            card = self._cards.get("10" + tidy[1:] if tidy.startswith("T") else tidy)
+            card = self._numbers.get("10" + tidy[1:] if tidy.startswith("T") else tidy)
             if card is not None:
                 return card
         letters = ", ".join(SUIT_LETTERS[suit] for suit in self.suits)
@@ -79,5 +84,5 @@ class Deck:
         }
 
     @functools.cached_property
-    def _cards(self) -> dict[str, int]:
+    def _numbers(self) -> dict[str, int]:
         return {name.upper(): card for card, name in self._names.items()}

@@ -141,6 +141,10 @@ class View:
         """Each legal move with its number in a batch: the bid itself, or the card's slot."""
         return self._moves_in(allowed_bits(self._record))
 
+    def move_named(self, number: int) -> int | str:
+        """The bid or card that a legal move's number stands for."""
+        return next(move for move, each in self.move_numbers.items() if each == number)
+
     def move_number(self, move: object) -> int:
         """The number of a bid or a card. Raises `IllegalMoveError` if it isn't legal."""
         legal = self.move_numbers

@@ -8,7 +8,8 @@ from PIL import ImageColor
 
 import kachuful_env
 from kachuful_env import Match
-from kachuful_env.render import picture, render_picture
+from kachuful_env.render import picture
+from kachuful_env.render.picture import render_picture
 from kachuful_env.render.sprites import CARD_SHAPE, SUIT_COLOURS, suit_sprite
 from playing import LARGEST, random_play, scripted
 

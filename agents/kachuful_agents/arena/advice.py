@@ -63,7 +63,7 @@ class Adviser:
     def advise(self, view: View, names: Sequence[str]) -> Advice:
         """The best move, with every legal move tried on the same deals."""
         search = self.search(view)
-        move = move_named(view, search.choose(thoroughly=True))
+        move = view.move_named(search.choose(thoroughly=True))
         figures = figures_of(search, view)
         return Advice(move, figures, _why(search, view, move, figures, names))
 
@@ -72,10 +72,6 @@ def adviser_of(bot: Bot) -> Adviser | None:
     """`bot` as an adviser, if it is a search, with or without `:points`."""
     inner = behind_points(bot)
     return Adviser(inner, bot.name, inner is not bot) if isinstance(inner, SearchBot) else None
-
-
-def move_named(view: View, number: int) -> int | str:
-    return next(move for move, each in view.move_numbers.items() if each == number)
 
 
 def figures_of(search: Search, view: View) -> dict[int | str, Figures]:

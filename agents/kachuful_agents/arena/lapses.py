@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from kachuful_agents.arena.advice import move_named
 from kachuful_agents.arena.intervals import half_width
 from kachuful_agents.arena.seating import Seating
 from kachuful_agents.bots import (
@@ -150,7 +149,7 @@ def _lapse(bot: Bot, position: ViewBatch, budget: Budget, seed: int) -> Lapse | 
         position, models, Budget(max(budget.deals, DEFAULT_DEALS)), ~seed, for_margin=True
     )
     gain = pricing.gain(Measure.MARGIN, better, move)
-    return Lapse(view, move_named(view, move), move_named(view, better), gain.mean, gain.error)
+    return Lapse(view, view.move_named(move), view.move_named(better), gain.mean, gain.error)
 
 
 def _loss(costs: Floats) -> Loss:

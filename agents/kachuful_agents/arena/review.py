@@ -11,7 +11,6 @@ from kachuful_agents.arena.advice import (
     Adviser,
     adviser_of,
     figures_of,
-    move_named,
     noticeable_points,
     winning_chances,
 )
@@ -159,7 +158,7 @@ def _priced(decision: Decision, better: int, pricing: Search) -> Mistake | None:
     if not (loses_points or loses_chance or loses_margin):
         return None
 
-    move = move_named(view, better)
+    move = view.move_named(better)
     every = figures_of(pricing, view)
     figures = {each: every[each] for each in every if each in (move, decision.move)}
     gained = round(figures[move].points - figures[decision.move].points, 1)

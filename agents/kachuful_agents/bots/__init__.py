@@ -7,9 +7,9 @@ from kachuful_agents.bots.base import (
     SimpleBot,
     ValueArrays,
     Values,
-    draws_its_moves,
     moves_of,
     sample_moves,
+    varies_by_deal,
     within_legal,
 )
 from kachuful_agents.bots.command_bot import DEFAULT_TIMEOUT, MAX_LINE_BYTES, CommandBot
@@ -39,7 +39,6 @@ from kachuful_agents.bots.stateful import (
     StatefulBot,
     ask,
     fresh_for_seat,
-    needs_whole_matches,
     notify_hand_end,
     require_lone_views,
 )
@@ -72,13 +71,11 @@ __all__ = [
     "Values",
     "ask",
     "behind_points",
-    "draws_its_moves",
     "for_points",
     "fresh_for_seat",
     "load_bot",
     "model_of",
     "moves_of",
-    "needs_whole_matches",
     "notify_hand_end",
     "open_bot",
     "open_bots",
@@ -89,5 +86,6 @@ __all__ = [
     "sample_moves",
     "shipped_file",
     "solved_file",
+    "varies_by_deal",
     "within_legal",
 ]

@@ -204,7 +204,7 @@ def sample_moves(weights: Floats, views: ViewBatch, seed: int) -> Ints:
     return moves
 
 
-def draws_its_moves(bot: Bot, views: ViewBatch) -> bool:
+def varies_by_deal(bot: Bot, views: ViewBatch) -> bool:
     """Whether a bot ever moves otherwise when these views recur in other deals."""
     if bot.draws_moves:
         return True

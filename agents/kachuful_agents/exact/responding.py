@@ -10,9 +10,9 @@ from kachuful_agents.bots import (
     Bot,
     BotError,
     BotLike,
-    draws_its_moves,
     open_bot,
     require_lone_views,
+    varies_by_deal,
 )
 from kachuful_agents.exact.tree import Tree
 from kachuful_agents.exact.values import margins_and_gains
@@ -63,7 +63,7 @@ def exploitability(
         moves, probabilities = _ask(player, tree, mixed, progress)
         if probabilities is not None and not mixed:
             unsure = 1 + probabilities[1:].max(axis=1).argsort()[:256]
-            mixed = draws_its_moves(player, tree.views(unsure))
+            mixed = varies_by_deal(player, tree.views(unsure))
 
     policy = probabilities if mixed and probabilities is not None else np.eye(tree.width)[moves]
     margins, gains = margins_and_gains(tree, policy)

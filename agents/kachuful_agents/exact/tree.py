@@ -14,7 +14,6 @@ from kachuful_agents.bots import position_key, rules_key
 from kachuful_env import KachufulError, Match, Rules, ViewBatch
 from kachuful_env.engine import (
     NONE,
-    SUIT_SHIFT,
     TABLE,
     Bools,
     Ints,
@@ -96,8 +95,7 @@ def _opening(rules: Rules) -> Records:
 def _all_deals(rules: Rules, opening: Records) -> Ints:
     """A row for each: every seat's cards in order, and last any card that is turned up."""
     (table,) = opening
-    kinds = np.arange(table["suits"])[:, None] << SUIT_SHIFT | np.arange(table["ranks"])
-    deck = kinds.repeat(table["copies"]).astype(np.int16)
+    deck = np.array(rules.deck.cards, np.int16)
     sizes = [int(table["hand_size"])] * rules.players + [1] * int(table["turned_up"] != NONE)
     count = math.prod(math.comb(len(deck) - sum(sizes[:at]), n) for at, n in enumerate(sizes))
     if count * rules.players * (sizes[0] + 1) ** (rules.players - 1) > MAX_RESULTS:

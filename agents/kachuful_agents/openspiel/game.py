@@ -68,8 +68,7 @@ class Game(pyspiel.Game):  # type: ignore[misc]
         self.encoding = encoding_of(rules)
         (size,) = rules.hand_sizes
         deck = rules.deck
-        kinds = np.arange(len(deck.suits))[:, None] << SUIT_SHIFT | np.arange(len(deck.ranks))
-        self.cards = [deck.name(card) for card in kinds.repeat(deck.copies).tolist()]
+        self.cards = [deck.name(card) for card in deck.cards]
         """By chance's action."""
         turns_up = rules.turn_up and rules.players * size < len(deck)
         self.to_deal = rules.players * size + turns_up

@@ -9,10 +9,10 @@ from kachuful_agents.bots import (
     Bot,
     BotLike,
     UnplayableError,
-    draws_its_moves,
     load_bot,
     require_lone_views,
     sample_moves,
+    varies_by_deal,
 )
 from kachuful_agents.openspiel.game import Game, State
 from kachuful_env import BatchEnv, View, ViewBatch
@@ -35,7 +35,7 @@ class _BotPolicy(Policy):  # type: ignore[misc]
         super().__init__(game, list(range(game.num_players())))
         require_lone_views(bot)
         self._bot = bot
-        self._mixed = mixed or draws_its_moves(bot, _some_views(game))
+        self._mixed = mixed or varies_by_deal(bot, _some_views(game))
 
     def action_probabilities(self, state: State, player_id: int | None = None) -> dict[int, float]:
         view = state.view(player_id)
