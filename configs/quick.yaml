@@ -12,6 +12,10 @@ ppo:
   hands: 2048
   minibatches: 8
 
+# A deal against reference takes about four times as long as one against heuristic, so deals are few.
 evaluation:
-  baselines: [heuristic]
-  every: 5e5
+  baselines: [heuristic, reference]
+  every: 5e6
+  early_points: 4
+  deals: 40
+  final_deals: 200

@@ -21,13 +21,14 @@ from kachuful_env import Match, load_records
 from kachuful_train import load_config
 from training import BRIEF, ROOT, TINY
 
-PAGES = [ROOT / "README.md", ROOT / "checkpoints/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "checkpoints/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(python|bash)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SMALL_EVALUATION = [setting for setting in TINY if setting.startswith("evaluation")]
 BUDGETS = {
     "train": [*TINY, "decisions=1"],
     "exploit": [*BRIEF, "--deals", "2"],
     "evaluate": ["--deals", "2"],
+    "judge": ["--deals", "2"],
     "sweep": [*TINY, "decisions=1"],
     "tournament": ["--deals", "2"],
     "train/sb3.py": ["decisions=1", *SMALL_EVALUATION],
@@ -113,6 +114,13 @@ def check_sweep(words, printed):
         assert load_config(stored, [f"{key}={value}"]) == load_config(stored)
 
 
+def check_judge(words, printed):
+    assert printed == Path(words[1], "judged-1.md").read_text()
+    assert f"The lead over {option(words, '--reference')} is in wins" in printed
+    assert "Judged under standard rules, 3 players." in printed
+    assert "Trained under standard rules, 4 players." in printed
+
+
 def check_exploit(words, printed):
     assert re.match(rf"a best response against {words[1]}: ({MARGIN}|\+0.00) points", printed)
     assert "a lower bound" in printed
@@ -123,6 +131,7 @@ COMMAND_CHECKS = {
     "evaluate": check_evaluate,
     "exploit": check_exploit,
     "export": check_export,
+    "judge": check_judge,
     "replay": check_replay,
     "sweep": check_sweep,
     "tournament": check_tournament,

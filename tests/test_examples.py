@@ -120,14 +120,49 @@ def test_the_ablation_prints_each_switchs_gain_over_the_whole_method(run, monkey
     def train(config, folder, **_):
         folder.parent.mkdir(parents=True, exist_ok=True)
         margin = config.ppo.playouts + 10 * (config.network.critic == "deal")
+        margin *= config.seed
         write_result(folder, evaluations=[{"margin": margin, "win_share": 0.25, "matches": 8}])
 
-    monkeypatch.setattr("kachuful_train.sweeping.train", train)
+    monkeypatch.setattr("kachuful_train.sweeping.running.train", train)
     assert run("examples/ablation.py").splitlines() == [
-        "against heuristic: +16.0 ± 0.0",
-        "ppo.playouts=0 gains -6.0 ± 0.0",
-        "network.critic=view gains -10.0 ± 0.0",
+        "against heuristic: +16.0 ± 39.7",
+        "ppo.playouts=0 gains -6.0 ± 14.9",
+        "network.critic=view gains -10.0 ± 24.8",
     ]
+
+
+def test_the_exploitability_study_plots_each_entropy_beside_cfr(run, monkeypatch):
+    def train(config, folder, **_):
+        assert config.evaluation.exploitability == "mixed"
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        point = {"decisions": 9, "nash_conv": config.ppo.entropy.end * (1 + config.seed)}
+        exact = {"exploitability": point, "exploitability_curve": [point | {"decisions": 0}, point]}
+        write_result(folder, evaluations=[{"margin": 0, "win_share": 0.5, "matches": 8}], **exact)
+
+    monkeypatch.setattr("kachuful_train.sweeping.running.train", train)
+    *_, ppo, cfr = run("examples/studies/exploitability.py", "rules.ranks=2").splitlines()
+    assert ppo == "PPO, entropy 0.25: 0.500 ± 0.621"
+    assert 0 <= float(cfr.split()[-1]) < 0.001
+    with Image.open("runs/exploitability/exploitability.png") as picture:
+        assert picture.format == "PNG"
+
+
+def test_the_belief_study_plots_each_weights_gain_over_none(run, monkeypatch):
+    def train(config, folder, network, losses, **_):
+        assert (network.__name__, list(losses)) == ("Guesser", ["cards"])
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        margin = config.seed * (1 + config.ppo.loss_weights["cards"].end)
+        write_result(folder, evaluations=[{"margin": margin, "win_share": 0.25, "matches": 8}])
+
+    monkeypatch.setattr("kachuful_train.sweeping.running.train", train)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    assert run("examples/studies/belief.py", *TINY).splitlines() == [
+        "against heuristic: +1.00 ± 2.48",
+        "ppo.loss_weights.cards=1 gains +1.00 ± 2.48",
+        "ppo.loss_weights.cards=10 gains +10.00 ± 24.84",
+    ]
+    with Image.open("runs/belief/belief.png") as picture:
+        assert picture.format == "PNG"
 
 
 def test_the_house_rule_run_starts_from_the_champion(run):

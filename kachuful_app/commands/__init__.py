@@ -26,6 +26,7 @@ COMMANDS = (
     exploit.exploit,
     exact.exploitability,
     export.export,
+    sweep.judge,
     play.play,
     regret.regret,
     replay.replay,

@@ -1,7 +1,8 @@
-"""`kachuful sweep`."""
+"""`kachuful sweep` and `kachuful judge`."""
 
+import itertools
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,14 +11,17 @@ from kachuful_app.terminal import console
 from kachuful_env import KachufulError
 from kachuful_env.support import expand, locate, parse_yaml, quoted, write_atomically
 
-_FILES = ("sweep.md", "sweep.csv", "sweep.png")
+if TYPE_CHECKING:
+    from kachuful_train import Variant
+
+_KINDS = ("md", "csv", "png", "svg")
 
 
 def sweep(
     config: Annotated[
         list[str], typer.Option(help="A YAML file or a shipped config. May be repeated.")
     ],
-    out: Annotated[Path, typer.Option(help=f"A folder for the runs and {', '.join(_FILES)}.")],
+    out: Annotated[Path, typer.Option(help="A folder for the runs and the report.")],
     overrides: Overrides = None,
     vary: Annotated[
         list[str] | None,
@@ -34,11 +38,10 @@ def sweep(
     """Train variants of a config over several seeds, and compare them. Run it again to go on."""
     folder = expand(out)
     values = _read_values(vary or [])
-    for name in _FILES:
-        if locate(folder / name) and not any(folder.glob("*/seed-*/run.json")):
-            raise KachufulError(f"{folder / name}: already exists; choose another --out")
+    for path in [*_report_files(folder, "sweep"), folder / "sweep.json"]:
+        if locate(path) and not any(folder.glob("*/seed-*/run.json")):
+            raise KachufulError(f"{path}: already exists; choose another --out")
     import kachuful_train
-    from kachuful_app.reports import sweep_csv, sweep_png, sweep_table
 
     try:
         variants = kachuful_train.sweep(
@@ -53,12 +56,52 @@ def sweep(
     except KeyboardInterrupt:
         console(stderr=True).print("the same command goes on with the whole sweep")
         raise
+    _report(variants, folder, "sweep")
+
+
+def judge(
+    folder: Annotated[Path, typer.Argument(help="The sweep's folder.", show_default=False)],
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[rules.KEY=VALUE]...", help="Changes to the rules it trained on."),
+    ] = None,
+    reference: Annotated[str | None, typer.Option(help="The bot to measure against.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="margin|win|exploitability", help="What to rank by.")
+    ] = None,
+    mixed: Annotated[
+        bool | None,
+        typer.Option("--mixed/--greedy", help="Exploit its probabilities, or its likeliest move."),
+    ] = None,
+    deals: Annotated[int | None, typer.Option(help="Matches to deal to each bot.")] = None,
+) -> None:
+    """Judge a finished sweep in another way, with no training. Its earlier reports are kept."""
+    import kachuful_train
+
+    folder = expand(folder)
+    variants = kachuful_train.judge(
+        folder, reference=reference, by=by, mixed=mixed, deals=deals, overrides=overrides or []
+    )
+    names = map("judged-{}".format, itertools.count(1))
+    unused = (name for name in names if not any(map(locate, _report_files(folder, name))))
+    _report(variants, folder, next(unused))
+
+
+def _report_files(folder: Path, name: str) -> list[Path]:
+    return [folder / f"{name}.{kind}" for kind in _KINDS]
+
+
+def _report(variants: list["Variant"], folder: Path, name: str) -> None:
+    from kachuful_app.reports import sweep_csv, sweep_plot, sweep_table
+
     table = sweep_table(variants)
-    contents = table.encode(), sweep_csv(variants).encode(), sweep_png(variants)
-    for name, content in zip(_FILES, contents, strict=True):
-        write_atomically(folder / name, content)
     print(table, end="")
-    console(stderr=True).print(f"wrote {', '.join(_FILES)} in {folder}")
+    pictures = (sweep_plot(variants, kind) for kind in ("png", "svg"))
+    contents = table.encode(), sweep_csv(variants).encode(), *pictures
+    paths = _report_files(folder, name)
+    for path, content in zip(paths, contents, strict=True):
+        write_atomically(path, content)
+    console(stderr=True).print(f"wrote {', '.join(path.name for path in paths)} in {folder}")
 
 
 def _read_values(options: list[str]) -> dict[str, list[Any]]:

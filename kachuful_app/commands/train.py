@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kachuful_app.commands.options import Overrides
-from kachuful_app.terminal import console, verdict
+from kachuful_app.terminal import console, show_gains, verdict
 from kachuful_env import KachufulError
 
 
@@ -50,4 +50,8 @@ def train(
             out_console.print(verdict(evaluation, by))
         if result.against_start:
             out_console.print(verdict(result.against_start, result.by))
+        if exact := result.exploitability:
+            show_gains(
+                f"{exact.bot}, {settings.evaluation.exploitability}", exact.margins, exact.gains
+            )
         out_console.print(f"the bot is {result.bot}, and its learning curve {folder / 'curve.png'}")

@@ -3,7 +3,8 @@
 from kachuful_app.reports.page import html_report
 from kachuful_app.reports.run_curves import read_curves
 from kachuful_app.reports.spreadsheets import cross_table_csv, ranking_csv
-from kachuful_app.reports.sweep import sweep_csv, sweep_png, sweep_table
+from kachuful_app.reports.sweep import sweep_csv, sweep_table
+from kachuful_app.reports.sweep_picture import sweep_plot
 
 __all__ = [
     "cross_table_csv",
@@ -11,6 +12,6 @@ __all__ = [
     "ranking_csv",
     "read_curves",
     "sweep_csv",
-    "sweep_png",
+    "sweep_plot",
     "sweep_table",
 ]

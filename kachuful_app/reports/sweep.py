@@ -1,32 +1,27 @@
-"""A sweep as a table, as CSV and as a plot."""
+"""A sweep as a table and as CSV."""
 
-import io
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import matplotlib
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
-
 from kachuful_agents.arena import win_lead_text
-from kachuful_app.reports.plots import STYLE
 from kachuful_app.reports.spreadsheets import as_csv
-from kachuful_app.terminal import printable, unit
+from kachuful_app.terminal import printable, rules_label, unit
 
 if TYPE_CHECKING:  # a tournament's report needs no torch
     from kachuful_train import Variant
 
-_ROUNDING = 1e-9
+_HEADINGS = {"margin": "margin", "win": "wins", "exploitability": "NashConv"}
+_FORMATS = {"margin": "+.2f", "win": "+.2f", "exploitability": ".4f"}
 
 
 def sweep_table(variants: Sequence["Variant"]) -> str:
     """Markdown, padded so that it reads in a terminal too."""
     first = variants[0]
-    lead = "wins" if first.by == "win" else "margin"
-    rows = [("variant", lead, "gain over the first", "decisions", "each seed")]
+    form = _FORMATS[first.by]
+    rows = [
+        ("variant", "rank", _HEADINGS[first.by], "gain over the first", "decisions", "each seed")
+    ]
     for place, each in enumerate(variants):
         gain = ""
         if reason := each.unlike(first):
@@ -34,69 +29,83 @@ def sweep_table(variants: Sequence["Variant"]) -> str:
         elif same := next(filter(each.repeats, variants[:place]), None):
             gain = f"as {_cell(same.name)}: the setting had no effect"
         elif each is not first:
-            gain = _interval(*each.gain_over(first))
-        seeds = ", ".join("diverged" if math.isnan(m) else f"{m:+.2f}" for m in each.leads)
+            gain = _interval(*each.gain_over(first), "+" + form.lstrip("+"))
+        seeds = ", ".join("diverged" if math.isnan(m) else f"{m:{form}}" for m in each.leads)
         spent = f"{each.mean_decisions:,}"
-        rows.append((_cell(each.name), _lead(each), gain, spent, seeds))
+        rows.append((_cell(each.name), _rank(each, variants), _lead(each), gain, spent, seeds))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [" | ".join(map(str.ljust, row, widths)) for row in rows]
     lines.insert(1, " | ".join("-" * width for width in widths))
-    return "".join(f"| {line} |\n" for line in lines) + (
-        f"\nThe lead over {printable(first.reference)} is in {unit(first.by)}; "
-        f"± is the 95% interval over {len(first.seeds)} training seeds.\n"
-    )
+    table = "".join(f"| {line} |\n" for line in lines)
+    return table + "\n" + "".join(f"- {line}\n" for line in conditions(variants))
 
 
 def sweep_csv(variants: Sequence["Variant"]) -> str:
+    """An interval that the seeds can't give is NaN."""
     first = variants[0]
-    head = ["variant", "reference", "margin", "margin_ci95", "gain", "gain_ci95"]
-    head += [f"seed_{seed}" for seed in first.seeds]
-    head += ["by", "lead", "lead_ci95", "decisions"]
     rows = []
     for each in variants:
-        gain = (math.nan, math.nan) if each.unlike(first) else each.gain_over(first)
-        margins = each.margin, each.margin_ci95, *gain, *each.margins
-        judged = each.by, each.lead, each.lead_ci95, each.mean_decisions
-        rows.append((each.name, each.reference, *margins, *judged))
-    return as_csv([head, *rows])
+        gain, gain_ci95 = (math.nan, math.nan) if each.unlike(first) else each.gain_over(first)
+        row = {
+            "variant": each.name,
+            "reference": each.reference,
+            "margin": each.margin,
+            "margin_ci95": each.margin_ci95,
+            "gain": gain,
+            "gain_ci95": gain_ci95,
+            **{f"seed_{n}": margin for n, margin in zip(each.seeds, each.margins, strict=True)},
+            "by": each.by,
+            "lead": each.lead,
+            "lead_ci95": each.lead_ci95,
+            "decisions": each.mean_decisions,
+            "rank": _rank(each, variants),
+            "budget": each.budget,
+            "deals": each.deals,
+            "rules": rules_label(each.rules),
+            "trained_rules": _trained_rules(each),
+            "mixed": each.mixed if each.by == "exploitability" else "",
+        }
+        rows.append(row)
+    return as_csv([list(rows[0]), *(list(row.values()) for row in rows)])
 
 
-def sweep_png(variants: Sequence["Variant"]) -> bytes:
-    """The final leads, and beside them in the same colours the mean learning curves."""
-    buffer = io.BytesIO()
-    names = [printable(each.name)[:60] for each in variants]
-    with matplotlib.rc_context(STYLE):
-        figure = Figure((8 + 0.08 * max(map(len, names)), max(3.8, 1 + 0.3 * len(names))))
-        finals, curves = (figure.add_subplot(1, 2, place) for place in (1, 2))
-        for row, each in enumerate(variants):
-            colour = f"C{row % 10}"
-            reaches = abs(np.subtract(each.lead_interval, each.lead))[:, None]
-            finals.errorbar(each.lead, row, xerr=reaches, fmt="o", c=colour, capsize=3)
-            finals.plot(each.leads, [row] * len(each.seeds), "|", c="black", markersize=5)
-            _draw_mean_curve(curves, each, colour)
-        label = f"lead over {printable(variants[0].reference)[-40:]} ({unit(variants[0].by)})"
-        finals.set_yticks(range(len(names)), names)
-        finals.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
-        finals.set_title("at the end: 95% interval, and each seed", size=10)
-        curves.set(
-            xlabel="decisions learned from", ylabel="margin (points per match)", xlim=(0, None)
+def conditions(variants: Sequence["Variant"]) -> list[str]:
+    """Sentences on what the figures are, and on the rules, budget and deals behind them."""
+    first = variants[0]
+    if first.by == "exploitability":
+        judged = "probabilities" if first.mixed else "likeliest move"
+        measure = f"NashConv is of each bot's {judged}, in points over all deals; less is better."
+    else:
+        measure = (
+            f"The lead over {printable(first.reference)} is in {unit(first.by)}, "
+            f"on {first.deals:,} deals from each seat."
         )
-        curves.xaxis.set_major_formatter(EngFormatter(sep=""))
-        curves.set_title("in training: mean and range of the seeds", size=10)
-        finals.grid(alpha=0.25)
-        curves.grid(alpha=0.25)
-        figure.savefig(buffer, format="png", dpi=100)
-    return buffer.getvalue()
+    facts = {
+        "Judged under {}": [rules_label(each.rules) for each in variants],
+        "Trained under {}": list(map(_trained_rules, variants)),
+        "The budget of a run is {} decisions": [f"{each.budget:,}" for each in variants],
+    }
+    lines = [measure, f"± is the 95% interval over {len(first.seeds)} training seeds."]
+    for sentence, values in facts.items():
+        for value in dict.fromkeys(values):
+            names = [each.name for each, own in zip(variants, values, strict=True) if own == value]
+            whose = "" if len(names) == len(variants) else f" ({'; '.join(names)})"
+            lines.append(printable(f"{sentence.format(value)}{whose}."))
+    return lines
 
 
-def _draw_mean_curve(axes: Axes, variant: "Variant", colour: str) -> None:
-    """Runs are measured at slightly different decisions, so all are read at the first one's."""
-    if curves := [np.array(curve).T for curve in variant.curves if curve]:
-        decisions = curves[0][0]
-        margins = np.array([np.interp(decisions, *curve) for curve in curves])
-        axes.plot(decisions, margins.mean(0), ".-", c=colour)
-        band = margins.min(0), margins.max(0)
-        axes.fill_between(decisions, *band, color=colour, alpha=0.15, linewidth=0)
+def _trained_rules(variant: "Variant") -> str:
+    return rules_label(variant.trained_rules) if variant.trained_rules else "a mix of rules"
+
+
+def _rank(variant: "Variant", variants: Sequence["Variant"]) -> str:
+    """By the mean lead, among the variants that were judged under the first one's rules."""
+    ranked = [each for each in variants if each.rules == variants[0].rules]
+    if variant.rules != variants[0].rules or math.isnan(variant.lead):
+        return ""
+    if variant.by == "exploitability":
+        return str(1 + sum(each.lead < variant.lead for each in ranked))
+    return str(1 + sum(each.lead > variant.lead for each in ranked))
 
 
 def _cell(name: str) -> str:
@@ -104,14 +113,14 @@ def _cell(name: str) -> str:
 
 
 def _lead(variant: "Variant") -> str:
-    if variant.by == "win" and variant.lead_ci95 > _ROUNDING:
+    if variant.by == "win" and not math.isnan(variant.lead_ci95):
         return win_lead_text(variant.lead, *variant.lead_interval, variant.rules.players)
-    return _interval(variant.lead, variant.lead_ci95)
+    return _interval(variant.lead, variant.lead_ci95, _FORMATS[variant.by])
 
 
-def _interval(mean: float, half_width: float) -> str:
+def _interval(mean: float, half_width: float, form: str) -> str:
     """Seeds that all agree give no interval."""
     if math.isnan(mean):
         return "none"
-    spread = f"± {half_width:.2f}" if half_width > _ROUNDING else "on every seed"
-    return f"{mean:+.2f} {spread}"
+    spread = "on every seed" if math.isnan(half_width) else f"± {half_width:{form.lstrip('+')}}"
+    return f"{mean:{form}} {spread}"

@@ -24,7 +24,11 @@ BRIEF = [
     "evaluation.final_deals=2",
 ]
 """For a run that begins from the champion, whose network can't be made smaller."""
-TINY = ["network={play_width: 4, token_width: 8, trunk_width: 16}", *BRIEF]
+TINY = [
+    "network={play_width: 4, token_width: 8, trunk_width: 16}",
+    "evaluation.baselines=[heuristic]",
+    *BRIEF,
+]
 
 
 def tiny(*overrides):

@@ -116,6 +116,17 @@ def test_a_released_sweep_goes_on_with_the_same_bots_and_a_new_run_has_their_fie
             assert fields(read(run / name)) - fields(read(new_run / name)) == set()
 
 
+def test_a_released_sweep_is_judged_again_and_keeps_its_report(tmp_path):
+    released = SAMPLES / "edcf2f1/sweep"
+    out = shutil.copytree(released, tmp_path / "sweep")
+    assert "Trained under a mix of rules" in kachuful("judge", out, "--by", "margin")
+    assert (out / "sweep.csv").read_bytes() == (released / "sweep.csv").read_bytes()
+    (before,) = rows(released / "sweep.csv")
+    (today,) = rows(out / "judged-1.csv")
+    for name in ("margin", "margin_ci95", "seed_0", "seed_1"):
+        assert float(today[name]) == pytest.approx(float(before[name]))
+
+
 def test_a_released_exploit_resumes_and_finds_the_same_margins(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(RUNS[SECOND], "run")

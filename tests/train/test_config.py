@@ -9,6 +9,8 @@ import pytest
 from kachuful_env import load_rules
 from kachuful_train import load_config, train
 from kachuful_train.config import Config, read_config, require_effect
+from kachuful_train.ppo import Parts
+from kachuful_train.run import start_of
 from kachuful_train.sb3 import load_sb3_config
 from playing import refused
 from training import ROOT, tiny
@@ -114,7 +116,7 @@ def test_a_preset_is_kept_however_the_config_names_it():
         assert Config.parse(config.to_dict()).base_rules == load_rules("traditional", players=5)
 
 
-@pytest.mark.parametrize("name", ["quick", "champion", "exploit", "textbook", "ablation", "gpu"])
+@pytest.mark.parametrize("name", ["quick", "reference", "exploit", "textbook", "ablation", "gpu"])
 def test_shipped_configs_learn_from_the_margin_take_effect_and_survive_being_stored(name):
     config = load_config(name)
     assert config.reward == "margin"
@@ -122,9 +124,18 @@ def test_shipped_configs_learn_from_the_margin_take_effect_and_survive_being_sto
     require_effect(config)
 
 
-def test_most_of_the_champions_practice_is_for_three_to_seven_players_on_52_cards():
-    rule_sets, shares = load_config("champion").rule_sets()
-    usual = [3 <= rules.players <= 7 and len(rules.deck) == 52 for rules in rule_sets]
+def test_the_champion_trains_on_from_reference_to_win():
+    config = start_of(load_config("champion"), None, Parts()).config
+    assert (config.init, config.reward) == ("builtin:reference", "win")
+    assert Config.parse(config.to_dict()) == config
+    require_effect(config)
+
+
+@pytest.mark.parametrize("name", ["reference", "champion"])
+def test_most_practice_is_for_up_to_seven_players_on_52_cards(name):
+    rule_sets, shares = load_config(name).rule_sets()
+    fewest = 2 if name == "champion" else 3  # only it practises much with two
+    usual = [fewest <= rules.players <= 7 and len(rules.deck) == 52 for rules in rule_sets]
     assert sum(share for share, counts in zip(shares, usual, strict=True) if counts) > 0.8
     assert {rules.players for rules in rule_sets} == set(range(2, 17))
 
@@ -215,7 +226,7 @@ def test_a_config_extends_one_beside_it_or_a_shipped_one_but_not_itself(tmp_path
         ("textbook", "ppo: {clip: 0.1}", "ppo.clip=0.1"),
         ("textbook", "ppo: {entropy: {end: 0}}", "ppo.entropy.end=0"),
         ("textbook", "network: {blocks: 2}", "network.blocks=2"),
-        ("champion", "ppo: {hands: 64}", "ppo.hands=64"),
+        ("reference", "ppo: {hands: 64}", "ppo.hands=64"),
         ("champion", "evaluation: {deals: 9}", "evaluation.deals=9"),
     ],
 )
@@ -257,6 +268,7 @@ def test_a_path_in_a_config_is_stored_as_a_path():
         ("quick", "opponents.snapshot_share=0.3 decisions=5e5", "opponents.snapshot_share"),
         ("quick", "opponents.snapshot_share=0.3 decisions=1000001", "opponents.snapshot_share"),
         ("quick", "opponents.snapshots=2", "opponents.snapshots"),
+        ("quick", "network.least_chance=0.1", "network.least_chance"),
         ("textbook", "ppo.playouts=0", "ppo.playouts"),
         ("textbook", "ppo.outcome_weight=1", "ppo.outcome_weight"),
         ("textbook", "network.critic_width=8", "network.critic_width"),

@@ -38,10 +38,12 @@ def test_a_run_from_a_bot_is_gentle_unless_told_otherwise():
 
 def test_a_shipped_configs_schedules_give_way_to_the_gentle_ones_but_a_users_do_not(tmp_path):
     gentle = begun("init=champion").ppo
-    for name in ("gpu", "champion"):
+    for name in ("gpu", "reference", "champion"):
         for stage in load_config(name, ["init=champion"]).staged():
             assert stage.ppo.learning_rate == gentle.learning_rate
             assert stage.ppo.entropy == gentle.entropy
+    for own_init in ([], ["init=builtin:reference"]):
+        assert load_config("champion", own_init).ppo.learning_rate.start == 4e-4
     assert load_config("gpu").ppo.learning_rate.start == 2.5e-3
     (tmp_path / "mine.yaml").write_text("extends: gpu\ninit: champion\nppo: {entropy: 0.5}")
     mine = load_config(tmp_path / "mine.yaml").ppo
@@ -83,6 +85,7 @@ def test_a_network_setting_that_the_weights_do_not_have_is_refused(setting):
 
 def test_network_settings_that_agree_with_the_weights_or_add_stakes_are_obeyed(tmp_path):
     assert begun("init=champion", "network.trunk_width=192").network.blocks == 2
+    assert begun("init=reference", "network.least_chance=0.1").network.least_chance == 0.1
     untrained(tiny(), tmp_path)
     for setting in ("network.stakes=true", "reward=win"):
         network = begun(f"init={tmp_path}", setting).network

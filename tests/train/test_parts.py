@@ -128,7 +128,7 @@ def test_a_callback_ends_the_run_with_its_bot_its_curve_and_its_result(stopped):
     folder, result, told = stopped
     assert result.decisions == told[2]["decisions"] == Checkpoint.load(folder).progress.decisions
     assert result.decisions < 1500
-    assert [decisions for decisions, _ in read_result(folder).curve] == [result.decisions]
+    assert [decisions for decisions, _ in read_result(folder).curve] == [0, result.decisions]
     logged = EventAccumulator(str(folder)).Reload().Scalars("train/count_loss")
     assert [each.value for each in logged] == pytest.approx([each["count_loss"] for each in told])
 

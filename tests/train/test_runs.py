@@ -19,7 +19,7 @@ from kachuful_train.run import Checkpoint, read_result
 from kachuful_train.run import folder as run_folder
 from playing import refused
 from remembering import DIARIST
-from training import BRIEF, ROOT, TINY, learn, same_state, tiny
+from training import BRIEF, ROOT, learn, same_state, tiny
 
 LEAGUE = (
     "opponents={bots: [heuristic, random], bot_share: 0.3, snapshot_share: 0.3, snapshot_every: 1}",
@@ -57,7 +57,7 @@ class AlwaysBidOne(Bot):
 
 def test_a_short_run_learns_to_beat_always_bidding_one(tmp_path):
     settings = ["decisions=8e4", "ppo.hands=512", "ppo.minibatches=8", "workers=1"]
-    config = load_config("quick", [*settings, "evaluation.deals=2", "evaluation.final_deals=2"])
+    config = load_config("quick", [*settings, "evaluation.baselines=[]"])
     result = evaluate(train(config, tmp_path, quiet=True).bot, AlwaysBidOne(), deals=200)
     assert result.margin - result.margin_ci95 > 3
 
@@ -270,7 +270,7 @@ def test_a_damaged_checkpoint_is_refused_by_name(run, tmp_path):
 def test_exploit_gains_against_a_barely_trained_bot_and_resumes_only_against_it(run, tmp_path):
     settings = ["workers=1", "decisions=3e4", "ppo.hands=512", "ppo.learning_rate=1e-2"]
     bot = shutil.copytree(run, tmp_path / "bot")
-    options = {"deals": 100, "overrides": [*settings, *TINY[-2:]], "out": tmp_path / "learner"}
+    options = {"deals": 100, "overrides": [*settings, *BRIEF[-2:]], "out": tmp_path / "learner"}
     result = exploit(bot, init=bot, quiet=True, **options)
     assert (result.init, result.start_margin) == (str(bot), 0)
     assert result.gain - result.gain_ci95 > 2
@@ -289,7 +289,7 @@ def test_exploit_finds_the_same_whether_or_not_a_weak_bot_lies_in_its_run(run, t
 
 
 def test_exploit_by_win_trains_to_win_and_reports_the_shares(run, tmp_path):
-    overrides = [*TINY, "decisions=1"]
+    overrides = [*BRIEF, "decisions=1"]
     result = exploit(run, init=run, deals=8, by="win", out=tmp_path, overrides=overrides)
     assert (result.by, result.init) == ("win", str(run))
     assert Checkpoint.load(tmp_path).config.plays_to_win
@@ -297,7 +297,7 @@ def test_exploit_by_win_trains_to_win_and_reports_the_shares(run, tmp_path):
 
 
 def test_a_bot_outside_its_rules_warns_once_in_a_whole_run(run, caplog, capfd):
-    overrides = [*TINY, "decisions=1", "workers=2"]
+    overrides = [*BRIEF, "decisions=1", "workers=2"]
     exploit(run, {"players": 3}, init=run, deals=2, overrides=overrides, quiet=True)
     assert "was not trained" not in capfd.readouterr().err  # where the other worker would say it
     assert sum(f"{run / 'bot.onnx'} was not trained" in line for line in caplog.messages) == 1
@@ -328,7 +328,7 @@ def test_exploit_refuses_torchrun_before_any_work(monkeypatch):
     monkeypatch.setenv("RANK", "0")
     monkeypatch.setenv("WORLD_SIZE", "1")
     with refused("run it without torchrun"):
-        exploit("random", deals=2, overrides=TINY)
+        exploit("random", deals=2, overrides=BRIEF)
 
 
 def test_a_training_opponent_with_a_memory_is_fresh_for_each_hand(diaries):

@@ -20,7 +20,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecFrameStack, VecMonitor, VecNormalize
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from kachuful_agents import evaluate, load_bot
+from kachuful_agents import evaluate, exploitability, load_bot
 from kachuful_agents.gym.forfeit import warn_of_unmasked_play
 from kachuful_app.cli import main
 from kachuful_env import BatchEnv, Match, View, ViewBatch
@@ -234,12 +234,19 @@ def test_snapshots_take_seats_after_the_fixed_bots_and_stay_frozen():
     assert not torch.equal(learner.league.snapshots[1].logits(views), logits)
 
 
+def test_the_learners_probabilities_can_be_judged_exactly():
+    rules = {"players": 2, "schedule": [2], "suits": 2, "ranks": 3}
+    untrained = Sb3Learner(tiny(f"rules={rules}", "policy=MlpPolicy")).bot()
+    found = exploitability(untrained, rules, mixed=True).nash_conv
+    assert found == pytest.approx(exploitability("random", rules).nash_conv, rel=0.05)
+
+
 def test_a_run_leaves_a_bot_a_curve_and_no_pickle(run):
     result = json.loads((run / "result.json").read_text())
     ours = json.loads((ROOT / "tests/samples/run_v1/result.json").read_text())
-    assert result.keys() == ours.keys() | {"by", "bot_sha256"}
+    assert result.keys() == ours.keys() | {"by", "bot_sha256", "exploitability_curve"}
     assert result["curve"][0].keys() == ours["curve"][0].keys()
-    assert [point["decisions"] for point in result["curve"]] == [512, 1024]
+    assert [point["decisions"] for point in result["curve"]] == [0, 512, 1024]
     final = result["evaluations"][0]
     assert evaluate(run, "heuristic", deals=2, seed=final["seed"]).margin == final["margin"]
     assert load_sb3_config(run / "config.yaml") == tiny()
@@ -294,7 +301,7 @@ def test_a_resumed_run_goes_on_to_a_larger_budget(run, tmp_path):
         main(["sb3", "--resume", "--out", str(folder), "decisions=1280"])
     assert not ending.value.code
     curve = json.loads((folder / "result.json").read_text())["curve"]
-    assert [point["decisions"] for point in curve] == [512, 1024, 1280]
+    assert [point["decisions"] for point in curve] == [0, 512, 1024, 1280]
     assert Sb3Checkpoint.load(folder).tensors["optimizer.steps"] == 20
     assert (folder / "bot.onnx").read_bytes() != (run / "bot.onnx").read_bytes()
 

@@ -5,29 +5,32 @@ import json
 import math
 import shutil
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
 
 from commanding import kachuful
 from extending import COUNTING, count_error
+from kachuful_agents import evaluate, exploitability
 from kachuful_app.reports import sweep_csv, sweep_table
-from kachuful_train import load_config, sweep, sweeping
+from kachuful_train import judge, load_config, sweep
 from kachuful_train.distributed import World
 from kachuful_train.ppo import Parts
-from kachuful_train.run import describe_run, start_of
+from kachuful_train.run import RESULT_SEED, describe_run, start_of
 from kachuful_train.trainer import DivergedError
 from playing import refused
 from training import ROOT, tiny, untrained
 
 VARY = {"ppo.optimizer": ["soap", "adam"], "ppo.clip": [0.3, 0.1]}
+SMALL = "rules={players: 2, schedule: [2], suits: 2, ranks: 3}"
 
 
 @pytest.fixture(autouse=True)
 def trained(monkeypatch):
     """The configs trained. A margin is the seed, or under Adam twice that and 10.
 
-    Playing to win wins 30% of matches, and the decisions made are `ppo.hands`.
+    NashConv is a tenth of that. Playing to win wins 30%, and the decisions made are `ppo.hands`.
     """
     configs = []
 
@@ -45,9 +48,12 @@ def trained(monkeypatch):
         point = {"decisions": config.ppo.hands, "margin": margin, "matches": 8}
         point["win_share"] = 0.3 if config.plays_to_win else 0.25
         result = {"version": 1, "curve": [point], "evaluations": [point]} | point
+        if config.evaluation.exploitability != "none":
+            exact = {"decisions": config.ppo.hands, "nash_conv": margin / 10}
+            result |= {"exploitability": exact, "exploitability_curve": [exact]}
         (folder / "result.json").write_text(json.dumps(result))
 
-    monkeypatch.setattr(sweeping, "train", train)
+    monkeypatch.setattr("kachuful_train.sweeping.running.train", train)
     return configs
 
 
@@ -65,7 +71,7 @@ def test_alone_changes_one_thing_at_a_time_and_leaves_other_configs_as_they_are(
     found = sweep(["quick", "textbook"], tmp_path, VARY, alone=True)
     names = ["quick", "ppo.optimizer=adam", "ppo.clip=0.1", "textbook"]
     assert [each.name for each in found] == names
-    assert trained[3] == load_config("textbook")
+    assert trained[3] == load_config("textbook", ["evaluation.baselines=heuristic"])
 
 
 def test_a_sweep_goes_on_without_repeating_a_run_and_never_mixes_two_configs(trained, tmp_path):
@@ -104,6 +110,11 @@ def test_the_command_writes_intervals_over_seeds_and_goes_past_a_run_that_diverg
     assert math.isnan(float(diverged["margin"]))
     with Image.open(tmp_path / "sweep.png") as picture:
         assert picture.format == "PNG"
+    assert ElementTree.parse(tmp_path / "sweep.svg").getroot().tag.endswith("svg")
+    assert (adam["rank"], diverged["rank"]) == ("1", "")
+    assert (adam["budget"], adam["deals"]) == ("5000000", "200")
+    for fact in ("on 200 deals", "Judged under standard rules, 4 players.", "5,000,000 decisions."):
+        assert fact in printed
 
 
 def test_a_sweep_goes_on_only_with_the_reference_that_it_began_with(tmp_path):
@@ -145,6 +156,105 @@ def test_a_sweep_in_which_a_variant_plays_to_win_is_judged_by_wins(tmp_path):
     )
     assert "| +5.00 on every seed | +5.00 on every seed " in printed
     assert "is in wins per 100 matches" in printed
+    _, win = csv.DictReader((tmp_path / "sweep.csv").read_text().splitlines())
+    assert [win[name] for name in ("lead_ci95", "gain_ci95")] == ["nan", "nan"]
+    assert float(win["margin_ci95"]) == pytest.approx(2.484, abs=1e-3)
+
+
+def test_a_sweep_that_logs_exploitability_ranks_the_least_exploitable_first(tmp_path):
+    vary = {"ppo.optimizer": ["adam", "soap"]}
+    variants = sweep("quick", tmp_path, vary, overrides=[SMALL, "evaluation.exploitability=mixed"])
+    table = " ".join(sweep_table(variants).split())
+    assert "adam | 2 | 1.2000 ± 0.4968 |" in table
+    assert "soap | 1 | 0.1000 ± 0.2484 | +1.1000 ± 0.2484 |" in table
+    assert "NashConv is of each bot's probabilities" in table
+
+
+def test_a_sweep_goes_on_with_the_deals_and_points_that_it_began_with(trained, tmp_path):
+    released = "evaluation={every: 5e5, early_points: 0, deals: 200, final_deals: 1000}"
+    sweep("quick", tmp_path, overrides=[released], seeds=2)
+    (variant,) = sweep("quick", tmp_path, seeds=3)
+    assert (variant.deals, trained[2].evaluation) == (1000, trained[0].evaluation)
+    for change in ("baselines=random", "final_deals=1001", "exploitability=mixed"):
+        with refused("`kachuful judge` measures its runs again"):
+            sweep("quick", tmp_path, overrides=[f"evaluation.{change}"])
+
+
+@pytest.fixture
+def finished(tmp_path):
+    """A sweep of the small game, with a bot file in each run, the last unlike the others."""
+    vary = {"ppo.optimizer": ["soap", "adam"]}
+    for variant in sweep("quick", tmp_path, vary, overrides=[SMALL], seeds=2):
+        for run in variant.runs:
+            shutil.copy(ROOT / "tests/samples/bot_v1.onnx", run / "bot.onnx")
+    shutil.copy(ROOT / "checkpoints/easy.onnx", variant.runs[1] / "bot.onnx")
+    return tmp_path
+
+
+def test_a_finished_sweep_is_judged_again_with_no_training_and_keeps_its_reports(finished, trained):
+    kachuful("judge", finished)
+    before = {path: path.read_bytes() for path in finished.rglob("*") if path.is_file()}
+    options = "--reference", "random", "--by", "win", "--deals", 9, "rules.hook=false"
+    printed = kachuful("judge", finished, *options)
+    assert len(trained) == 4
+    assert {path: path.read_bytes() for path in before} == before
+    assert printed == (finished / "judged-2.md").read_text()
+    assert "+10.00, +12.00" in (finished / "judged-1.md").read_text()
+
+    rules = load_config({}, [SMALL, "rules.hook=false"]).base_rules
+    runs = sorted(finished.glob("ppo.optimizer=adam/seed-*"))
+    found = [evaluate(run, "random", rules, deals=9, seed=RESULT_SEED) for run in runs]
+    assert ", ".join(f"{each.lead('win')[0]:+.2f}" for each in found) in printed
+    assert "The lead over random is in wins per 100 matches, on 9 deals" in printed
+    judged, learned = (line for line in printed.splitlines() if " under " in line)
+    assert ("hook=false" in judged, "hook=false" in learned) == (True, False)
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_any_sweep_of_a_small_game_can_be_judged_by_exploitability(finished, mixed):
+    _, adam = judge(finished, by="exploitability", mixed=mixed, quiet=True)
+    exact = [exploitability(run, adam.rules, mixed=mixed).nash_conv for run in adam.runs]
+    assert list(adam.leads) == exact
+
+
+def test_variants_of_other_rules_can_be_compared_under_the_same(tmp_path):
+    for variant in sweep("quick", tmp_path, {"rules.hook": [True, False]}, overrides=[SMALL]):
+        for run in variant.runs:
+            shutil.copy(ROOT / "checkpoints/easy.onnx", run / "bot.onnx")
+    assert "Judged under standard rules, 2 players" in sweep_table(judge(tmp_path))
+    first, second = judge(tmp_path, overrides=["rules.hook=true"], deals=2, quiet=True)
+    assert second.gain_over(first)[0] == 0
+    assert "ranks=3 (rules.hook=false)." in sweep_table([first, second])
+
+
+def test_a_sweep_with_no_listing_is_known_by_its_folders_if_all_its_runs_ended(finished):
+    (finished / "sweep.json").unlink()
+    adam, soap = judge(finished)
+    assert (adam.name, adam.margins, soap.margins) == ("ppo.optimizer=adam", (10, 12), (0, 1))
+    (adam.runs[0] / "result.json").unlink()
+    with refused("seed-0: has not finished"):
+        judge(finished)
+
+
+def test_a_bad_judging_is_refused_and_writes_no_report(finished):
+    faults = {
+        "--by wins": 'did you mean "win"?',
+        "--mixed": "kinds of exploitability",
+        "--deals 1": "deals must be a whole number from 2",
+        "--reference nobody": '"nobody" is unknown',
+        "decisions=5": "only the rules can be changed",
+        "--by exploitability rules=standard": "too large for exact results",
+    }
+    for arguments, message in faults.items():
+        assert message in kachuful("judge", finished, *arguments.split())
+    assert "holds no finished sweep" in kachuful("judge", finished / "nowhere")
+    (finished / "ppo.optimizer=adam/seed-0/bot.onnx").unlink()
+    assert "has lost its bot.onnx" in kachuful("judge", finished, "--deals", 2)
+    (finished / "ppo.optimizer=soap/seed-0/result.json").unlink()
+    assert "has no result for its bot.onnx" in kachuful("judge", finished)
+    (finished / "sweep.json").write_text("[]")
+    assert "sweep.json: is damaged" in kachuful("judge", finished)
+    assert not list(finished.glob("judged*"))
 
 
 @pytest.mark.parametrize(
@@ -197,6 +307,7 @@ def test_a_value_may_hold_commas_within_brackets(trained, tmp_path):
         ("--vary ppo.playouts=6,0 network.critic=view", "ppo.playouts can't take effect"),
         ("--vary opponents.snapshot_share=0,0.3 decisions=1e5", "snapshot_share can't take effect"),
         ("--vary ppo.clip=1,2 opponents.snapshots=2", "opponents.snapshots: can't take effect"),
+        ("evaluation.exploitability=mixed", "too large for exact results"),
         ("--seeds 1", "seeds must be a whole number from 2"),
         ("--seeds 600 --vary ppo.clip=1,2", "at most 1,000 runs"),
         ("evaluation.baselines=[]", "name a reference"),

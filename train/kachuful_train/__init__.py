@@ -11,7 +11,7 @@ from kachuful_train.models import Network, Prediction
 from kachuful_train.ppo import Decisions, Minibatch
 from kachuful_train.run import Result, StopTraining
 from kachuful_train.sb3 import sb3_vec_env
-from kachuful_train.sweeping import Variant, sweep
+from kachuful_train.sweeping import Variant, judge, sweep
 from kachuful_train.trainer import train
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "exploit",
     "export",
     "export_policy",
+    "judge",
     "load_config",
     "load_model",
     "sb3_vec_env",

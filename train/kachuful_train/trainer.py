@@ -37,6 +37,7 @@ from kachuful_train.run import (
     last_checkpoint,
     learn,
     progress_console,
+    require_small_game,
     start_of,
     write_result,
 )
@@ -102,6 +103,7 @@ def _lead(
     config = plan.config
     parts = plan.parts
     plan.require_memory()
+    require_small_game(config)
     digest = plan.digest()
     if not (resume and (folder / CHECKPOINT_NAME).exists()):
         require_effect(config)

@@ -193,15 +193,24 @@ class OpponentsConfig(Settings):
 
 
 class EvaluationConfig(Settings):
-    """The fixed baselines that the learner is measured against, under the config's `rules`."""
+    """How the learner is measured, under the config's `rules`."""
 
     baselines: _Names = ("heuristic",)
     every: Annotated[Whole, Field(ge=1)] = 1_000_000
-    """Decisions between the points of the learning curve."""
+    """Decisions between the points of the learning curve, which also has one at each end."""
+    early_points: Annotated[Whole, Field(ge=0, le=30)] = 0
+    """Further points before the first of those, each at a third of the decisions of the next."""
     deals: Annotated[Whole, Field(ge=2, le=1_000_000)] = 200
     """For each point."""
     final_deals: Annotated[Whole, Field(ge=2, le=1_000_000)] = 1000
     """For the result, which uses the exported file and other deals."""
+    exploitability: Annotated[str, one_of("none", "greedy", "mixed")] = "none"
+    """Whether to work it out exactly: of the likeliest move, or of the probabilities."""
+
+    @property
+    def early_decisions(self) -> list[int]:
+        """Where the early points are due."""
+        return [self.every // 3**steps for steps in range(1, self.early_points + 1)]
 
 
 class _Opponents(Protocol):

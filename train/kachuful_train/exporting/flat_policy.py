@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from kachuful_agents import Bot
 from kachuful_agents.bot_file import Metadata, describe_training
 from kachuful_env import BatchEnv, KachufulError, Rules, ViewBatch, load_rules
-from kachuful_env.engine import Ints
+from kachuful_env.engine import Floats, Ints
 from kachuful_env.rules import RulesLike
 from kachuful_env.support import choice, expand, quoted
 from kachuful_env.views import encoding_of
@@ -69,6 +69,10 @@ class FlatBot(Bot):
 
     def act(self, views: ViewBatch) -> Ints:
         return self.logits(views).argmax(1).numpy()
+
+    def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats]:
+        logits = self.logits(views)
+        return logits.argmax(1).numpy(), logits.softmax(1).numpy()
 
 
 def export_policy(

@@ -1,5 +1,6 @@
 """What any trainer's run is made of: its loop, folder, checkpoints, logs and memory limit."""
 
+from kachuful_train.run.axis import scale_decisions
 from kachuful_train.run.checkpoint import (
     CHECKPOINT_NAME,
     SB3_CHECKPOINT_NAME,
@@ -24,8 +25,11 @@ from kachuful_train.run.folder import (
 )
 from kachuful_train.run.logger import progress_console
 from kachuful_train.run.loop import SHORT_RUN, Learner, OnMetrics, StopTraining, learn, try_bots
+from kachuful_train.run.measuring import require_small_game, tree_of
 from kachuful_train.run.memory import explaining_memory, require_memory
 from kachuful_train.run.result import (
+    RESULT_SEED,
+    Curve,
     Result,
     StoredResult,
     read_result,
@@ -40,11 +44,13 @@ __all__ = [
     "CHECKPOINT_NAME",
     "CONFIG_NAME",
     "DIGEST_NAME",
+    "RESULT_SEED",
     "RUN_VERSION",
     "SB3_CHECKPOINT_NAME",
     "SHORT_RUN",
     "START_NAME",
     "Checkpoint",
+    "Curve",
     "Digest",
     "Learner",
     "OnMetrics",
@@ -68,8 +74,11 @@ __all__ = [
     "require_memory",
     "require_run",
     "require_same_config",
+    "require_small_game",
+    "scale_decisions",
     "start_of",
     "starting_bot",
+    "tree_of",
     "try_bots",
     "weight_answers",
     "withdraw_result",

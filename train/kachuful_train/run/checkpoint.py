@@ -34,6 +34,8 @@ FORMAT_VERSION = 1
 CHECKPOINT_NAME = "checkpoint.safetensors"
 SB3_CHECKPOINT_NAME = "sb3.safetensors"
 MAX_FILE_BYTES = 4 * 1024**3
+_ADDED_PROGRESS = ("stages", "exploitability_curve")
+"""Stored apart from the rest, where every reader of version 1 allows them."""
 _SOURCES = "name champion, reference, a run's folder or a checkpoint"
 
 
@@ -56,6 +58,8 @@ class Progress:
     """The decisions that went into the weights that it began from."""
     stages: list[int] = field(default_factory=list)
     """Those that it has learned in, in order. Older checkpoints don't say."""
+    exploitability_curve: list[dict[str, Any]] = field(default_factory=list)
+    """Each point has `decisions`, `seconds`, `nash_conv` and `mixed`."""
 
     @property
     def total(self) -> int:
@@ -108,7 +112,8 @@ class Checkpoint:
     def from_header(cls, header: str | bytes, tensors: dict[str, Tensor]) -> Self:
         stored = parse_json(header)
         check_version(stored["version"], FORMAT_VERSION)
-        progress = Progress(**stored["standing"], stages=stored.get("stages", []))
+        added = {name: stored.get(name, []) for name in _ADDED_PROGRESS}
+        progress = Progress(**stored["standing"], **added)
         own_network = stored.get("own_network")
         return cls(cls.config_class.parse(stored["config"]), progress, tensors, own_network)
 
@@ -138,8 +143,8 @@ class Checkpoint:
     def header(self) -> str:
         """All but the tensors."""
         standing = asdict(self.progress)
-        stages = standing.pop("stages")  # kept apart, where every reader of version 1 allows it
-        stored = {"config": self.config.to_dict(), "standing": standing, "stages": stages}
+        added = {name: standing.pop(name) for name in _ADDED_PROGRESS}
+        stored = {"config": self.config.to_dict(), "standing": standing} | added
         if self.own_network:
             stored["own_network"] = self.own_network
         return json.dumps({"version": FORMAT_VERSION} | stored)

@@ -51,14 +51,22 @@ class Logger(contextlib.ExitStack):
 
     def log_margin(self, opponent: str, margin: float, interval: float) -> None:
         self._log({f"margin/{opponent}": margin})
-        line = f"{self._status()}: {margin:+.1f} ± {interval:.1f} against {opponent}"
+        self._say(f"{margin:+.1f} ± {interval:.1f} against {opponent}")
+
+    def log_exploitability(self, judged: str, nash_conv: float) -> None:
+        self._log({f"exploitability/{judged}": nash_conv})
+        self._say(f"a NashConv of {nash_conv:.4f}, {judged}")
+
+    def _say(self, finding: str) -> None:
+        line = f"{self._status()}: {finding}"
         if not self._console.is_terminal and self._speed:
             left = max(self._budget - self._progress.decisions, 0) / self._speed
             line += f"; {left / 60:.1f} minutes left"
         self._console.print(line, highlight=False)
 
     def _status(self) -> str:
-        return f"{self._progress.decisions:,} decisions at {self._speed:,.0f}/s"
+        speed = f" at {self._speed:,.0f}/s" if self._speed else ""
+        return f"{self._progress.decisions:,} decisions{speed}"
 
     def _log(self, scalars: Mapping[str, float]) -> None:
         with self._writing():

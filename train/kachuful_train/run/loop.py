@@ -1,7 +1,6 @@
 """The loop of any trainer: update until the budget is spent, measuring and saving on the way."""
 
 import contextlib
-import math
 import signal
 import threading
 import time
@@ -11,17 +10,15 @@ from pathlib import Path
 
 from rich.console import Console
 
-from kachuful_agents import Bot, evaluate, load_bot
+from kachuful_agents import Bot, load_bot
 from kachuful_train.config import RunConfig
 from kachuful_train.distributed import World
 from kachuful_train.run.checkpoint import Progress
 from kachuful_train.run.logger import Logger
+from kachuful_train.run.measuring import Measurer
 
 SHORT_RUN = 100_000
 """Decisions that take little longer than an export, which then need not be tried beforehand."""
-
-CURVE_SEED = 1_000_003
-"""The learning curve has deals of its own, apart from any seed that people would pick."""
 
 OnMetrics = Callable[[dict[str, float]], object]
 
@@ -61,6 +58,13 @@ class Learner(ABC):
         """Whether the latest update took the decisions past a multiple of `every`."""
         return self.progress.decisions // every > self._before // every
 
+    def has_reached_a_point(self) -> bool:
+        """Whether the latest update passed a point of the learning curve."""
+        evaluation = self.config.evaluation
+        passed = range(self._before + 1, self.progress.decisions + 1)
+        is_early = any(due in passed for due in evaluation.early_decisions)
+        return is_early or self.has_passed(evaluation.every)
+
 
 def try_bots(names: Iterable[str]) -> None:
     """Fail before any work if a bot can't be loaded."""
@@ -80,6 +84,9 @@ def learn(
         logger = None
         if folder:
             logger = stack.enter_context(Logger(folder, progress, config.decisions, console))
+        measurer = stack.enter_context(Measurer(config, learner.world, progress, logger))
+        if not (progress.updates or progress.curve or progress.exploitability_curve):
+            measurer.measure(learner.bot())
 
         while progress.decisions < config.decisions:
             metrics = _timed_update(learner)
@@ -87,9 +94,9 @@ def learn(
             if logger:
                 logger.log_update(metrics)
             is_spent = progress.decisions >= config.decisions
-            is_measured = is_spent or learner.has_passed(config.evaluation.every)
+            is_measured = is_spent or learner.has_reached_a_point()
             if is_measured:
-                metrics |= _extend_curve(learner, logger)
+                metrics |= measurer.measure(learner.bot())
 
             is_interrupted = learner.world.any(signalled.is_set())
             if folder:
@@ -99,7 +106,7 @@ def learn(
                 return False
             if is_stopped:
                 if not is_measured:
-                    _extend_curve(learner, logger)
+                    measurer.measure(learner.bot())
                 if folder:
                     learner.save(folder, last=True)
                 break
@@ -123,27 +130,6 @@ def _asks_to_stop(
     except StopTraining:
         return True
     return False
-
-
-def _extend_curve(learner: Learner, logger: Logger | None) -> dict[str, float]:
-    """Measure against each baseline, each rank playing part of the deals. Returns the margins."""
-    config = learner.config
-    world = learner.world
-    progress = learner.progress
-    deals = max(world.share_of(config.evaluation.deals), 2)
-    seed = CURVE_SEED + world.rank
-    margins = {}
-    for opponent in config.evaluation.baselines:
-        own = evaluate(learner.bot(), opponent, config.base_rules, deals=deals, seed=seed)
-        total, variance = world.sum([own.margin, own.margin_ci95**2])
-        margin = total / world.size
-        interval = math.sqrt(variance) / world.size
-        point = {"decisions": progress.decisions, "seconds": progress.seconds, "opponent": opponent}
-        progress.curve.append(point | {"margin": margin, "margin_ci95": interval})
-        margins[f"margin/{opponent}"] = margin
-        if logger:
-            logger.log_margin(opponent, margin, interval)
-    return margins
 
 
 @contextlib.contextmanager

@@ -1,11 +1,12 @@
 """The end of a run: its exported bot is measured, and the results are written."""
 
 import hashlib
+import math
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from kachuful_agents import Bot, Evaluation, StatefulBot, evaluate, load_bot
+from kachuful_agents import Bot, Evaluation, Exploitability, StatefulBot, evaluate, load_bot
 from kachuful_agents.bots import PointsBot
 from kachuful_env import BatchEnv, KachufulError, Rules
 from kachuful_env.support import check_version, locate, parse_json, read_text, write_atomically
@@ -13,11 +14,15 @@ from kachuful_train.config import RunConfig
 from kachuful_train.run.checkpoint import Progress
 from kachuful_train.run.digest import plays_alike
 from kachuful_train.run.folder import BOT_NAME, RUN_VERSION, START_NAME, holds_run, write_json
+from kachuful_train.run.measuring import exact_result
 
 RESULT_SEED = 2_000_003
 """Apart from the learning curve's deals."""
 _RESULT_NAME = "result.json"
 _MAX_RESULT_BYTES = 64 * 1024**2
+
+Curve = tuple[tuple[int, float], ...]
+"""Decisions, and a figure after them."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ class Result:
     """What to judge each of `evaluations` by: `win` if either side gives up points to win."""
     against_start: Evaluation | None = None
     """Under `init`: against the bot that it began as, which plays for points if this one does."""
+    exploitability: Exploitability | None = None
+    """Of that file, if `evaluation.exploitability` asks for it."""
 
 
 class StoredResult(NamedTuple):
@@ -47,7 +54,13 @@ class StoredResult(NamedTuple):
     finished: float
     """The share of the matches that had a winner."""
     decisions: int
-    curve: tuple[tuple[int, float], ...]
+    curve: Curve
+    nash_conv: float = math.nan
+    exploitability_curve: Curve = ()
+
+    def against(self, evaluation: Evaluation) -> "StoredResult":
+        """With another evaluation in place of the run's own."""
+        return self._replace(**_figures(evaluation.to_dict()))
 
 
 def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = "margin") -> Result:
@@ -57,7 +70,7 @@ def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = 
     bot = folder / BOT_NAME
     rules = config.base_rules
     deals = config.evaluation.final_deals
-    write_atomically(folder / "curve.png", curve_png(progress.curve))
+    write_atomically(folder / "curve.png", curve_png(progress))
     stored = asdict(progress) | {"by": by, "bot_sha256": _hash(bot)}
     del stored["inherited"], stored["stages"]
 
@@ -78,6 +91,8 @@ def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = 
             exact = evaluate(bot, bot, rules, deals=deals, seed=RESULT_SEED)
             against_start = replace(exact, opponent=start.name)
         stored["against_start"] = against_start.to_dict()
+    if exact := exact_result(bot, config):
+        stored["exploitability"] = exact.to_dict()
     write_json(folder / _RESULT_NAME, stored)
     return Result(
         bot,
@@ -87,6 +102,7 @@ def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = 
         by,
         tuple(measures),
         against_start,
+        exact,
     )
 
 
@@ -114,19 +130,33 @@ def read_result(folder: Path) -> StoredResult | None:
         bot = locate(folder / BOT_NAME)
         if bot and "bot_sha256" in result and result["bot_sha256"] != _hash(bot):
             return None
-        first = result["evaluations"][0]
-        curve = tuple((int(each["decisions"]), float(each["margin"])) for each in result["curve"])
         return StoredResult(
-            margin=float(first["margin"]),
-            win_share=float(first["win_share"]),
-            finished=1 - first.get("truncated", 0) / first["matches"],
+            **_figures(result["evaluations"][0]),
             decisions=int(result["decisions"]),
-            curve=curve,
+            curve=_curve(result["curve"], "margin", alike="opponent"),
+            nash_conv=float(result.get("exploitability", {"nash_conv": math.nan})["nash_conv"]),
+            exploitability_curve=_curve(
+                result.get("exploitability_curve", []), "nash_conv", alike="mixed"
+            ),
         )
-    except (ArithmeticError, LookupError, OSError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError) as error:
         raise KachufulError(
             f"{path}: can't be used ({error}); remove it to measure again"
         ) from None
+
+
+def _figures(evaluation: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "margin": float(evaluation["margin"]),
+        "win_share": float(evaluation["win_share"]),
+        "finished": 1 - evaluation.get("truncated", 0) / evaluation["matches"],
+    }
+
+
+def _curve(points: list[dict[str, Any]], figure: str, alike: str) -> Curve:
+    """Of the points that are like the first in the field `alike`."""
+    kept = (each for each in points if each.get(alike) == points[0].get(alike))
+    return tuple((int(each["decisions"]), float(each[figure])) for each in kept)
 
 
 def _hash(bot: Path) -> str:

@@ -15,6 +15,7 @@ from kachuful_train.run import (
     learn,
     progress_console,
     require_same_config,
+    require_small_game,
     try_bots,
     write_result,
 )
@@ -35,6 +36,7 @@ def train_sb3(
     folder = expand(out)
     console = progress_console(quiet)
     try_bots(config.evaluation.baselines)
+    require_small_game(config)
     with tuned_process():
         learner = Sb3Learner(config)
         with contextlib.closing(learner.league), claimed(folder, resume, Sb3Checkpoint):
