@@ -38,7 +38,7 @@ class Cached(registry.CPUDispatcher):
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         super().__init__(function, targetoptions={"nopython": True, **options})
         with contextlib.suppress(RuntimeError):  # the user has no home
-            self._cache = _Cache(function)
+            self._cache = _Cache(function)  # type: ignore[no-untyped-call]
 
     def compile(self, sig: Any) -> Any:
         if sig in self.overloads or not isinstance(self._cache, _Cache):
