@@ -1,15 +1,17 @@
 """The commands and code in the README and the manual do what they say, with tiny budgets."""
 
 import ast
+import functools
 import io
 import json
 import math
 import re
+import runpy
 import shlex
-import subprocess
 import sys
 from itertools import pairwise, takewhile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from markdown_it import MarkdownIt
@@ -207,16 +209,12 @@ def run_command(line, capsys):
         program, words[0] = "kachuful", "train"
     assert words[0] in COMMAND_CHECKS, f"nothing checks what this does: {line}"
     words += BUDGETS.get(words[0], [])
-    if program == "kachuful":
-        with pytest.raises(SystemExit) as ending:
-            main(words)
-        assert not ending.value.code, line
-        printed = capsys.readouterr().out
-    else:
-        done = subprocess.run([sys.executable, *words], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        printed = done.stdout
-    COMMAND_CHECKS[words[0]](words, printed)
+    script = functools.partial(runpy.run_path, words[0], run_name="__main__")
+    run = functools.partial(main, words) if program == "kachuful" else script
+    with mock.patch.object(sys, "argv", list(words)), pytest.raises(SystemExit) as ending:
+        run()
+    assert not ending.value.code, line
+    COMMAND_CHECKS[words[0]](words, capsys.readouterr().out)
 
 
 @pytest.mark.parametrize(
