@@ -6,9 +6,10 @@ import runpy
 import sys
 
 import pytest
+import torch
 from PIL import Image
 
-from kachuful_agents import load_bot
+from kachuful_agents import evaluate, load_bot
 from kachuful_env import Match
 from kachuful_train.run import Checkpoint
 from training import BRIEF, ROOT, TINY
@@ -197,6 +198,26 @@ def test_the_learning_benchmark_refuses_a_run_it_cannot_plot(run, tmp_path, chan
 def test_a_recurrent_policy_trained_by_self_play_beats_random_play(run):
     printed = run("examples/recurrent.py", "--updates", "25", "--max-hand", "2", "--deals", "40")
     assert margins(printed)["random"] > 2
+
+
+def test_the_adaptation_study_plots_and_prints_the_gain_against_both_pools(run):
+    budget = "--training-deals", "2", "--updates", "1", "--deals", "2"
+    printed = run("examples/studies/adaptation.py", *budget)
+    pools = re.findall(r"(\S+) rivals, hands 9 to 16: memory gains [+-]\d", printed)
+    assert pools == ["training", "held-out"]
+    with Image.open("adaptation.png") as picture:
+        assert picture.format == "PNG"
+
+
+def test_the_studys_agent_gains_by_its_memory_against_a_rival_that_it_never_met():
+    study = runpy.run_path(str(ROOT / "examples/studies/adaptation.py"))
+    torch.manual_seed(0)
+    networks = study["train"]([study["Rival"](first) for first in range(0, 13, 2)], 60, 500, 1)
+    adaptive, control = (
+        evaluate(study["Agent"](network), study["Rival"](7), study["RULES"], deals=40)
+        for network in networks
+    )
+    assert (adaptive.deal_hand_margins - control.deal_hand_margins)[:, 8:].mean() > 0.25
 
 
 def test_the_search_written_by_hand_gains_over_the_bot_that_plays_for_it(run):
