@@ -17,5 +17,5 @@ evaluation:
   baselines: [heuristic, reference]
   every: 5e6
   early_points: 4
-  deals: 40
-  final_deals: 200
+  deals: 30
+  final_deals: 150

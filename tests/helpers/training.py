@@ -5,13 +5,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 from kachuful_train import load_config, train, trainer
 from kachuful_train.models import Model
-from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Progress
+from kachuful_train.run import CHECKPOINT_NAME, Checkpoint, Progress, measuring
 
 ROOT = Path(__file__).parents[2]
 BRIEF = [
@@ -29,6 +30,7 @@ TINY = [
     "evaluation.baselines=[heuristic]",
     *BRIEF,
 ]
+_UNMEASURED = SimpleNamespace(margin=0.0, margin_ci95=0.0)
 
 
 def tiny(*overrides):
@@ -36,10 +38,11 @@ def tiny(*overrides):
 
 
 def learn(config, folder, **options):
-    """`train`, for a test of the learning alone: it writes no bot file, and so measures none."""
+    """`train`, for a test of the learning alone: it writes no bot file, and plays no baseline."""
     with pytest.MonkeyPatch.context() as patch:
         for step in ("try_saving", "export", "write_result"):
             patch.setattr(trainer, step, lambda *_, **__: None)
+        patch.setattr(measuring, "evaluate", lambda *_, **__: _UNMEASURED)
         train(config, folder, **{"quiet": True} | options)
 
 
