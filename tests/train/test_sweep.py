@@ -13,7 +13,8 @@ from PIL import Image
 from commanding import kachuful
 from extending import COUNTING, count_error
 from kachuful_agents import evaluate, exploitability
-from kachuful_app.reports import sweep_csv, sweep_table
+from kachuful_app import reports
+from kachuful_app.reports import sweep_csv, sweep_plot, sweep_table
 from kachuful_train import judge, load_config, sweep
 from kachuful_train.distributed import World
 from kachuful_train.ppo import Parts
@@ -54,6 +55,7 @@ def trained(monkeypatch):
         (folder / "result.json").write_text(json.dumps(result))
 
     monkeypatch.setattr("kachuful_train.sweeping.running.train", train)
+    monkeypatch.setattr(reports, "sweep_plot", lambda *_: b"")  # a picture takes a second
     return configs
 
 
@@ -97,7 +99,10 @@ def test_any_value_gets_a_folder_of_its_own_inside_the_sweeps(tmp_path, monkeypa
     assert len({str(each.runs[0]).lower() for each in found}) == 4
 
 
-def test_the_command_writes_intervals_over_seeds_and_goes_past_a_run_that_diverges(tmp_path):
+def test_the_command_writes_intervals_over_seeds_and_goes_past_a_run_that_diverges(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(reports, "sweep_plot", sweep_plot)
     vary = "--alone", "--vary", "ppo.optimizer=adam", "--vary", "ppo.clip=9"
     printed = kachuful("sweep", "--config", "quick", *vary, "--out", tmp_path)
     assert printed == (tmp_path / "sweep.md").read_text()

@@ -91,8 +91,8 @@ def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = 
             exact = evaluate(bot, bot, rules, deals=deals, seed=RESULT_SEED)
             against_start = replace(exact, opponent=start.name)
         stored["against_start"] = against_start.to_dict()
-    if exact := exact_result(bot, config):
-        stored["exploitability"] = exact.to_dict()
+    if exploitability := exact_result(bot, config):
+        stored["exploitability"] = exploitability.to_dict()
     write_json(folder / _RESULT_NAME, stored)
     return Result(
         bot,
@@ -102,7 +102,7 @@ def write_result(folder: Path, config: RunConfig, progress: Progress, by: str = 
         by,
         tuple(measures),
         against_start,
-        exact,
+        exploitability,
     )
 
 
