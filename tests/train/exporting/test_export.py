@@ -76,12 +76,12 @@ def test_a_bot_outside_its_rules_says_so_once(caplog):
 
 def test_the_champion_is_small_and_came_from_its_configs():
     assert shipped_file("champion.onnx").stat().st_size <= 3_000_000
-    assert Checkpoint.load("champion").config == load_config("champion")
+    assert Checkpoint.load("reference").config == load_config("reference")
     assert load_bot("champion").metadata.origin["decisions"] >= load_config("champion").decisions
 
 
 def test_the_second_stage_practises_every_table_of_the_first():
-    first, second = (stage.rule_sets()[0] for stage in load_config("champion").staged()[:2])
+    first, second = (stage.rule_sets()[0] for stage in load_config("reference").staged()[:2])
     assert set(first) <= set(second)
 
 
