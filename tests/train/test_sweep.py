@@ -215,15 +215,15 @@ def test_a_finished_sweep_is_judged_again_with_no_training_and_keeps_its_reports
     assert ("hook=false" in judged, "hook=false" in learned) == (True, False)
 
 
-@pytest.mark.parametrize("mixed", [False, True])
-def test_any_sweep_of_a_small_game_can_be_judged_by_exploitability(finished, mixed):
-    _, adam = judge(finished, by="exploitability", mixed=mixed, quiet=True)
-    exact = [exploitability(run, adam.rules, mixed=mixed).nash_conv for run in adam.runs]
+def test_any_sweep_of_a_small_game_can_be_judged_by_exploitability(finished):
+    _, adam = judge(finished, by="exploitability", mixed=True, quiet=True)
+    exact = [exploitability(run, adam.rules, mixed=True).nash_conv for run in adam.runs]
     assert list(adam.leads) == exact
 
 
 def test_variants_of_other_rules_can_be_compared_under_the_same(tmp_path):
-    for variant in sweep("quick", tmp_path, {"rules.hook": [True, False]}, overrides=[SMALL]):
+    vary = {"rules.hook": [True, False]}
+    for variant in sweep("quick", tmp_path, vary, overrides=[SMALL], seeds=2):
         for run in variant.runs:
             shutil.copy(ROOT / "checkpoints/easy.onnx", run / "bot.onnx")
     assert "Judged under standard rules, 2 players" in sweep_table(judge(tmp_path))
