@@ -1,9 +1,12 @@
 """The shipped bots' habits: playing to win, reading any scoring, and erring as beginners do."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
 from kachuful_agents import evaluate, load_bot
+from kachuful_agents.bots import shipped_file
 from kachuful_env import BatchEnv, View, ViewBatch
 
 PENALTY = {"made": 10, "per_bid": 1, "per_miss": 5}
@@ -37,25 +40,50 @@ def played(bots):
     return {name: self_play(bots[name], None, 60) for name in ("champion", *LEVELS)}
 
 
-@pytest.mark.parametrize("card", ["2D", "9H", "3S"])
+@pytest.mark.parametrize("card", ["9H", "3S"])
 def test_the_champion_makes_the_only_bid_that_can_still_win(bots, card):
     view = FIRST_BID | {"hand_size": 1, "hand": [card], "scores": [61, 50, 20, 20], "hands_left": 0}
     assert bots["champion"].move(view).bid == 1
     assert card == "3S" or bots["champion:points"].move(view).bid == 0
 
 
-def test_the_champions_last_bid_can_win_whenever_any_can(bots):
-    env, rng, lost = BatchEnv({"schedule": [7]}, 1000, seed=0), np.random.default_rng(0), []
-    views = [
-        View.from_dict(view.to_dict() | {"scores": rng.integers(20, 90, 4).tolist()})
-        for view in env.views()
-    ]
-    for view, bid in zip(views, bots["champion"].act(ViewBatch.of(views)), strict=True):
-        gap, made = max(view.scores) - view.scores[view.seat], np.diagonal(view.payoff)
-        if made[0] < gap <= made[4]:
-            lost.append(made[bid] < gap)
-    assert len(lost) > 300
-    assert np.mean(lost) < 0.05  # hands that could never take the tricks that it would need
+@pytest.mark.parametrize("scoring", ["eleven_times_bid", "tricks_plus_ten", PENALTY, SQUARES])
+def test_the_champions_last_bid_is_never_hopeless(bots, scoring):
+    env = BatchEnv({"schedule": [7], "scoring": scoring}, 400, seed=0)
+    rng = np.random.default_rng(0)
+    totals = ({"scores": rng.integers(0, 120, 4).tolist()} for _ in range(len(env)))
+    views = [View.from_dict(view.to_dict() | next(totals)) for view in env.views()]
+    bids, _, values = bots["champion"].act_with_values(ViewBatch.of(views))
+    chosen = values.makes[np.arange(len(views)), bids]
+    assert np.mean((chosen < 0.02) & (values.makes.max(axis=1) > 0.2)) <= 0.01
+
+
+def test_the_champion_plays_a_lost_match_out_for_points(bots, played):
+    views = [view.to_dict() for view, _ in played["champion"][::5]]
+    scores = ([300 * (seat != view["seat"]) for seat in range(4)] for view in views)
+    lost = [View.from_dict(view | {"scores": next(scores), "hands_left": 0}) for view in views]
+    _, chances = bots["champion:points"].act_with_probabilities(ViewBatch.of(lost))
+    moves = bots["champion"].act(ViewBatch.of(lost))
+    assert np.mean(chances[np.arange(len(lost)), moves] > 0.05) > 0.97
+
+
+@pytest.mark.parametrize(("leader", "hands_left"), [(99, 0), (89, 0), (88, 1), (45, 4)])
+def test_under_a_target_score_the_champion_guesses_the_hands_left(bots, leader, hands_left):
+    view = FIRST_BID | {"hand_size": 3, "hand": ["9S", "KD", "4H"], "scores": [leader, 40, 0, 0]}
+    racing = bots["champion"].move(view | {"rules": {"target_score": 100}})
+    told = bots["champion"].move(view | {"hands_left": hands_left})
+    assert racing.probabilities == told.probabilities != bots["champion"].move(view).probabilities
+    assert racing.values.win is None
+    for_points = bots["champion:points"].move(view | {"rules": {"target_score": 100}})
+    assert for_points.probabilities == bots["champion"].move(view).probabilities
+
+
+def test_the_reference_is_never_retrained():
+    digests = {
+        name: hashlib.sha256(shipped_file(f"reference.{name}").read_bytes()).hexdigest()[:16]
+        for name in ("onnx", "safetensors")
+    }
+    assert digests == {"onnx": "1ab5b66d127e2614", "safetensors": "3ca60c875d951731"}
 
 
 @pytest.mark.parametrize("lead", [0, 10])

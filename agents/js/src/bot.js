@@ -7,6 +7,7 @@ import { BotError } from "./errors.js";
 import { outside, PORTABLE_KEY, readMetadata, untrained } from "./metadata.js";
 import { NONE, readPosition } from "./position.js";
 import { checksum, hasExternalData, readProperties } from "./properties.js";
+import { withHandsLeft } from "./target.js";
 
 /** @import { Position } from "./position.js" */
 /** @import { Bot, LoadOptions, Move, Values } from "./types.js" */
@@ -51,7 +52,8 @@ export async function loadBot(source, options = {}) {
         const position = readPosition(view);
         const refused = outside(metadata.requires, position);
         if (refused.length > 0) throw new BotError(`can't play with ${refused.join("; ")}`);
-        const outputs = run(session, position, shapes);
+        const told = "standings" in metadata.trained_on ? withHandsLeft(position) : position;
+        const outputs = run(session, told, shapes);
         running = Promise.allSettled([running, outputs]).then(() => {});
         const untried = warned ? [] : untrained(metadata, position);
         if (untried.length > 0) {
@@ -203,24 +205,25 @@ function choose(position, outputs, temperature, seed) {
     : moves.reduce((best, each) => (each.chance > best.chance ? each : best));
   const probabilities = byMove(moves, ({ chance }) => chance);
   const reasons = VALUES.every((name) => name in outputs)
-    ? { probabilities, values: readValues(moves, outputs) }
+    ? { probabilities, values: readValues(position, moves, outputs) }
     : { probabilities };
   return typeof move === "number" ? { bid: move, ...reasons } : { card: move, ...reasons };
 }
 
 /**
+ * @param {Position} position
  * @param {Chance[]} moves
  * @param {Outputs} outputs
  * @returns {Values}
  */
-function readValues(moves, outputs) {
+function readValues({ handsLeft }, moves, outputs) {
   const points = byMove(moves, ({ column }) => outputs.points[column]);
   const makes = byMove(moves, ({ column }) => outputs.makes[column]);
   const win = rounded(outputs.win[0]);
   if (![...Object.values(points), ...Object.values(makes), win].every(Number.isFinite)) {
     throw new BotError("is damaged: its values are not numbers");
   }
-  return win < 0 ? { points, makes } : { points, makes, win };
+  return win < 0 || handsLeft === NONE ? { points, makes } : { points, makes, win };
 }
 
 /**

@@ -16,6 +16,7 @@ import { choice, isObject, quoted, range, whole } from "./values.js";
  * @property {number} hookFrom Infinite without a hook.
  * @property {boolean} mustTrump
  * @property {string} firstLead
+ * @property {number | null} target The total that ends the match.
  * @property {string | Terms} scoring "payoff" if the view gives that.
  */
 
@@ -45,7 +46,7 @@ const SCORINGS = {
 export function readRules(data, hasPayoff) {
   const options = readOptions(data, OPTIONS);
   const { preset = "standard", players = 4, hook = true, hook_from = 1 } = options;
-  const { must_trump = false, first_lead = "after_dealer" } = options;
+  const { must_trump = false, first_lead = "after_dealer", target_score = null } = options;
   const traditional = choice("rules", preset, ["standard", "traditional"]) === "traditional";
   const { scoring = traditional ? "tricks_plus_ten" : "eleven_times_bid" } = options;
   const hookFrom = whole("rules", hook_from, 1, 26, "hook_from");
@@ -56,6 +57,7 @@ export function readRules(data, hasPayoff) {
   }
   return {
     players: seats,
+    target: target_score === null ? null : whole("rules", target_score, 1, 1e6, "target_score"),
     deck,
     hookFrom: readSwitch("hook", hook) ? hookFrom : Number.POSITIVE_INFINITY,
     mustTrump: readSwitch("must_trump", must_trump),

@@ -31,7 +31,7 @@
  * @property {number | null} [ranks] Only the strongest so many ranks stay in the deck.
  * @property {number} [decks] 1 to 8.
  * @property {string[] | null} [rank_order] Every rank once, low to high.
- * @property {number | null} [target_score] Not used.
+ * @property {number | null} [target_score] With it and `scores`, the champion plays to win.
  * @property {string | number[]} [schedule] Not used.
  * @property {number} [max_hand] Not used.
  * @property {string | string[] | null} [trumps] Not used.

@@ -37,6 +37,25 @@ for (const { name, view, arrays, reply } of VECTORS.cases) {
   });
 }
 
+test("under a target score the champion guesses the hands left", async () => {
+  const champion = await loadBot(readFileSync(new URL("checkpoints/champion.onnx", ROOT)));
+  const hand = { hand_size: 3, hand: ["9S", "KD", "4H"], bids: [null, null, null, null] };
+  for (const [leader, hands_left] of [
+    [89, 0],
+    [88, 1],
+    [45, 4],
+  ]) {
+    /** @type {import("../src/index.js").View} */
+    const first = { rules: {}, seat: 1, dealer: 0, trump: "spades", plays: [], ...hand };
+    const view = { ...first, scores: [leader, 40, 0, 0] };
+    const racing = await champion.move({ ...view, rules: { target_score: 100 } });
+    const told = await champion.move({ ...view, hands_left });
+    assert.deepEqual(racing.probabilities, told.probabilities);
+    assert.notDeepEqual(racing.probabilities, (await champion.move(view)).probabilities);
+    assert.equal(racing.values?.win, undefined);
+  }
+});
+
 test("a file with values gives the vectors' values", async () => {
   const file = readFileSync(new URL(`docs/contract/${VECTORS.values.bot}`, ROOT));
   const explaining = await loadBot(file, { onWarning() {} });

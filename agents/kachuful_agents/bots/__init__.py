@@ -42,6 +42,7 @@ from kachuful_agents.bots.stateful import (
     notify_hand_end,
     require_lone_views,
 )
+from kachuful_agents.bots.target_score import with_hands_left
 
 __all__ = [
     "BUILT_IN_BOTS",
@@ -87,5 +88,6 @@ __all__ = [
     "shipped_file",
     "solved_file",
     "varies_by_deal",
+    "with_hands_left",
     "within_legal",
 ]

@@ -25,11 +25,12 @@ from kachuful_agents.bot_file import (
     portable_input,
 )
 from kachuful_agents.bots.base import Bot, BotError, ValueArrays, sample_moves, within_legal
+from kachuful_agents.bots.target_score import with_hands_left
 from kachuful_agents.inference import FastNetwork, fast_network
 from kachuful_env import KachufulError, ViewBatch, ViewError
-from kachuful_env.engine import MAX_HAND, MAX_PLAYERS, MOVES, Floats, Ints
+from kachuful_env.engine import MAX_HAND, MAX_PLAYERS, MOVES, NONE, Floats, Ints
 from kachuful_env.support import check_version
-from kachuful_env.views import ARRAY_AXES, rule_hashes
+from kachuful_env.views import ARRAY_AXES, rule_hashes, view_records
 
 _CHUNK = 128
 """Views per run of the graph: enough to spread its overhead, few enough to stay in cache."""
@@ -112,6 +113,7 @@ class OnnxBot(Bot):
 
     def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats]:
         self._check_rules(views)
+        views = self._as_told(views)
         if self._network is None:
             return self._choose(views, self._graph_probabilities(views))
         return self._choose(views, self._network.probabilities(views))
@@ -120,11 +122,12 @@ class OnnxBot(Bot):
         if not self.has_values:
             return *self.act_with_probabilities(views), None
         self._check_rules(views)
-        outputs = self._run(views, OUTPUTS + VALUE_OUTPUTS)
+        outputs = self._run(self._as_told(views), OUTPUTS + VALUE_OUTPUTS)
         legal = views.legal()
         points = np.where(legal, outputs["points"], 0)
         makes = np.where(legal, outputs["makes"], 0)
-        values = ValueArrays(points, makes, outputs["win"])
+        win = np.where(view_records(views)["hands_left"] == NONE, -1, outputs["win"])
+        values = ValueArrays(points, makes, win)
         if not all(np.isfinite(array).all() for array in values):
             raise BotError(f"{self.name}: is damaged: its values are not numbers")
         return *self._choose(views, _probabilities(outputs)), values
@@ -135,6 +138,10 @@ class OnnxBot(Bot):
         if self._portable or self._is_edited:
             return None
         return fast_network(self._content, self._graph_probabilities)
+
+    def _as_told(self, views: ViewBatch) -> ViewBatch:
+        """Only a bot that learned from standings can use a guess at the length of the match."""
+        return with_hands_left(views) if "standings" in self.metadata.trained_on else views
 
     def _graph_probabilities(self, views: ViewBatch) -> Floats:
         return _probabilities(self._run(views, OUTPUTS))

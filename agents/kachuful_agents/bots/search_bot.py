@@ -12,6 +12,7 @@ from kachuful_agents.bots.heuristic import HeuristicBot
 from kachuful_agents.bots.points_bot import PointsBot, behind_points
 from kachuful_agents.bots.random_bot import RandomBot
 from kachuful_agents.bots.stateful import StatefulBot, require_lone_views
+from kachuful_agents.bots.target_score import with_hands_left
 from kachuful_agents.search import Budget, Measure, Model, Rivals, Search
 from kachuful_env import View, ViewBatch
 from kachuful_env.engine import MOVES, Floats, Ints
@@ -51,6 +52,7 @@ class SearchBot(Bot):
         self.seed = seed
 
     def act(self, views: ViewBatch) -> Ints:
+        views = with_hands_left(views)
         moves = [self.search(views[row : row + 1]).choose() for row in range(len(views))]
         return np.array(moves, np.int64)
 
@@ -59,11 +61,11 @@ class SearchBot(Bot):
         points, makes = np.zeros((2, len(views), MOVES))
         win = np.full(len(views), -1.0)
         for row in range(len(views)):
-            search = self.search(views[row : row + 1])
+            search = self.search(with_hands_left(views[row : row + 1]))
             moves[row] = search.choose()
             points[row] = search.means(Measure.POINTS)
             makes[row] = search.means(Measure.MAKES)
-            if search.to_win:
+            if views[row].hands_left is not None:
                 win[row] = search.means(Measure.WIN)[moves[row]]
         return moves, None, ValueArrays(points, makes, win)
 

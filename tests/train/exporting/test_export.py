@@ -74,10 +74,13 @@ def test_a_bot_outside_its_rules_says_so_once(caplog):
     assert "was not trained with hand_size 14" in caplog.text
 
 
-def test_the_champion_is_small_and_came_from_its_configs():
-    assert shipped_file("champion.onnx").stat().st_size <= 3_000_000
-    assert Checkpoint.load("reference").config == load_config("reference")
-    assert load_bot("champion").metadata.origin["decisions"] >= load_config("champion").decisions
+@pytest.mark.parametrize(("name", "given"), [("reference", []), ("champion", ["workers=1"])])
+def test_a_shipped_bot_is_small_and_came_from_its_config(name, given):
+    config = load_config(name, given)
+    stored = Checkpoint.load(name).config
+    assert stored.to_dict() == config.with_network(stored.network).to_dict()
+    assert load_bot(name).metadata.origin["decisions"] >= config.decisions
+    assert shipped_file(f"{name}.onnx").stat().st_size <= 3_000_000
 
 
 def test_the_second_stage_practises_every_table_of_the_first():

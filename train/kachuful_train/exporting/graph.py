@@ -151,6 +151,8 @@ def load_policy(
     if any(any(stage.random_scorings()) for stage in stages):
         del trained_on["scoring"]
         trained_on.pop("payoff", None)
+    if model.knows_standings:
+        trained_on["standings"] = [True]
 
     made_by = origin(method="PPO", seed=stored.config.seed, decisions=stored.progress.total)
     if model.has_own_network:

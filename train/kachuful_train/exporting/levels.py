@@ -49,11 +49,12 @@ class Handicapped(nn.Module):
         }
         outputs = self.policy({**arrays, **known})
         bids, cards = (outputs[name] for name in OUTPUTS)
-        plausible = (outputs["makes"][:, : bids.shape[1]] > self.level.plausible).float()
+        makes = outputs["makes"][:, : bids.shape[1]]
+        plausible = (makes > self.level.plausible).float()
         draw = _hand_hash(arrays) / _PRIME
         errs = (draw < self.level.misjudged).float()
         upwards = (draw < self.level.misjudged / 2).float()
-        bids = off_by_one(bids, plausible * errs, upwards)
+        bids = off_by_one(without(bids, (makes == 0).float()), plausible * errs, upwards)
         cards = without(cards, blunders(arrays))
         # The values are left out, since they assume play without faults.
         return dict(zip(OUTPUTS, (bids, cards), strict=True))
@@ -96,9 +97,9 @@ def blunders(arrays: Arrays) -> Tensor:
     return (need == held).float() * (1 - wins) + (need == 0).float() * is_last * wins
 
 
-def without(cards: Tensor, unwanted: Tensor) -> Tensor:
-    """Unwanted cards keep a trace of their probability, for when no other is legal."""
-    weights = cards * (1 - unwanted).clamp(min=1e-20)
+def without(moves: Tensor, unwanted: Tensor) -> Tensor:
+    """Unwanted moves keep a trace of their probability, for when no other is legal."""
+    weights = moves * (1 - unwanted).clamp(min=1e-20)
     return weights / weights.sum(1, keepdim=True).clamp(min=1e-30)
 
 

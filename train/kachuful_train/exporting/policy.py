@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_agents.bot_file import OUTPUTS, VALUE_OUTPUTS
-from kachuful_agents.features import MATCH_FEATURES, OUTCOMES, REACH
-from kachuful_env.engine import MOVES
+from kachuful_agents.features import MATCH_FEATURES
+from kachuful_train.exporting.values import points_and_makes
 from kachuful_train.features import Arrays, Features, Padded
 from kachuful_train.models import Model, Network, as_prediction
 
@@ -83,15 +83,6 @@ def _ordered_softmax(logits: Tensor) -> Tensor:
 def _values(padded: Padded, cards: Tensor, bids: Tensor, win_logit: Tensor) -> dict[str, Tensor]:
     """From the chances of the outcomes after each slot and after each bid."""
     assert padded.stakes is not None
-
-    def by_move(outcomes: Tensor, worth: Tensor, legal: Tensor) -> Tensor:
-        expected = (outcomes * worth[:, :, OUTCOMES : 2 * OUTCOMES]).sum(2, keepdim=True)
-        made = outcomes[:, :, REACH : REACH + 1]
-        both = torch.cat([expected * padded.unit + padded.origin, made], 2) * legal
-        return nn.functional.pad(both, (0, 0, 0, MOVES))[:, :MOVES]
-
-    of_cards = by_move(cards, padded.stakes.own[:, None], padded.playable)
-    both = of_cards + by_move(bids, padded.stakes.bids, padded.bids.real)
     known = padded.stakes.match[:, _KNOWN]
     win = win_logit.sigmoid() * known + (known - 1)
-    return dict(zip(VALUE_OUTPUTS, (both[:, :, 0], both[:, :, 1], win), strict=True))
+    return dict(zip(VALUE_OUTPUTS, (*points_and_makes(padded, cards, bids), win), strict=True))

@@ -11,12 +11,14 @@ from kachuful_train.features.afterstates import (
 )
 from kachuful_train.features.arrays import as_array, as_tensor
 from kachuful_train.features.describing import Features
+from kachuful_train.features.facts import Position, largest
 from kachuful_train.features.flat_observation import FlatObservation
+from kachuful_train.features.indexing import look_up
 from kachuful_train.features.padded import Padded
 from kachuful_train.features.standings import draw_standings, final_chances
 from kachuful_train.features.tokenizing import tokens_of
 from kachuful_train.features.tokens import Tokens, TokenStore, pool, spans, starts
-from kachuful_train.features.tricks import Arrays, Tricks, as_arrays, widened
+from kachuful_train.features.tricks import Arrays, Tricks, as_arrays, by_suit, total, widened
 from kachuful_train.features.words import traced
 
 __all__ = [
@@ -25,21 +27,26 @@ __all__ = [
     "Features",
     "FlatObservation",
     "Padded",
+    "Position",
     "TokenStore",
     "Tokens",
     "Tricks",
     "as_array",
     "as_arrays",
     "as_tensor",
+    "by_suit",
     "describe_afterstates",
     "draw_standings",
     "final_chances",
     "final_results",
+    "largest",
+    "look_up",
     "point_unit",
     "pool",
     "spans",
     "starts",
     "tokens_of",
+    "total",
     "traced",
     "widened",
 ]

@@ -70,8 +70,7 @@ class Features(nn.Module):
             playable=tricks.legal_cards(),
             seat_plays=position.made_by.transpose(1, 2),
             suit_plays=position.held_suits @ position.led_suits.transpose(1, 2),
-            origin=position.origin,
-            unit=position.unit,
+            position=position,
             stakes=stakes,
         )
 

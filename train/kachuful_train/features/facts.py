@@ -52,6 +52,11 @@ class Position:
         self.voids = (self.made_by.transpose(1, 2) @ (self.led_suits * tricks.failed)).clamp(0, 1)
         """`[views, seats, suits]`: whether the seat has failed to follow the suit."""
         self._count_cards()
+        cards = arrays["hand"].float().relu()
+        self.unseen_around = named(look_up(self._unseen, cards), "below", "equal", "above")
+        """For each card held, the unseen ones of its suit."""
+        trumps = look_up(self._unseen, functional.pad(tricks.trump.relu(), (0, 1)))
+        self.trumps_unseen = trumps.sum(2, keepdim=True) * (tricks.trump > NONE).float()
         self._scale_payoffs(relative)
 
     def table(self) -> Named:
@@ -60,7 +65,6 @@ class Position:
         own = look_up(torch.cat(list(self._bid_of_seat().values()), 2), self.mover)
         in_suits = total(self.held_suits)
         trump = by_suit(tricks.trump).transpose(1, 2)
-        trumps = look_up(self._unseen, functional.pad(tricks.trump.relu(), (0, 1)))
         return {
             **named(own, *self._bid_of_seat()),
             **self.deck,
@@ -80,7 +84,7 @@ class Position:
             "held": in_suits.sum(2, keepdim=True),
             "suits_held": in_suits.clamp(0, 1).sum(2, keepdim=True),
             "trumps_held": in_suits @ trump,
-            "trumps_unseen": trumps.sum(2, keepdim=True) * total(trump),
+            "trumps_unseen": self.trumps_unseen,
         }
 
     def seats(self) -> Named:
@@ -118,7 +122,7 @@ class Position:
         cards = self.arrays["hand"].float().relu()
         return {
             **self.hand,
-            **named(look_up(self._unseen, cards), "below", "equal", "above"),
+            **self.unseen_around,
             **named(look_up(self._held, cards), "own_below", "own_equal", "own_above"),
             **named(self.held_suits @ (self.voids.transpose(1, 2) @ groups), *names),
             "takes_lead": self.tricks.takes_lead(),
@@ -161,10 +165,9 @@ class Position:
         """On the scale of `point_scale`."""
         payoff = self.arrays["payoff"].float()
         self.bid = numbered(payoff[:, :, :1])
-        self.origin = payoff[:, 1:2, :1] * float(relative)
         if relative:
             real = (self.bid < self.size + 1).float()
-            payoff = (payoff - self.origin) * (real @ real.transpose(1, 2))
+            payoff = (payoff - payoff[:, 1:2, :1]) * (real @ real.transpose(1, 2))
         unit = largest(payoff[:, :2, :2].abs())
         if relative:
             spread = largest(payoff) + largest(payoff * -1)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from kachuful_agents.features import OUTCOMES, Stakes
+from kachuful_train.features.facts import Position
 from kachuful_train.features.tokens import Group, Tokens
 from kachuful_train.features.tricks import widened
 
@@ -47,10 +48,8 @@ class Padded(NamedTuple):
     """`[views, seats, plays]`: whether the seat made the play."""
     suit_plays: Tensor
     """`[views, slots, plays]`: whether the card's suit was led to the play."""
-    origin: Tensor
-    """`[views, 1, 1]`: the points that count as 0."""
-    unit: Tensor
-    """`[views, 1, 1]`: the points that count as 1."""
+    position: Position
+    """The facts that they were made of."""
     stakes: Stakes | None
     """With `[views, rows]` in place of `[tokens]`, and `3 * OUTCOMES` on one axis."""
 

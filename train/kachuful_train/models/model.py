@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_agents import Bot
+from kachuful_agents.bots import with_hands_left
 from kachuful_env import BatchEnv, KachufulError, ViewBatch
 from kachuful_env.engine import MOVES, Floats, Ints
 from kachuful_env.support import require_arguments
@@ -36,6 +37,8 @@ class Model(nn.Module):
             require_arguments("network", network, "a NetworkConfig")
         self.reads_stakes = config.stakes
         self.to_win = to_win
+        self.knows_standings = False
+        """Whether it has learned from some, and so may be told a guess under a target score."""
         self.has_own_network = network not in (None, Network)
         self.network = (network or Network)(config)
         self._try_network()
@@ -61,6 +64,7 @@ class Model(nn.Module):
         """What the network is told of views whose seats are to move."""
         if not isinstance(views, ViewBatch):
             raise KachufulError("views must be a ViewBatch; ViewBatch.of makes one from a list")
+        views = with_hands_left(views) if self.knows_standings else views
         tokens = tokens_of(views, self.device, self.reads_stakes, self.to_win)
         if self.training:  # on tables' own views, which may lie on a GPU
             return tokens

@@ -190,8 +190,10 @@ class Checkpoint:
     def model(self, network: NetworkFactory | None = None) -> Model:
         """The trained model, playing for what it last learned to, with its means fixed."""
         self.require_network(network)
-        to_win = self.stages[-1].reward == "win"
+        last = self.stages[-1]
+        to_win = last.reward == "win"
         model = Model.seeded(self.config.seed, self.config.network, network, to_win)
+        model.knows_standings = to_win and not all(r.target_score for r in last.rule_sets()[0])
         self.load_into(model)
         freeze_centres(model)
         return model.eval()

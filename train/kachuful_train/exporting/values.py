@@ -1,0 +1,123 @@
+"""A bot file's `points` and `makes`: the network's chances, held to what plain counting proves.
+
+This code travels inside every bot file. It is `[views, moves, …]` throughout, where a move is a
+slot of the hand or a bid.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from kachuful_agents.features import REACH
+from kachuful_env.engine import MAX_DECKS, MAX_RANKS, MOVES, NONE
+from kachuful_train.features import Padded, Position, by_suit, largest, look_up, total
+
+_FALL = 0.3
+"""How much less likely a count of tricks is, for each step from the hand's likely count."""
+_MOST_IN_SUIT = MAX_DECKS * MAX_RANKS + 1
+
+
+def points_and_makes(padded: Padded, of_cards: Tensor, of_bids: Tensor) -> tuple[Tensor, Tensor]:
+    """`[views, MOVES]` each, from the chances of the outcomes after each slot and each bid."""
+    position = padded.position
+    counter = _Counter(position)
+    cards = torch.cat([counter.equalised(of_cards, padded.playable), counter.after_cards()], 2)
+    bids = torch.cat([of_bids, counter.after_bids()], 2)
+    moves = _by_move(cards, padded.playable) + _by_move(bids, padded.bids.real)
+    outcomes, is_legal, bid, fewest, most, likely = moves.split([2 * REACH + 1, 1, 1, 1, 1, 1], 2)
+
+    tricks = position.bid.transpose(1, 2)
+    off = tricks - bid
+    is_open = (tricks + 1 > fewest).float() * (tricks < most + 1).float()
+    chances = _by_tricks(outcomes, off, is_open * _FALL ** (tricks - likely).abs()) * is_legal
+    payoffs = look_up(position.arrays["payoff"].float(), bid)
+    return (chances * payoffs).sum(2), (chances * (off == 0).float()).sum(2)
+
+
+def _by_move(rows: Tensor, legal: Tensor) -> Tensor:
+    return functional.pad(rows * legal, (0, 0, 0, MOVES))[:, :MOVES]
+
+
+def _by_tricks(outcomes: Tensor, off: Tensor, weights: Tensor) -> Tensor:
+    """The chance of each count of tricks. `weights` share out the two outcomes that span many."""
+    outcome = off.clamp(-REACH, REACH)
+    of_outcome = weights
+    for end in (-REACH, REACH):
+        is_end = (outcome == end).float()
+        of_end = (weights * is_end).sum(2, keepdim=True)
+        of_outcome = of_outcome * (1 - is_end) + of_end * is_end
+    said = outcomes.gather(2, (outcome + REACH).long()) + 1e-12
+    chances = said * (weights / of_outcome.clamp(min=1e-30))
+    return chances / chances.sum(2, keepdim=True).clamp(min=1e-30)
+
+
+class _Counter:
+    """Counts the tricks that the seat to move can end with.
+
+    Each move gets five columns: a 1, the bid, and the fewest, the most and the likely tricks.
+    """
+
+    def __init__(self, position: Position) -> None:
+        self._position = position
+        self._tricks = tricks = position.tricks
+        self._takes_lead = tricks.takes_lead()
+        self._is_held = position.held_suits.sum(2, keepdim=True)
+        self._trump = by_suit(tricks.trump).transpose(1, 2)
+        self._is_trump = position.held_suits @ self._trump
+        self._bid = look_up(tricks.bids, position.mover)
+        self._taken = look_up(position.taken, position.mover)
+
+        steps = position.seat - position.mover
+        steps = steps + tricks.players * (steps < 0).float()
+        is_rival = (position.taken > NONE).float() * (steps > 0).float()
+        is_to_play = is_rival * (steps + tricks.in_trick < tricks.players).float()
+        may_hold = torch.cat([is_rival, is_to_play], 2).transpose(1, 2) @ (1 - position.voids)
+        self._any_may_hold, self._later_may_hold = may_hold.clamp(0, 1).transpose(1, 2).split(1, 2)
+        """`[views, suits, 1]`: whether some rival may hold the suit, and some seat yet to play."""
+
+        # A higher trump beats only one card, so the rest of a run of trumps must take tricks.
+        unseen = position.unseen_around
+        higher = (unseen["above"] + unseen["equal"]) * (position.held_suits @ self._any_may_hold)
+        run = self._is_trump * (total(self._is_trump) - self._is_trump.cumsum(1) + 1)
+        self._sure_from = run - higher
+        """Of each trump: the tricks that it and those above it are sure of."""
+        self._promise = self._is_held * self._standing() ** (tricks.players - 1)
+
+    def after_bids(self) -> Tensor:
+        bid = self._position.bid
+        ones = torch.ones_like(bid)
+        of_hand = [largest(self._sure_from).relu(), total(self._is_held), total(self._promise)]
+        return torch.cat([ones, bid, ones * torch.cat(of_hand, 2)], 2)
+
+    def after_cards(self) -> Tensor:
+        ones = torch.ones_like(self._is_held)
+        slot = ones.cumsum(1)
+        shortens_run = self._is_trump * (slot + 1 > slot.transpose(1, 2)).float()
+        sure_later = (self._sure_from.transpose(1, 2) - shortens_run).amax(2, keepdim=True).relu()
+        fewest = self._taken + self._takes_lead * self._is_unbeatable() + sure_later
+        most = self._taken + self._takes_lead + total(self._is_held) - 1
+        likely = self._taken + total(self._promise) - self._promise * (1 - self._takes_lead)
+        return torch.cat([ones, ones * self._bid, fewest, most, likely], 2)
+
+    def equalised(self, outcomes: Tensor, playable: Tensor) -> Tensor:
+        """Cards that nothing in play lies between get the mean of their chances."""
+        unseen = self._position.unseen_around
+        kind = self._position.hand["suit"] * 2 + self._takes_lead
+        place = (kind * _MOST_IN_SUIT + unseen["below"]) * _MOST_IN_SUIT + unseen["above"]
+        touching = (place == place.transpose(1, 2)).float() * playable.transpose(1, 2)
+        return (touching / touching.sum(2, keepdim=True).clamp(min=1)) @ outcomes
+
+    def _is_unbeatable(self) -> Tensor:
+        """Whether no seat yet to play can hold a card that beats this one."""
+        position = self._position
+        in_suit = position.unseen_around["above"] * (position.held_suits @ self._later_may_hold)
+        trumps = position.trumps_unseen * total(self._trump * self._later_may_hold)
+        return (in_suit + trumps * (1 - self._is_trump) < 1).float()
+
+    def _standing(self) -> Tensor:
+        """Roughly, the share of the unseen cards that each card outranks."""
+        below, equal, above = self._position.unseen_around.values()
+        in_suit = (below + (equal + 1) / 2) / (below + equal + above + 1)
+        trumps = total(self._trump) / self._position.deck["suits"]
+        of_trump = 1 - trumps + trumps * in_suit
+        return self._is_trump * of_trump + (1 - self._is_trump) * (1 - trumps) * in_suit
