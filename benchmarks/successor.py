@@ -12,54 +12,41 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kachuful_agents import Bot, Evaluation, evaluate, load_bot
-from kachuful_env import KachufulError, Rules, ViewBatch, load_rules
-from kachuful_env.engine import MAX_PLAYERS, Ints
+from kachuful_agents import Evaluation, evaluate, load_bot
+from kachuful_env import BatchEnv, KachufulError, Rules, load_rules
+from kachuful_env.engine import MAX_PLAYERS, Bools
 from kachuful_env.rules import SCORINGS
 from kachuful_env.support import cores
-from kachuful_env.views import view_records
 
 # Played for a cell at `--size 1`: at the standard table, 10,000 deals and 250.
 CARDS_FOR_WINS = 4_480_000
 CARDS_FOR_POINTS = 112_000
+MATCHES_FOR_BIDS = 500
 DECISIONS = 5e6
 EXPLOIT_DEALS = 20_000
 
 TABLES = {
     "standard": load_rules(),
-    **{f"{players} players": load_rules(players=players) for players in (3, 5, 7)},
+    **{f"{players} players": load_rules(players=players) for players in (2, 3, 5, 7)},
     "traditional": load_rules("traditional"),
 }
-HELD_OUT = {
+_FORMULAS = {
     "penalties": ("5 + bid", "-12 * off"),
     "squares": ("10 + bid^2", "-5 * off * (off + 1) / 2"),
     "over unlike under": ("10 * bid", "tricks if tricks > bid else -10 * bid"),
     "bonuses by hand size": ("5 * size if bid == 0 else 10 + bid * size", "0"),
 }
 """Formulas for a made and a missed bid, which `random_scoring` can't draw at any scale."""
-
-
-class AssumingScoring(Bot):
-    """A bot that plays as if under a named scoring, whatever the real one is."""
-
-    def __init__(self, bot: Bot, scoring: str) -> None:
-        self.bot = bot
-        self.terms = SCORINGS[scoring]
-
-    def act(self, views: ViewBatch) -> Ints:
-        copies = views.take(np.arange(len(views)))
-        fields = self.terms.to_dict() | {"zero_bid": self.terms.made_zero, "has_payoff": 0}
-        for name, value in fields.items():
-            view_records(copies)[name] = value
-        return self.bot.act(copies)
+HELD_OUT = {
+    label: load_rules(scoring={"if_made": if_made, "if_missed": if_missed})
+    for label, (if_made, if_missed) in _FORMULAS.items()
+}
 
 
 class Cell(NamedTuple):
     bot: str
     opponent: str
     rules: Rules
-    assumed: str | None = None
-    """The scoring that the opponent assumes, if not the real one."""
     cards: int = CARDS_FOR_POINTS
 
 
@@ -69,9 +56,7 @@ Play = Callable[[list[Cell]], Iterator[Evaluation]]
 def play_cell(cell: Cell, size: float, seed: int) -> Evaluation:
     logging.getLogger("kachuful").setLevel(logging.ERROR)  # untrained rules are the point here
     deals = max(round(size * cell.cards / cell.rules.players**2 / sum(cell.rules.hand_sizes)), 2)
-    with load_bot(cell.opponent) as opponent:
-        seated = AssumingScoring(opponent, cell.assumed) if cell.assumed else opponent
-        return evaluate(cell.bot, seated, cell.rules, deals=deals, seed=seed)
+    return evaluate(cell.bot, cell.opponent, cell.rules, deals=deals, seed=seed)
 
 
 def line(*cells: object) -> str:
@@ -97,33 +82,53 @@ def wins(bot: str, old: str, play: Play) -> Iterator[str]:
 
 
 def points(bot: str, old: str, play: Play) -> Iterator[str]:
-    (result,) = play([Cell(f"{bot}:points", old, load_rules(), cards=CARDS_FOR_WINS // 2)])
+    cards = {"standard": CARDS_FOR_WINS, "2 players": CARDS_FOR_WINS // 4}
+    cells = [Cell(f"{bot}:points", f"{old}:points", TABLES[t], cards=cards[t]) for t in cards]
     yield heading("for points, among copies of the old bot", "margin", "deals")
-    yield line("standard", margin(result), result.deals)
+    for label, result in zip(cards, play(cells), strict=True):
+        yield line(label, margin(result), result.deals)
 
 
 def named(bot: str, old: str, play: Play) -> Iterator[str]:
     yield heading("for points, by players", *SCORINGS, "deals")
     for players in range(2, MAX_PLAYERS + 1):
         rule_sets = [load_rules(players=players, scoring=scoring) for scoring in SCORINGS]
-        results = list(play([Cell(f"{bot}:points", old, rules) for rules in rule_sets]))
+        results = list(play([Cell(f"{bot}:points", f"{old}:points", rules) for rules in rule_sets]))
         yield line(players, *map(margin, results), results[0].deals)
 
 
 def held_out(bot: str, old: str, play: Play) -> Iterator[str]:
-    """Of the four named scorings that an opponent may assume, each cell shows its best."""
-    bot = f"{bot}:points"
-    assuming = [f"{who}, assuming a named scoring" for who in ("the old bot", "the same bot")]
-    yield heading("for points, against", "heuristic", "montecarlo", *assuming, "deals")
-    for label, (if_made, if_missed) in HELD_OUT.items():
-        rules = load_rules(scoring={"if_made": if_made, "if_missed": if_missed})
-        cells = [*map(margin, play([Cell(bot, o, rules) for o in ("heuristic", "montecarlo")]))]
-        for opponent in old, bot:
-            results = play([Cell(bot, opponent, rules, scoring) for scoring in SCORINGS])
-            by_scoring = dict(zip(SCORINGS, results, strict=True))
-            best = min(by_scoring, key=lambda scoring: by_scoring[scoring].margin)
-            cells.append(f"{margin(by_scoring[best])} (`{best}`)")
-        yield line(label, *cells, by_scoring[best].deals)
+    yield heading("for points, against", "heuristic", "the old bot", "deals")
+    for label, rules in HELD_OUT.items():
+        opponents = ("heuristic", f"{old}:points")
+        cells = [Cell(f"{bot}:points", each, rules, 6 * CARDS_FOR_POINTS) for each in opponents]
+        results = list(play(cells))
+        yield line(label, *map(margin, results), results[0].deals)
+
+
+def hopeless(bot: str, old: str, play: Play) -> Iterator[str]:
+    yield heading("hopeless last bids in self-play", "the bot", "the old bot", "bids")
+    for label, rules in {"standard": load_rules(), **HELD_OUT}.items():
+        found = [hopeless_last_bids(each, rules) for each in (bot, old)]
+        yield line(label, *(f"{each.mean():.1%}" for each in found), len(found[0]))
+
+
+def hopeless_last_bids(name: str, rules: Rules) -> Bools:
+    """For each last bid: whether the bot gave it under 2% of being made, and another over 20%."""
+    bot = load_bot(name)
+    env = BatchEnv(rules, MATCHES_FOR_BIDS, seed=0)
+    found = []
+    while len(rows := np.flatnonzero(~env.done)):
+        views = env.views(rows)
+        last = views[views.bidding & (views.arrays()["hands_left"] == 0)]
+        if len(last):
+            bids, _, values = bot.act_with_values(last)
+            if values is None:
+                raise KachufulError(f"{name}: has no values, by which a bid is judged hopeless")
+            chosen = values.makes[np.arange(len(last)), bids]
+            found.append((chosen < 0.02) & (values.makes.max(axis=1) > 0.2))
+        env.play(bot.act(views), rows)
+    return np.concatenate(found)
 
 
 def best_response(bot: str, size: float, seed: int, init: str | None) -> Iterator[str]:
@@ -139,11 +144,17 @@ def best_response(bot: str, size: float, seed: int, init: str | None) -> Iterato
 
 
 def main() -> None:
-    parts = {"wins": wins, "points": points, "named": named, "held-out": held_out}
+    parts = {
+        "wins": wins,
+        "points": points,
+        "named": named,
+        "held-out": held_out,
+        "hopeless": hopeless,
+    }
     names = [*parts, "exploit"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bot", nargs="?", default="champion")
-    parser.add_argument("--old", required=True, help="the bot to compare it with")
+    parser.add_argument("--old", default="reference", help="the bot to compare it with")
     parser.add_argument("--size", type=float, default=1, help="times the usual deals and training")
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     parser.add_argument("--init", help="the best response's first weights, as `exploit` takes them")

@@ -5,8 +5,8 @@ import sys
 
 import numpy as np
 
-from kachuful_agents import Bot, ValueArrays, evaluate, load_bot
-from kachuful_env import BatchEnv
+from kachuful_agents import Bot, ValueArrays, evaluate
+from kachuful_env import load_rules
 from training import ROOT
 
 
@@ -34,14 +34,11 @@ def test_calibration_sets_each_value_beside_what_happened(monkeypatch, capsys):
     assert 20 < int(other_makes.split("| all | ")[1].split()[0]) < 70
 
 
-def test_a_bot_that_assumes_a_scoring_plays_as_under_it():
-    script, bot = runpy.run_path(str(ROOT / "benchmarks/successor.py")), load_bot("heuristic")
-    real, named = (
-        BatchEnv({"schedule": [7], "scoring": scoring}, 50, seed=0).views()
-        for scoring in ({"if_made": "bid^4"}, "ten_plus_bid")
-    )
-    assert (script["AssumingScoring"](bot, "ten_plus_bid").act(real) == bot.act(named)).all()
-    assert (bot.act(real) != bot.act(named)).any()
+def test_the_reference_makes_hopeless_last_bids_and_the_champion_does_not():
+    count = runpy.run_path(str(ROOT / "benchmarks/successor.py"))["hopeless_last_bids"]
+    rules = load_rules(schedule=[1, 2, 5])
+    assert count("reference", rules).mean() > 0.02
+    assert count("champion", rules).mean() <= 0.01
 
 
 def test_the_baseline_pools_its_runs():

@@ -40,7 +40,7 @@ def played(bots):
     return {name: self_play(bots[name], None, 60) for name in ("champion", *LEVELS)}
 
 
-@pytest.mark.parametrize("card", ["9H", "3S"])
+@pytest.mark.parametrize("card", ["2D", "9H", "3S"])
 def test_the_champion_makes_the_only_bid_that_can_still_win(bots, card):
     view = FIRST_BID | {"hand_size": 1, "hand": [card], "scores": [61, 50, 20, 20], "hands_left": 0}
     assert bots["champion"].move(view).bid == 1
