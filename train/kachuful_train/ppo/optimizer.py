@@ -3,6 +3,7 @@
 After Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam" (2024).
 """
 
+import inspect
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -18,6 +19,10 @@ _REFRESH = 20
 
 class Soap(torch.optim.Optimizer):
     """Vectors get plain Adam, and no weight decay."""
+
+    # Torch's own wrappers import its compiler, which takes over a second and is never used here.
+    add_param_group = inspect.unwrap(torch.optim.Optimizer.add_param_group)
+    zero_grad = inspect.unwrap(torch.optim.Optimizer.zero_grad)
 
     def __init__(self, params: Iterable[nn.Parameter], lr: float, weight_decay: float = 0) -> None:
         super().__init__(params, {"lr": lr, "weight_decay": weight_decay})
