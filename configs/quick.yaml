@@ -17,5 +17,5 @@ evaluation:
   baselines: [heuristic, reference]
   every: 5e6
   early_points: 4
-  deals: 30
-  final_deals: 150
+  deals: 60
+  final_deals: 400

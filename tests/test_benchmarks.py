@@ -36,7 +36,7 @@ def test_calibration_sets_each_value_beside_what_happened(monkeypatch, capsys):
 
 def test_the_reference_makes_hopeless_last_bids_and_the_champion_does_not():
     count = runpy.run_path(str(ROOT / "benchmarks/successor.py"))["hopeless_last_bids"]
-    rules = load_rules(schedule=[1, 2, 5])
+    rules = load_rules(schedule=[5, 7, 7])
     assert count("reference", rules).mean() > 0.02
     assert count("champion", rules).mean() <= 0.01
 

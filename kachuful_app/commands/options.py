@@ -11,8 +11,9 @@ from kachuful_env import Rules, load_rules
 from kachuful_env.support import parse_yaml
 
 BOT_HELP = (
-    "random, heuristic, montecarlo[:N], easy, medium, champion, master[:N], search:BOT[:N], "
-    "an .onnx file, a run's folder, FILE.py:CLASS, or cmd:COMMAND; BOT:points hides the standings."
+    "random, heuristic, montecarlo[:N], easy, medium, champion, reference, master[:N], "
+    "search:BOT[:N], an .onnx file, a run's folder, FILE.py:CLASS, or cmd:COMMAND; "
+    "BOT:points hides the standings."
 )
 
 BotArgument = Annotated[str, typer.Argument(help=BOT_HELP, show_default=False)]

@@ -117,8 +117,8 @@ def test_the_command_writes_intervals_over_seeds_and_goes_past_a_run_that_diverg
         assert picture.format == "PNG"
     assert ElementTree.parse(tmp_path / "sweep.svg").getroot().tag.endswith("svg")
     assert (adam["rank"], diverged["rank"]) == ("1", "")
-    assert (adam["budget"], adam["deals"]) == ("5000000", "150")
-    for fact in ("on 150 deals", "Judged under standard rules, 4 players.", "5,000,000 decisions."):
+    assert (adam["budget"], adam["deals"]) == ("5000000", "400")
+    for fact in ("on 400 deals", "Judged under standard rules, 4 players.", "5,000,000 decisions."):
         assert fact in printed
 
 
