@@ -8,6 +8,7 @@ import pytest
 from kachuful_agents import evaluate, load_bot
 from kachuful_agents.bots import shipped_file
 from kachuful_env import BatchEnv, View, ViewBatch
+from kachuful_train import load_model
 
 PENALTY = {"made": 10, "per_bid": 1, "per_miss": 5}
 SQUARES = {"if_made": "10 + bid^2", "if_missed": "-5 * off * (off + 1) / 2"}
@@ -76,6 +77,11 @@ def test_under_a_target_score_the_champion_guesses_the_hands_left(bots, leader, 
     assert racing.values.win is None
     for_points = bots["champion:points"].move(view | {"rules": {"target_score": 100}})
     assert for_points.probabilities == bots["champion"].move(view).probabilities
+
+
+def test_the_reference_is_given_no_guess_as_a_module_either():
+    assert load_model("champion").knows_standings
+    assert not load_model("reference").knows_standings
 
 
 def test_the_reference_is_never_retrained():

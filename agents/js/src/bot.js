@@ -52,8 +52,8 @@ export async function loadBot(source, options = {}) {
         const position = readPosition(view);
         const refused = outside(metadata.requires, position);
         if (refused.length > 0) throw new BotError(`can't play with ${refused.join("; ")}`);
-        const told = "standings" in metadata.trained_on ? withHandsLeft(position) : position;
-        const outputs = run(session, told, shapes);
+        const shown = "standings" in metadata.trained_on ? withHandsLeft(position) : position;
+        const outputs = run(session, shown, shapes);
         running = Promise.allSettled([running, outputs]).then(() => {});
         const untried = warned ? [] : untrained(metadata, position);
         if (untried.length > 0) {

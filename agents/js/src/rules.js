@@ -51,13 +51,14 @@ export function readRules(data, hasPayoff) {
   const { scoring = traditional ? "tricks_plus_ten" : "eleven_times_bid" } = options;
   const hookFrom = whole("rules", hook_from, 1, 26, "hook_from");
   const seats = whole("rules", players, 2, 16, "players");
+  const hasTarget = !/^\s*(null|none)\s*$/i.test(String(target_score));
   const deck = readDeck(options);
   if (deck.size < seats) {
     throw new ViewError("rules", `${deck.size} cards are too few for ${seats} players`);
   }
   return {
     players: seats,
-    target: target_score === null ? null : whole("rules", target_score, 1, 1e6, "target_score"),
+    target: hasTarget ? whole("rules", target_score, 1, 1e6, "target_score") : null,
     deck,
     hookFrom: readSwitch("hook", hook) ? hookFrom : Number.POSITIVE_INFINITY,
     mustTrump: readSwitch("must_trump", must_trump),

@@ -113,7 +113,7 @@ class OnnxBot(Bot):
 
     def act_with_probabilities(self, views: ViewBatch) -> tuple[Ints, Floats]:
         self._check_rules(views)
-        views = self._as_told(views)
+        views = self._with_guess(views)
         if self._network is None:
             return self._choose(views, self._graph_probabilities(views))
         return self._choose(views, self._network.probabilities(views))
@@ -122,7 +122,7 @@ class OnnxBot(Bot):
         if not self.has_values:
             return *self.act_with_probabilities(views), None
         self._check_rules(views)
-        outputs = self._run(self._as_told(views), OUTPUTS + VALUE_OUTPUTS)
+        outputs = self._run(self._with_guess(views), OUTPUTS + VALUE_OUTPUTS)
         legal = views.legal()
         points = np.where(legal, outputs["points"], 0)
         makes = np.where(legal, outputs["makes"], 0)
@@ -139,7 +139,7 @@ class OnnxBot(Bot):
             return None
         return fast_network(self._content, self._graph_probabilities)
 
-    def _as_told(self, views: ViewBatch) -> ViewBatch:
+    def _with_guess(self, views: ViewBatch) -> ViewBatch:
         """Only a bot that learned from standings can use a guess at the length of the match."""
         return with_hands_left(views) if "standings" in self.metadata.trained_on else views
 

@@ -27,6 +27,6 @@ def with_hands_left(views: ViewBatch) -> ViewBatch:
     pace = arrays["payoff"][np.arange(len(views)), fair, fair]
     guess = np.clip((gap - 1) // np.maximum(pace, 1), 0, MAX_HANDS)
     has_totals = totals.any(axis=1, where=is_seated)
-    is_racing = (target > 0) & has_totals & (pace > 0) & (records["hands_left"] == NONE)
-    records["hands_left"][is_racing] = guess[is_racing]
+    can_guess = (target > 0) & has_totals & (pace > 0) & (records["hands_left"] == NONE)
+    records["hands_left"][can_guess] = guess[can_guess]
     return guessed

@@ -32,6 +32,11 @@ POOL_SCALE = 0.25
 GAIN = 20.0
 """About one over the entropy weight, by which logits follow rewards."""
 
+_HOPELESS = 100.0
+"""What the logit of a bid with no chance loses."""
+_CLEAR_BONUS = 0.05
+"""In units of a small made bid."""
+
 _CHUNK = 128
 """Views at once: enough to spread the cost of the calls, and few enough to stay in cache."""
 
@@ -45,7 +50,7 @@ def hopelessness(hope: Any, bonus: Any) -> Any:
     `hope` is its chance of being made, over `network.least_chance`. `bonus` is what making it pays
     beyond its expected points: under a scoring that pays more for a miss, no bid is hopeless.
     """
-    return 100 * max(1 - hope, 0.0) * min(max(20 * bonus, 0.0), 1.0)
+    return _HOPELESS * max(1 - hope, 0.0) * min(max(bonus * (1 / _CLEAR_BONUS), 0.0), 1.0)
 
 
 class FastNetwork:

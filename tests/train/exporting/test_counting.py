@@ -33,7 +33,8 @@ def test_what_search_can_prove_by_counting_is_exactly_0_or_1(champion, views):
 
 def test_nothing_is_called_certain_that_random_play_then_refutes(champion):
     tables = [{"players": 2 + n % 3, "ranks": 4, "decks": 1 + n % 2} for n in range(6)]
-    env = BatchEnv([*tables, {"schedule": [7]}] * 100, seed=0, episode="hand")
+    tables += [{"must_trump": True}, {"trumps": "turn_up"}, {"trumps": ["none"]}, {"players": 16}]
+    env = BatchEnv([*tables, {"schedule": [7]}] * 60, seed=0, episode="hand")
     bot = load_bot("random")
     claims = []
     while len(rows := np.flatnonzero(~env.done)):
@@ -65,6 +66,17 @@ def test_a_run_of_trumps_rules_out_the_bids_below_it(champion, hand, possible):
     assert [int(bid) for bid, chance in values.makes.items() if chance] == possible
 
 
+def test_a_run_of_trumps_still_counts_as_one_of_them_is_led(champion):
+    led = UNBID | {"hand_size": 3, "hand": ["KS", "QS", "JS"], "bids": [1, 0, 0, 0]}
+    assert set(champion.move(led).values.makes.values()) == {0}
+
+
+def test_cards_touch_if_no_rival_can_hold_those_between(champion):
+    table = {"rules": {"players": 2}, "dealer": 1, "trump": None, "bids": [3, 2]}
+    hand = {"hand_size": 4, "hand": ["3D", "9D", "KD"], "plays": ["2D", "2C"]}
+    assert len(set(champion.move(UNBID | table | hand).values.points.values())) == 1
+
+
 def test_a_certain_miss_is_paid_by_its_size(champion):
     top = {"hand_size": 7, "hand": ["AS", "KS", "QS", "JS", "10S", "9S", "8S"]}
     values = champion.move(UNBID | top | {"rules": {"scoring": SQUARES}}).values
@@ -89,3 +101,10 @@ def test_a_level_never_bids_under_its_sure_tricks(name):
     hands = [["AS", "KS", "QS"][:n] + rng.choice(others, 2, replace=False).tolist() for n in sure]
     views = [View.from_dict(UNBID | {"hand_size": len(hand), "hand": hand}) for hand in hands]
     assert (load_bot(name).act(ViewBatch.of(views)) >= sure).all()
+
+
+@pytest.mark.parametrize("name", ["medium", "easy"])
+def test_a_level_misses_its_bid_where_that_pays_more(name):
+    rules = {"scoring": {"if_made": "-10", "if_missed": "off"}}
+    view = UNBID | {"rules": rules, "hand_size": 3, "hand": ["AS", "KS", "QS"]}
+    assert load_bot(name).move(view).probabilities["0"] > 1e-3

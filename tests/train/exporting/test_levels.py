@@ -75,7 +75,8 @@ def test_a_level_misjudges_its_share_of_hands_as_often_up_as_down(level, size):
     def always_one(arrays):
         bids = torch.eye(size + 1)[[1] * 3000]
         cards, makes = torch.zeros(3000, size), torch.ones(3000, 27)
-        return {"bid_probabilities": bids, "card_probabilities": cards, "makes": makes}
+        values = {"makes": makes, "points": makes}
+        return {"bid_probabilities": bids, "card_probabilities": cards} | values
 
     arrays = as_arrays(BatchEnv({"schedule": [size]}, 3000, seed=0).views())
     bids = Handicapped(always_one, level)(arrays)["bid_probabilities"].mean(0)[:3]

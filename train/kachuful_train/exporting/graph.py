@@ -151,7 +151,7 @@ def load_policy(
     if any(any(stage.random_scorings()) for stage in stages):
         del trained_on["scoring"]
         trained_on.pop("payoff", None)
-    if model.knows_standings:
+    if model.knows_standings and level is None:
         trained_on["standings"] = [True]
 
     made_by = origin(method="PPO", seed=stored.config.seed, decisions=stored.progress.total)

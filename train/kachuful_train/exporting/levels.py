@@ -8,7 +8,7 @@ from torch.nn import functional
 from kachuful_agents.bot_file import OUTPUTS
 from kachuful_env.engine import MAX_RANKS, NONE
 from kachuful_env.support import KachufulError, choice
-from kachuful_train.features import Arrays, Tricks
+from kachuful_train.features import Arrays, Tricks, numbered
 
 
 class Level(NamedTuple):
@@ -54,7 +54,7 @@ class Handicapped(nn.Module):
         draw = _hand_hash(arrays) / _PRIME
         errs = (draw < self.level.misjudged).float()
         upwards = (draw < self.level.misjudged / 2).float()
-        bids = off_by_one(without(bids, (makes == 0).float()), plausible * errs, upwards)
+        bids = off_by_one(without(bids, lost_bids(arrays, outputs)), plausible * errs, upwards)
         cards = without(cards, blunders(arrays))
         # The values are left out, since they assume play without faults.
         return dict(zip(OUTPUTS, (bids, cards), strict=True))
@@ -84,6 +84,14 @@ def off_by_one(bids: Tensor, allowed: Tensor, upwards: Tensor) -> Tensor:
     best = best * other.sum(1, keepdim=True)
     high, low = ((bids * each).sum(1, keepdim=True) for each in (best, other))
     return bids * (1 - best - other) + high * other + low * best
+
+
+def lost_bids(arrays: Arrays, outputs: dict[str, Tensor]) -> Tensor:
+    """`[views, counts]`: 1 for a bid that can't be made, unless its miss pays as well."""
+    payoff = arrays["payoff"].float()
+    made = payoff.gather(2, numbered(payoff[:, :, :1]).long())[:, :, 0]
+    makes, points = (outputs[name][:, : payoff.shape[1]] for name in ("makes", "points"))
+    return (makes == 0).float() * (points < made).float()
 
 
 def blunders(arrays: Arrays) -> Tensor:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kachuful_agents.features import REACH
+from kachuful_agents.features import OUTCOMES, REACH
 from kachuful_env.engine import MAX_DECKS, MAX_RANKS, MOVES, NONE
 from kachuful_train.features import Padded, Position, by_suit, largest, look_up, total
 
@@ -24,7 +24,8 @@ def points_and_makes(padded: Padded, of_cards: Tensor, of_bids: Tensor) -> tuple
     cards = torch.cat([counter.equalised(of_cards, padded.playable), counter.after_cards()], 2)
     bids = torch.cat([of_bids, counter.after_bids()], 2)
     moves = _by_move(cards, padded.playable) + _by_move(bids, padded.bids.real)
-    outcomes, is_legal, bid, fewest, most, likely = moves.split([2 * REACH + 1, 1, 1, 1, 1, 1], 2)
+    outcomes = moves[:, :, :OUTCOMES]
+    is_legal, bid, fewest, most, likely = moves[:, :, OUTCOMES:].split(1, 2)
 
     tricks = position.bid.transpose(1, 2)
     off = tricks - bid
@@ -59,7 +60,7 @@ class _Counter:
 
     def __init__(self, position: Position) -> None:
         self._position = position
-        self._tricks = tricks = position.tricks
+        tricks = position.tricks
         self._takes_lead = tricks.takes_lead()
         self._is_held = position.held_suits.sum(2, keepdim=True)
         self._trump = by_suit(tricks.trump).transpose(1, 2)
@@ -72,21 +73,25 @@ class _Counter:
         is_rival = (position.taken > NONE).float() * (steps > 0).float()
         is_to_play = is_rival * (steps + tricks.in_trick < tricks.players).float()
         may_hold = torch.cat([is_rival, is_to_play], 2).transpose(1, 2) @ (1 - position.voids)
-        self._any_may_hold, self._later_may_hold = may_hold.clamp(0, 1).transpose(1, 2).split(1, 2)
-        """`[views, suits, 1]`: whether some rival may hold the suit, and some seat yet to play."""
+        any_may_hold, later_may_hold = may_hold.clamp(0, 1).transpose(1, 2).split(1, 2)
+        self._later_may_hold = later_may_hold
+        """`[views, suits, 1]`: whether some seat yet to play may hold the suit."""
+        is_in_play = position.held_suits @ any_may_hold
+        self._around = {name: count * is_in_play for name, count in position.unseen_around.items()}
+        """For each card held, those of its suit that a rival may hold."""
 
         # A higher trump beats only one card, so the rest of a run of trumps must take tricks.
-        unseen = position.unseen_around
-        higher = (unseen["above"] + unseen["equal"]) * (position.held_suits @ self._any_may_hold)
+        higher = self._around["above"] + self._around["equal"]
         run = self._is_trump * (total(self._is_trump) - self._is_trump.cumsum(1) + 1)
         self._sure_from = run - higher
         """Of each trump: the tricks that it and those above it are sure of."""
-        self._promise = self._is_held * self._standing() ** (tricks.players - 1)
+        self._sure = largest(self._sure_from).relu()
+        self._trick_chance = self._is_held * self._share_outranked() ** (tricks.players - 1)
 
     def after_bids(self) -> Tensor:
         bid = self._position.bid
         ones = torch.ones_like(bid)
-        of_hand = [largest(self._sure_from).relu(), total(self._is_held), total(self._promise)]
+        of_hand = [self._sure, total(self._is_held), total(self._trick_chance)]
         return torch.cat([ones, bid, ones * torch.cat(of_hand, 2)], 2)
 
     def after_cards(self) -> Tensor:
@@ -94,29 +99,31 @@ class _Counter:
         slot = ones.cumsum(1)
         shortens_run = self._is_trump * (slot + 1 > slot.transpose(1, 2)).float()
         sure_later = (self._sure_from.transpose(1, 2) - shortens_run).amax(2, keepdim=True).relu()
-        fewest = self._taken + self._takes_lead * self._is_unbeatable() + sure_later
+        sure = self._takes_lead * self._is_unbeatable() + sure_later
+        fewest = self._taken + sure.maximum(self._takes_lead * self._is_trump * self._sure)
         most = self._taken + self._takes_lead + total(self._is_held) - 1
-        likely = self._taken + total(self._promise) - self._promise * (1 - self._takes_lead)
+        given_up = self._trick_chance * (1 - self._takes_lead)
+        likely = self._taken + total(self._trick_chance) - given_up
         return torch.cat([ones, ones * self._bid, fewest, most, likely], 2)
 
     def equalised(self, outcomes: Tensor, playable: Tensor) -> Tensor:
         """Cards that nothing in play lies between get the mean of their chances."""
-        unseen = self._position.unseen_around
+        around = self._around
         kind = self._position.hand["suit"] * 2 + self._takes_lead
-        place = (kind * _MOST_IN_SUIT + unseen["below"]) * _MOST_IN_SUIT + unseen["above"]
+        place = (kind * _MOST_IN_SUIT + around["below"]) * _MOST_IN_SUIT + around["above"]
         touching = (place == place.transpose(1, 2)).float() * playable.transpose(1, 2)
         return (touching / touching.sum(2, keepdim=True).clamp(min=1)) @ outcomes
 
     def _is_unbeatable(self) -> Tensor:
         """Whether no seat yet to play can hold a card that beats this one."""
         position = self._position
-        in_suit = position.unseen_around["above"] * (position.held_suits @ self._later_may_hold)
+        in_suit = self._around["above"] * (position.held_suits @ self._later_may_hold)
         trumps = position.trumps_unseen * total(self._trump * self._later_may_hold)
         return (in_suit + trumps * (1 - self._is_trump) < 1).float()
 
-    def _standing(self) -> Tensor:
+    def _share_outranked(self) -> Tensor:
         """Roughly, the share of the unseen cards that each card outranks."""
-        below, equal, above = self._position.unseen_around.values()
+        below, equal, above = (self._around[name] for name in ("below", "equal", "above"))
         in_suit = (below + (equal + 1) / 2) / (below + equal + above + 1)
         trumps = total(self._trump) / self._position.deck["suits"]
         of_trump = 1 - trumps + trumps * in_suit

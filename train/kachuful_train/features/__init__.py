@@ -18,7 +18,15 @@ from kachuful_train.features.padded import Padded
 from kachuful_train.features.standings import draw_standings, final_chances
 from kachuful_train.features.tokenizing import tokens_of
 from kachuful_train.features.tokens import Tokens, TokenStore, pool, spans, starts
-from kachuful_train.features.tricks import Arrays, Tricks, as_arrays, by_suit, total, widened
+from kachuful_train.features.tricks import (
+    Arrays,
+    Tricks,
+    as_arrays,
+    by_suit,
+    numbered,
+    total,
+    widened,
+)
 from kachuful_train.features.words import traced
 
 __all__ = [
@@ -41,6 +49,7 @@ __all__ = [
     "final_results",
     "largest",
     "look_up",
+    "numbered",
     "point_unit",
     "pool",
     "spans",

@@ -38,7 +38,8 @@ class Model(nn.Module):
         self.reads_stakes = config.stakes
         self.to_win = to_win
         self.knows_standings = False
-        """Whether it has learned from some, and so may be told a guess under a target score."""
+        """Whether it may be given a guess at `hands_left` under a target score. It must have
+        learned from standings, and must shun the hopeless bids that a wrong guess invites."""
         self.has_own_network = network not in (None, Network)
         self.network = (network or Network)(config)
         self._try_network()

@@ -193,7 +193,8 @@ class Checkpoint:
         last = self.stages[-1]
         to_win = last.reward == "win"
         model = Model.seeded(self.config.seed, self.config.network, network, to_win)
-        model.knows_standings = to_win and not all(r.target_score for r in last.rule_sets()[0])
+        if to_win and last.network.least_chance:
+            model.knows_standings = not all(rules.target_score for rules in last.rule_sets()[0])
         self.load_into(model)
         freeze_centres(model)
         return model.eval()
