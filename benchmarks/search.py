@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from kachuful_agents import Bot, load_bot, regret
 from kachuful_env import BatchEnv, ViewBatch
 
-BUDGETS = (16, 64, 256, 1024)
+BUDGETS = (16, 64, 256)
 HANDS: dict[str, dict[str, object]] = {"1 to 7 cards": {}, "13 cards": {"schedule": [13]}}
 SEED = 1900
 
@@ -63,7 +63,7 @@ def moves(bot: Bot, count: int) -> None:
 def budgets(matches: int, picture: Path) -> None:
     gains = []
     for deals in BUDGETS:
-        gains.append(regret("champion:points", matches=matches, deals=deals, seed=SEED).total)
+        gains.append(regret("reference:points", matches=matches, deals=deals, seed=SEED).total)
         print(f"{deals} deals gain {gains[-1].points:+.2f} ± {gains[-1].ci95:.2f}", flush=True)
 
     figure = Figure((6, 3.4), layout="constrained")
@@ -72,9 +72,9 @@ def budgets(matches: int, picture: Path) -> None:
     axes.errorbar(BUDGETS, points, [each.ci95 for each in gains], marker="o", capsize=4)
     axes.set_xticks(BUDGETS, map(str, BUDGETS))
     axes.minorticks_off()
-    axes.set_ylim(bottom=0)
+    axes.axhline(0, color="grey", linewidth=0.8)
     axes.set_ylabel("points gained per match")
-    axes.set_title(f"Search over champion:points, priced on {matches} matches")
+    axes.set_title(f"Search over reference:points, priced on {matches} matches")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(picture, dpi=120)
 
