@@ -91,6 +91,8 @@ def cell(task: dict[str, Any]) -> str:
     if task["score"] is None:
         return "not entered" if task["status"] == "not entered" else ""
     text = score_text(task["measure"], task["score"], task["low"], task["high"])
+    if task.get("one_draw"):
+        return f"{text} (one draw)"
     return f"{text} (partial)" if task["status"] == "partial" else text
 
 

@@ -207,6 +207,8 @@ def test_the_adaptation_study_plots_and_prints_the_gain_against_both_pools(run):
     assert pools == ["training", "held-out"]
     with Image.open("adaptation.png") as picture:
         assert picture.format == "PNG"
+    with pytest.raises(SystemExit, match="2"):  # the picture is there now
+        run("examples/studies/adaptation.py", *budget)
 
 
 def test_the_studys_agent_gains_by_its_memory_against_a_rival_that_it_never_met():

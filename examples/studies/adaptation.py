@@ -3,6 +3,7 @@
 import argparse
 import copy
 from collections.abc import Callable
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from torch import Tensor, nn
 
 from kachuful_agents import SimpleBot, StatefulBot, evaluate
+from kachuful_agents.arena import half_width
 from kachuful_env import View
 
 CARDS = [f"{rank}S" for rank in (*range(2, 11), *"JQKA")]
@@ -89,13 +91,9 @@ def train(rivals: list[Rival], deals: int, updates: int, seed: int) -> list[Netw
     return networks
 
 
-def interval(by_deal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean over deals, and the half-width of its 95% interval."""
-    return by_deal.mean(axis=0), 1.96 * by_deal.std(axis=0, ddof=1) / np.sqrt(len(by_deal))
-
-
 def draw(axes: Axes, by_deal: np.ndarray, label: str, color: str) -> None:
-    mean, reach = interval(by_deal)
+    mean = by_deal.mean(axis=0)
+    reach = np.apply_along_axis(half_width, 0, by_deal)
     numbers = 1 + np.arange(len(mean))
     axes.plot(numbers, mean, marker="o", label=label, color=color)
     axes.fill_between(numbers, mean - reach, mean + reach, alpha=0.2, color=color, linewidth=0)
@@ -109,8 +107,12 @@ def main() -> None:
     parser.add_argument("--updates", type=int, default=2000)
     parser.add_argument("--deals", type=int, default=2000, help="to evaluate on")
     parser.add_argument("--seed", type=int, default=1, help="of training, which evaluation avoids")
-    parser.add_argument("--out", default="adaptation.png")
+    parser.add_argument("--out", type=Path, default=Path("adaptation.png"))
     options = parser.parse_args()
+    if options.out.exists():
+        parser.error(f"{options.out} exists; choose another --out")
+    if not options.out.parent.is_dir():
+        parser.error(f"{options.out.parent} is not a folder")
 
     torch.manual_seed(options.seed)
     torch.set_num_threads(1)
@@ -129,7 +131,8 @@ def main() -> None:
             draw(left, control, "control", "tab:gray")
         draw(right, gains, name, "tab:blue" if name == "held-out rivals" else "tab:orange")
         for span, hands in {"hand 1": gains[:, :1], "hands 9 to 16": gains[:, 8:]}.items():
-            gain, reach = interval(hands.mean(axis=1))
+            gain = hands.mean()
+            reach = half_width(hands.mean(axis=1))
             print(f"{name}, {span}: memory gains {gain:+.2f} ± {reach:.2f} points a hand")
     left.set(title="Against held-out rivals", ylabel="margin in the hand")
     right.set(title="Adaptive agent less control, on the same deals", ylabel="gain in the hand")

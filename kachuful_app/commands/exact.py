@@ -34,6 +34,8 @@ def exploitability(
         print(json.dumps(result.to_dict()))
     else:
         judged = "its probabilities" if result.mixed else "its one move"
+        if result.one_draw:
+            judged = "one draw of its moves, and so not exactly"
         show_gains(f"{result.bot}, judged by {judged}", result.margins, result.gains)
 
 

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from kachuful_agents import load_bot
 from kachuful_agents.arena import HINT_BOT
-from kachuful_agents.bots import DEFAULT_TIMEOUT
+from kachuful_agents.bots import DEFAULT_TIMEOUT, open_bots
 from kachuful_app.commands.options import BOT_HELP, Timeout, with_rule_options
 from kachuful_app.terminal import TerminalGame, console
 from kachuful_env import KachufulError, Match, Record, Rules, save_records
@@ -32,11 +31,8 @@ def play(
     if len(bots) >= rules.players:
         raise KachufulError(f"you and {len(bots)} bots need --players {len(bots) + 1}")
     with contextlib.ExitStack() as stack:
-        loaded = {
-            name: stack.enter_context(load_bot(name, timeout=timeout))
-            for name in dict.fromkeys([*bots, hint_bot])
-        }
-        seated = {seat: loaded[bots[(seat - 1) % len(bots)]] for seat in range(1, rules.players)}
+        *rivals, hinter = open_bots(stack, [*bots, hint_bot], timeout)
+        seated = {seat: rivals[(seat - 1) % len(rivals)] for seat in range(1, rules.players)}
         game = Record(Match(rules, seed=seed), ["you", *(bot.name for bot in seated.values())])
 
         def save(overwrite: bool = True) -> None:
@@ -44,4 +40,4 @@ def play(
                 save_records(record, game, overwrite=overwrite)
 
         save(overwrite=False)
-        TerminalGame(console(), game, seated, loaded[hint_bot]).run(after_move=save)
+        TerminalGame(console(), game, seated, hinter).run(after_move=save)

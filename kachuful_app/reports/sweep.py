@@ -64,6 +64,7 @@ def sweep_csv(variants: Sequence["Variant"]) -> str:
             "rules": rules_label(each.rules),
             "trained_rules": _trained_rules(each),
             "mixed": each.mixed if each.by == "exploitability" else "",
+            **{f"lead_seed_{n}": lead for n, lead in zip(each.seeds, each.leads, strict=True)},
         }
         rows.append(row)
     return as_csv([list(rows[0]), *(list(row.values()) for row in rows)])
@@ -86,6 +87,8 @@ def conditions(variants: Sequence["Variant"]) -> list[str]:
         "The budget of a run is {} decisions": [f"{each.budget:,}" for each in variants],
     }
     lines = [measure, f"± is the 95% interval over {len(first.seeds)} training seeds."]
+    if first.by != "exploitability":
+        lines.append("All bots play the same deals, so it leaves out the luck of the deals.")
     for sentence, values in facts.items():
         for value in dict.fromkeys(values):
             names = [each.name for each, own in zip(variants, values, strict=True) if own == value]

@@ -51,17 +51,14 @@ def _draw_finals(axes: Axes, variants: Sequence["Variant"], names: list[str]) ->
 
 
 def _draw_curves(axes: Axes, variants: Sequence["Variant"]) -> None:
-    """Those that the runs logged, whatever they are judged by now."""
+    """As the runs logged them: NashConv if they are judged by that same one, or else margins."""
     from kachuful_train.run import scale_decisions
 
     is_exact = any(any(each.exploitability_curves) for each in variants)
     measured: list[float] = []
     for row, each in enumerate(variants):
-        logged = each.exploitability_curves if is_exact else each.curves
-        if curves := [np.array(curve).T for curve in logged if curve]:
-            # Runs are measured at slightly different decisions, so all are read at the first one's.
-            decisions = curves[0][0].clip(max(curve[0, 0] for curve in curves))
-            figures = np.array([np.interp(decisions, *curve) for curve in curves])
+        decisions, figures = each.aligned_curves(is_exact)
+        if figures.size:
             axes.plot(decisions, figures.mean(0), ".-", c=_colour(row))
             band = figures.min(0), figures.max(0)
             axes.fill_between(decisions, *band, color=_colour(row), alpha=0.15, linewidth=0)

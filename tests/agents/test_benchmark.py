@@ -128,22 +128,55 @@ class Declining(Bot):
         raise BotError("is resting")
 
 
+class Duellist(SimpleBot):
+    def choose(self, view):
+        if view.rules.players > 2:
+            raise ValueError("too many")
+        return view.legal_moves[0]
+
+
+def none_entered(bot, **options):
+    """The results, by task, of a bot that enters none."""
+    told = []
+    with pytest.raises(BotError, match="entered no task"):
+        benchmark(bot, on_result=told.append, **options)
+    return {each.task.name: each for each in told}
+
+
+def test_any_exception_is_a_reason_and_the_other_tasks_go_on():
+    tasks = benchmark(Duellist(), tasks=["two_players", "standard"], share=1e-9).tasks
+    assert tasks["two_players"].status == "partial"
+    assert tasks["standard"].reason == "ValueError: too many"
+
+
+def test_a_bot_that_enters_no_task_ends_in_an_error_and_leaves_no_file(tmp_path):
+    said = kachuful("benchmark", "cmd:false", "--task", "exact_tiny", "--out", tmp_path / "out")
+    assert "entered no task; in exact_tiny: " in said
+    assert not list(tmp_path.iterdir())
+
+
+def test_one_draw_is_not_called_exact():
+    result = benchmark("montecarlo:2", tasks="exact_tiny")
+    assert result.tasks["exact_tiny"].text.endswith("(one draw)")
+    assert result.to_dict()["tasks"][0]["one_draw"]
+    assert "is exact" not in " ".join(result.notes)
+
+
 def test_a_share_leaves_out_the_exact_tasks_and_only_wins_shows_the_standings():
     bot = Declining()
-    told = []
-    result = benchmark(bot, share=0.001, on_result=told.append)
-    assert [each.task.name for each in told] == PLAYED
+    told = none_entered(bot, share=0.001)
+    assert list(told) == PLAYED
     assert bot.saw_standings == [name == "wins" for name in PLAYED]
-    assert [each.status for each in result.tasks.values()] == ["left out"] * 3 + ["not entered"] * 6
-    assert {(each.score, each.interval, each.reason) for each in told} == {
+    assert [each.status for each in told.values()] == ["not entered"] * 6
+    assert {(each.score, each.interval, each.reason) for each in told.values()} == {
         (None, None, "is resting")
     }
 
 
 def test_a_result_is_partial_unless_every_task_was_tried_in_full(monkeypatch):
     monkeypatch.setattr(playing, "TASKS", (TASKS[0], BY_NAME["wins"]))
-    assert not benchmark(Declining()).partial
-    assert benchmark(Declining(), tasks="exact_tiny").partial
+    assert not benchmark(Duellist()).partial
+    assert benchmark(Duellist(), tasks="exact_tiny").partial
     assert benchmark("random", tasks="exact_tiny, wins", share=1e-9).partial
 
 
@@ -173,7 +206,7 @@ def test_a_program_that_refuses_one_task_is_started_again_for_the_next(tmp_path)
         "    print(json.dumps({'error': f'not for {players}'}), flush=True)\n"
     )
     bot = f"cmd:{sys.executable} {script}"
-    tasks = benchmark(bot, tasks=["two_players", "standard"], share=1e-9).tasks
+    tasks = none_entered(bot, tasks=["two_players", "standard"], share=1e-9)
     assert tasks["two_players"].reason == "refused a view: not for 2"
     assert tasks["standard"].reason == "refused a view: not for 4"
 
@@ -183,7 +216,7 @@ def test_an_illegal_move_is_a_reason_and_not_a_score():
         def choose(self, view):
             return 9
 
-    tasks = benchmark(Cheat(), tasks=["exact_tiny", "two_players"], share=1e-9).tasks
+    tasks = none_entered(Cheat(), tasks=["exact_tiny", "two_players"], share=1e-9)
     for name in ("exact_tiny", "two_players"):
         assert tasks[name].score is None
         assert "9" in tasks[name].reason

@@ -180,6 +180,18 @@ def test_a_trained_bot_plays_its_likeliest_action_unless_given_a_temperature():
         assert data.manifest.draws_moves == (temperature == 1,)
 
 
+def test_an_idle_temperature_or_a_wrong_source_is_refused_before_any_folder_is_made():
+    for bot in ("heuristic", "random", load_bot("easy")):
+        with refused("temperature: can't take effect"):
+            make_dataset("new/data", bot, temperature=1)
+    with refused("champoin"):
+        make_dataset("new/data", "champoin")
+    with refused("nowhere.jsonl"):
+        make_dataset("new/data", records="nowhere.jsonl")
+    assert not Path("new").exists()
+    make_dataset("new/data", ["easy:points", "heuristic"], TINY, matches=1, temperature=1)
+
+
 def test_an_outside_program_is_recorded_without_probabilities():
     rules = {"players": 2, "schedule": [1], "hook": False}
     arrays = make_dataset("data", program(BIDS_ZERO), rules, matches=3).read(skip_forced=True)

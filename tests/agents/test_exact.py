@@ -111,3 +111,13 @@ def test_solving_stops_at_its_limit_says_so_and_replaces_no_file(tmp_path):
 def test_what_cannot_be_worked_out_is_refused(bot, rules, message):
     with refused(message):
         exploitability(bot, rules, mixed=True)
+
+
+def test_a_bot_that_draws_with_no_probabilities_is_said_to_be_judged_by_one_draw():
+    class Unannounced(Bot):
+        def act(self, views):
+            return load_bot("random").act(views)
+
+    assert "judged by one draw" in kachuful("exploitability", "montecarlo:2", *FLAGS)
+    bots = Unannounced(), "heuristic", "random"
+    assert [exploitability(bot, SMALL).one_draw for bot in bots] == [True, False, False]

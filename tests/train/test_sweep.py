@@ -73,7 +73,9 @@ def test_alone_changes_one_thing_at_a_time_and_leaves_other_configs_as_they_are(
     found = sweep(["quick", "textbook"], tmp_path, VARY, alone=True)
     names = ["quick", "ppo.optimizer=adam", "ppo.clip=0.1", "textbook"]
     assert [each.name for each in found] == names
-    assert trained[3] == load_config("textbook", ["evaluation.baselines=heuristic"])
+    assert trained[3] == load_config(
+        "textbook", ["evaluation={baselines: heuristic, final_deals: 1000}"]
+    )
 
 
 def test_a_sweep_goes_on_without_repeating_a_run_and_never_mixes_two_configs(trained, tmp_path):
@@ -117,8 +119,13 @@ def test_the_command_writes_intervals_over_seeds_and_goes_past_a_run_that_diverg
         assert picture.format == "PNG"
     assert ElementTree.parse(tmp_path / "sweep.svg").getroot().tag.endswith("svg")
     assert (adam["rank"], diverged["rank"]) == ("1", "")
-    assert (adam["budget"], adam["deals"]) == ("5000000", "400")
-    for fact in ("on 400 deals", "Judged under standard rules, 4 players.", "5,000,000 decisions."):
+    assert (adam["budget"], adam["deals"]) == ("5000000", "1000")
+    for fact in (
+        "on 1,000 deals",
+        "leaves out the luck of the deals",
+        "Judged under standard rules, 4 players.",
+        "5,000,000 decisions.",
+    ):
         assert fact in printed
 
 
@@ -163,6 +170,8 @@ def test_a_sweep_in_which_a_variant_plays_to_win_is_judged_by_wins(tmp_path):
     assert "is in wins per 100 matches" in printed
     _, win = csv.DictReader((tmp_path / "sweep.csv").read_text().splitlines())
     assert [win[name] for name in ("lead_ci95", "gain_ci95")] == ["nan", "nan"]
+    assert list(win)[-3:] == ["lead_seed_0", "lead_seed_1", "lead_seed_2"]
+    assert (float(win["seed_2"]), float(win["lead_seed_2"])) == pytest.approx((2, 5))
     assert float(win["margin_ci95"]) == pytest.approx(2.484, abs=1e-3)
 
 
@@ -183,6 +192,34 @@ def test_a_sweep_goes_on_with_the_deals_and_points_that_it_began_with(trained, t
     for change in ("baselines=random", "final_deals=1001", "exploitability=mixed"):
         with refused("`kachuful judge` measures its runs again"):
             sweep("quick", tmp_path, overrides=[f"evaluation.{change}"])
+
+
+def test_a_sweep_has_more_deals_than_quick_unless_they_were_chosen(tmp_path):
+    def deals(config, out, *overrides):
+        return sweep(config, tmp_path / out, overrides=overrides, seeds=2)[0].deals
+
+    (tmp_path / "plain.yaml").write_text("extends: textbook")
+    (tmp_path / "few.yaml").write_text("{extends: quick, evaluation: {final_deals: 400}}")
+    assert deals(tmp_path / "plain.yaml", "a") == 1000
+    assert deals(tmp_path / "few.yaml", "b") == 400
+    assert deals("quick", "c", "evaluation.final_deals=400") == 400
+    assert deals("quick", "c") == 400
+
+
+def test_a_narrower_sweep_is_refused_so_that_no_run_drops_out(tmp_path):
+    sweep("quick", tmp_path, {"ppo.clip": [0.3, 0.1]})
+    for clips, seeds in (([0.3], 3), ([0.3, 0.1], 2)):
+        with refused("would drop out of the sweep"):
+            sweep("quick", tmp_path, {"ppo.clip": clips}, seeds=seeds)
+    assert [len(each.seeds) for each in judge(tmp_path)] == [3, 3]
+
+
+def test_curves_are_read_at_the_same_decisions_and_without_a_seed_that_diverged(tmp_path):
+    (variant,) = sweep("quick", tmp_path)
+    curves = (), ((0, 0), (10, 1)), ((0, 2), (20, 6))
+    decisions, margins = replace(variant, curves=curves).aligned_curves()
+    assert (decisions.tolist(), margins.tolist()) == ([0, 10], [[0, 1], [2, 4]])
+    assert not variant.aligned_curves(exact=True)[1].size
 
 
 @pytest.fixture
@@ -245,6 +282,8 @@ def test_a_bad_judging_is_refused_and_writes_no_report(finished):
     faults = {
         "--by wins": 'did you mean "win"?',
         "--mixed": "kinds of exploitability",
+        "--by exploitability --deals 5": "takes no reference or deals",
+        "--by exploitability --reference random": "takes no reference or deals",
         "--deals 1": "deals must be a whole number from 2",
         "--reference nobody": '"nobody" is unknown',
         "decisions=5": "only the rules can be changed",

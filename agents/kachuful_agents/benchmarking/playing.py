@@ -13,12 +13,12 @@ from kachuful_agents.benchmarking.tasks import TASKS, Task
 from kachuful_agents.bots import (
     DEFAULT_TIMEOUT,
     Bot,
+    BotError,
     BotLike,
     CommandBot,
     OnnxBot,
-    PointsBot,
-    SearchBot,
     SolvedBot,
+    behind_search,
     for_points,
     load_bot,
     open_bot,
@@ -47,7 +47,7 @@ def benchmark(
     progress: Callable[[float], None] | None = None,
     on_result: Callable[[TaskResult], None] | None = None,
 ) -> Benchmark:
-    """Measure a bot on the benchmark's fixed tasks.
+    """Measure a bot on the benchmark's fixed tasks. It is an error if it can enter none.
 
     Args:
         bot: As `load_bot` takes it.
@@ -74,10 +74,13 @@ def benchmark(
             results[task.name] = result
             if on_result:
                 on_result(result)
-            if isinstance(_innermost(player), CommandBot) and result.reason:
+            if isinstance(behind_search(player), CommandBot) and result.reason:
                 # A program is stopped when it fails, so the next task starts it again.
                 player = stack.enter_context(open_bot(bot, timeout))
 
+        if all(results[task.name].reason for task in chosen):
+            first = chosen[0].name
+            raise BotError(f"{player.name}: entered no task; in {first}: {results[first].reason}")
         whole = Benchmark(player.name, _sha256(player), player.draws_moves, results)
         if file is not None:
             file.write(f"{dump_json(whole.to_dict(), indent=2)}\n".encode())
@@ -98,12 +101,8 @@ def _chosen(names: str | Sequence[str] | None, share: float) -> list[Task]:
     return [task for task in TASKS if task.name in wanted]
 
 
-def _innermost(bot: Bot) -> Bot:
-    return _innermost(bot.bot) if isinstance(bot, PointsBot | SearchBot) else bot
-
-
 def _sha256(bot: Bot) -> str | None:
-    bot = _innermost(bot)
+    bot = behind_search(bot)
     return bot.sha256 if isinstance(bot, OnnxBot | SolvedBot) else None
 
 
@@ -118,7 +117,7 @@ def _play_alike(bot: Bot, opponent: Bot) -> bool:
 
 
 def _enter(bot: Bot, task: Task, share: float, progress: Callable[[float], None]) -> TaskResult:
-    """Play one task and time it. The tasks are sound, so any refusal in play is the bot's."""
+    """Play one task and time it. The tasks are sound, so any failure in play is the bot's."""
     opponents = list(map(_opponent, task.opponents))
     start = time.monotonic()
     cpu_start = time.process_time()
@@ -127,6 +126,9 @@ def _enter(bot: Bot, task: Task, share: float, progress: Callable[[float], None]
     except KachufulError as error:
         reason = str(error).removeprefix(bot.name).removeprefix(":points").removeprefix(": ")
         result = TaskResult(task, "not entered", reason or type(error).__name__)
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}".removesuffix(": ")
+        result = TaskResult(task, "not entered", reason)
     return replace(
         result, seconds=time.monotonic() - start, cpu_seconds=time.process_time() - cpu_start
     )

@@ -48,7 +48,7 @@ class TaskResult:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """The ends of the score's 95% interval. Both are the score itself, if that is exact."""
+        """The ends of the score's 95% interval. In an exact task both are the score itself."""
         if self.details is None:
             return None
         if isinstance(self.details, Exploitability):
@@ -58,11 +58,18 @@ class TaskResult:
         return self.details.lead_interval("margin")
 
     @property
+    def one_draw(self) -> bool:
+        """Whether the score of an exact task is only that of one draw of the bot's moves."""
+        return isinstance(self.details, Exploitability) and self.details.one_draw
+
+    @property
     def text(self) -> str:
         """The score with its interval, or else the status."""
         if self.score is None or self.interval is None:
             return self.status
         text = score_text(self.task.measure, self.score, *self.interval)
+        if self.one_draw:
+            return f"{text} (one draw)"
         return f"{text} (partial)" if self.status == "partial" else text
 
     def row(self) -> tuple[str, ...]:
@@ -88,6 +95,7 @@ class TaskResult:
             "high": high,
             "deals_played": self.details.deals if self.details else 0,
             "mixed": self.details.mixed if isinstance(self.details, Exploitability) else None,
+            "one_draw": self.one_draw,
             "seconds": round(self.seconds, 2),
             "cpu_seconds": round(self.cpu_seconds, 2),
         }
@@ -117,8 +125,10 @@ class Benchmark:
     @property
     def notes(self) -> list[str]:
         """How to read the table, and why the bot was not entered wherever it wasn't."""
+        drawn = any(each.one_draw for each in self.tasks.values())
+        exactness = "of one draw, as the bot gives no probabilities" if drawn else "exact"
         return [
-            "NashConv is exact, and lower is better. Margins are in points per match.",
+            f"NashConv is {exactness}, and lower is better. Margins are in points per match.",
             "± is the 95% interval.",
             *(f"Not entered in {name}: {r.reason}" for name, r in self.tasks.items() if r.reason),
         ]

@@ -30,6 +30,7 @@ from kachuful_agents.bots.search_bot import (
     DEFAULT_DEALS,
     MAX_SEARCH_DEALS,
     SearchBot,
+    behind_search,
     model_of,
     require_searchable,
 )
@@ -72,6 +73,7 @@ __all__ = [
     "Values",
     "ask",
     "behind_points",
+    "behind_search",
     "for_points",
     "fresh_for_seat",
     "load_bot",

@@ -113,19 +113,27 @@ def load_bot(
 
 
 def open_bot(
-    bot: BotLike, timeout: float = DEFAULT_TIMEOUT
+    bot: BotLike, timeout: float = DEFAULT_TIMEOUT, temperature: float = 0.0
 ) -> contextlib.AbstractContextManager[Bot]:
     """For a `with` that closes the bot only if it was loaded here. A `Bot` stays its owner's."""
-    return contextlib.nullcontext(bot) if isinstance(bot, Bot) else load_bot(bot, timeout=timeout)
+    if isinstance(bot, Bot):
+        return contextlib.nullcontext(bot)
+    return load_bot(bot, temperature=temperature, timeout=timeout)
 
 
 def open_bots(
-    stack: contextlib.ExitStack, bots: Sequence[BotLike], timeout: float = DEFAULT_TIMEOUT
+    stack: contextlib.ExitStack,
+    bots: Sequence[BotLike],
+    timeout: float = DEFAULT_TIMEOUT,
+    temperature: float = 0.0,
 ) -> list[Bot]:
     """`open_bot` for each, until `stack` closes. One that is listed twice is loaded once."""
     keys = [bot if isinstance(bot, str | Path) else id(bot) for bot in bots]
     distinct = dict(zip(keys, bots, strict=True))
-    opened = {key: stack.enter_context(open_bot(bot, timeout)) for key, bot in distinct.items()}
+    opened = {
+        key: stack.enter_context(open_bot(bot, timeout, temperature))
+        for key, bot in distinct.items()
+    }
     return [opened[key] for key in keys]
 
 

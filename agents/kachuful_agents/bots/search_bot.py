@@ -82,6 +82,12 @@ class SearchBot(Bot):
         return [model_of(self.bot)] * players
 
 
+def behind_search(bot: Bot) -> Bot:
+    """The bot that any search and any `:points` were put on."""
+    bot = behind_points(bot)
+    return behind_search(bot.bot) if isinstance(bot, SearchBot) else bot
+
+
 def require_searchable(bot: Bot) -> None:
     """A search asks its bot about thousands of imagined views, in no order."""
     require_lone_views(bot)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kachuful_agents.arena import MAX_DEALS
-from kachuful_agents.bots import DEFAULT_TIMEOUT, Bot, BotLike, load_bot
+from kachuful_agents.bots import DEFAULT_TIMEOUT, Bot, BotLike, OnnxBot, behind_search, open_bots
 from kachuful_agents.data.layout import MANIFEST_NAME, Manifest
 from kachuful_agents.data.playing import played
 from kachuful_agents.data.reading import Dataset, load_dataset
@@ -54,7 +54,7 @@ def make_dataset(
         records: One file of records or several, in place of bots. They bring their own rules.
         matches: How many the bots play, each with deals of its own; 1,000 by default.
         seed: Decides the deals; 0 by default.
-        temperature: Above 0, a trained bot that is given by name draws its moves.
+        temperature: Above 0, a trained bot that is given by name draws its moves; one must be.
         reward: `points`, `margin` or `win`.
         timeout: The seconds that an outside program may take over a reply.
         progress: Is told the fraction done as the work goes on.
@@ -79,16 +79,22 @@ def make_dataset(
         "matches", DEFAULT_MATCHES if matches is None else matches, 1, MAX_DEALS
     )
 
-    with warning_once(), new_folder(expand(out)) as folder:
-        if records:
-            manifest = _write_records(folder, records, reward, progress)
-        else:
-            # An outside program may be found at fault as it closes, so that comes before the end.
-            with contextlib.ExitStack() as stack:
-                seated = _loaded(stack, bots, temperature or 0.0, timeout)
+    with warning_once(), contextlib.ExitStack() as stack:
+        # The sources are opened first, so that a wrong name leaves no folder behind.
+        replayer = Replayer(records, reward) if records else None
+        seated = open_bots(stack, bots, timeout, temperature or 0.0)
+        if temperature and not any(map(_took_temperature, bots, seated)):
+            raise KachufulError(
+                "temperature: can't take effect, since it is only for a trained bot given by name"
+            )
+        with new_folder(expand(out)) as folder:
+            if replayer:
+                manifest = _write_records(folder, replayer, reward, progress)
+            else:
                 manifest = _write_play(folder, seated, rules, matches, seed, reward, progress)
-        text = dump_json(manifest.to_dict(), indent=2) + "\n"
-        write_atomically(folder / MANIFEST_NAME, text.encode())
+            stack.close()  # an outside program may be found at fault as it closes
+            text = dump_json(manifest.to_dict(), indent=2) + "\n"
+            write_atomically(folder / MANIFEST_NAME, text.encode())
     return load_dataset(out)
 
 
@@ -97,16 +103,9 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if is_several else [given]
 
 
-def _loaded(
-    stack: contextlib.ExitStack, bots: Sequence[BotLike], temperature: float, timeout: float
-) -> list[Bot]:
-    """A name that is listed again stands for the same bot."""
-    by_name: dict[str, Bot] = {}
-    for bot in bots:
-        if not isinstance(bot, Bot) and str(bot) not in by_name:
-            loaded = load_bot(bot, temperature=temperature, timeout=timeout)
-            by_name[str(bot)] = stack.enter_context(loaded)
-    return [bot if isinstance(bot, Bot) else by_name[str(bot)] for bot in bots]
+def _took_temperature(given: BotLike, opened: Bot) -> bool:
+    inner = behind_search(opened)
+    return opened is not given and isinstance(inner, OnnxBot) and inner.draws_moves
 
 
 def _write_play(
@@ -138,10 +137,7 @@ def _write_play(
     )
 
 
-def _write_records(
-    folder: Path, paths: Sequence[str | Path], reward: str, progress: Progress
-) -> Manifest:
-    replayer = Replayer(paths, reward)
+def _write_records(folder: Path, replayer: Replayer, reward: str, progress: Progress) -> Manifest:
     writer = ShardWriter(folder, replayer.rules)
     for block in replayer.replayed(progress):
         writer.add(block)

@@ -37,6 +37,8 @@ class Exploitability:
     """The bot's own margin in each seat."""
     mixed: bool
     """Whether it was judged by its probabilities, and not by its one move."""
+    one_draw: bool
+    """Whether it draws but gives no probabilities, so that the figures are of one draw only."""
     deals: int
     information_sets: int
     histories: int
@@ -55,7 +57,8 @@ def exploitability(
 ) -> Exploitability:
     """Judge `bot` as it plays: by its probabilities if it draws its moves, else by its one move.
 
-    `mixed` judges any bot by its probabilities. A `Tree` may stand for its rules, and so be reused.
+    One that draws but gives no probabilities is judged by one draw. `mixed` judges any bot by its
+    probabilities. A `Tree` may stand for its rules, and so be reused.
     """
     with open_bot(bot) as player:
         require_lone_views(player)
@@ -64,11 +67,15 @@ def exploitability(
         if probabilities is not None and not mixed:
             unsure = 1 + probabilities[1:].max(axis=1).argsort()[:256]
             mixed = varies_by_deal(player, tree.views(unsure))
+        spread = np.arange(1, len(moves), 1 + len(moves) // 64)
+        one_draw = probabilities is None and varies_by_deal(player, tree.views(spread))
 
     policy = probabilities if mixed and probabilities is not None else np.eye(tree.width)[moves]
     margins, gains = margins_and_gains(tree, policy)
     sizes = tree.deals, len(moves) - 1, len(tree.ends)
-    return Exploitability(player.name, tree.rules, sum(gains), gains, margins, mixed, *sizes)
+    return Exploitability(
+        player.name, tree.rules, sum(gains), gains, margins, mixed, one_draw, *sizes
+    )
 
 
 def _ask(

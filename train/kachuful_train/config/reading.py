@@ -30,21 +30,23 @@ def shipped_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def read_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
+def read_config(
+    source: str | Path | Mapping[str, Any], overrides: Iterable[str], for_sweep: bool = False
+) -> dict[str, Any]:
     """The unvalidated settings of a file, a shipped config or a mapping, with overrides applied."""
     overrides = list(overrides)
-    data = _read(source, overrides, init=None)
+    data = _read(source, overrides, None, for_sweep)
     init = tidy_keys(data).get("init")
-    return _read(source, overrides, init) if init else data
+    return _read(source, overrides, init, for_sweep) if init else data
 
 
 def _read(
-    source: str | Path | Mapping[str, Any], overrides: list[str], init: object
+    source: str | Path | Mapping[str, Any], overrides: list[str], init: object, for_sweep: bool
 ) -> dict[str, Any]:
     data = (
         copy.deepcopy(dict(source))
         if isinstance(source, Mapping)
-        else _read_file(_find(source), init)
+        else _read_file(_find(source), init, for_sweep)
     )
     for override in overrides:
         key, equals, text = override.partition("=")
@@ -60,17 +62,19 @@ def load_config(source: str | Path | Mapping[str, Any], overrides: Iterable[str]
     return Config.parse(read_config(source, overrides), label)
 
 
-def _read_file(path: Path, init: object, depth: int = 0) -> dict[str, Any]:
+def _read_file(path: Path, init: object, for_sweep: bool, depth: int = 0) -> dict[str, Any]:
     """A file's settings, as overrides of the config that it `extends`.
 
     Under an `init` other than its own, a shipped config loses its schedules, which would undo a
-    trained bot.
+    trained bot. For a sweep, `quick` loses its final deals, which are too few to compare by.
     """
     data = read_settings(path)
     is_shipped = any(map(path.samefile, shipped_configs().values()))
     if is_shipped and init not in (None, data.get("init")):
         for section, name in itertools.product([data, *data.get("stages", [])], GENTLE):
             section.get("ppo", {}).pop(name, None)
+    if for_sweep and is_shipped and path.stem == "quick":
+        del data["evaluation"]["final_deals"]
     _anchor_files(data, path)
     if not (keys := [key for key in data if as_name(key) == "extends"]):
         return data
@@ -83,7 +87,7 @@ def _read_file(path: Path, init: object, depth: int = 0) -> dict[str, Any]:
         found = _find(base)
     except KachufulError as error:
         raise KachufulError(f"{path}: extends: {error}") from None
-    merged = _read_file(found, init, depth + 1)
+    merged = _read_file(found, init, for_sweep, depth + 1)
     own = tidy_keys(data)
     # Its own stages come last, so that its other fields change only stages that it inherits.
     for name in sorted(own, key=lambda name: name == "stages"):

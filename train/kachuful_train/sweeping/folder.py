@@ -46,6 +46,22 @@ def write_listing(out: Path, listing: Listing) -> None:
     write_atomically(out / _LISTING_NAME, dump_json(stored, indent=2).encode() + b"\n")
 
 
+def require_none_dropped(out: Path, listing: Listing) -> None:
+    """Refuse a listing that leaves out runs of the one in `out`."""
+    try:
+        earlier = _from_file(out) or listing
+    except KachufulError:  # a damaged listing is mended by writing it again
+        return
+    kept = {run for name in listing.folders for run in listing.runs(name)}
+    for name in earlier.folders:
+        for run in earlier.runs(name):
+            if run not in kept and holds_run(run):
+                raise KachufulError(
+                    f"{run}: would drop out of the sweep; "
+                    "ask for its variant and seed too, or choose another --out"
+                )
+
+
 def read_listing(out: Path) -> Listing:
     """An older sweep has no listing, but its CSV or its folders say the same."""
     listing = _from_file(out) or _from_folders(out)

@@ -79,6 +79,8 @@ def judge(
     )
     if mixed is not None and terms.by != "exploitability":
         raise KachufulError("mixed and greedy are kinds of exploitability, so judge by that")
+    if (reference or deals) and terms.by == "exploitability":
+        raise KachufulError("exploitability takes no reference or deals, so judge by margin or win")
 
     plays_again = bool(reference or deals or overrides)
     is_same_exactly = (own.by, own.mixed) == (terms.by, terms.mixed) and not overrides

@@ -8,7 +8,14 @@ from typing import Any
 from kachuful_env import KachufulError
 from kachuful_env.envs import RewardFunction
 from kachuful_env.support import expand, locate, warning_once, whole_between
-from kachuful_train.config import Config, EvaluationConfig, as_text, load_config, without_idle
+from kachuful_train.config import (
+    Config,
+    EvaluationConfig,
+    as_text,
+    load_config,
+    read_config,
+    without_idle,
+)
 from kachuful_train.distributed import torchrun_rank
 from kachuful_train.models import NetworkFactory
 from kachuful_train.ppo import Loss, Parts, Target
@@ -23,7 +30,7 @@ from kachuful_train.run import (
     read_result,
     start_of,
 )
-from kachuful_train.sweeping.folder import Listing, listing_of, write_listing
+from kachuful_train.sweeping.folder import Listing, listing_of, require_none_dropped, write_listing
 from kachuful_train.sweeping.judging import own_results
 from kachuful_train.sweeping.planning import Source, checked_starts, plans_of
 from kachuful_train.sweeping.variant import Variant
@@ -73,13 +80,17 @@ def sweep(
     if not sources or len(plans) * count > MAX_RUNS:
         raise KachufulError(f"a sweep needs a config, and holds at most {MAX_RUNS:,} runs")
     # With its own values, as the overrides may be sound only beside those.
-    first = load_config(sources[0], [*overrides, *plans[0][2]])
+    first_overrides = [*overrides, *plans[0][2]]
+    first = load_config(sources[0], first_overrides)
     if not (reference := reference or next(iter(first.evaluation.baselines), None)):
         raise KachufulError("the config has no evaluation.baselines, so name a reference")
     folder = expand(out)
     evaluation = first.evaluation.model_copy(update={"baselines": (as_text(reference),)})
+    deals = load_config(
+        read_config(sources[0], first_overrides, for_sweep=True)
+    ).evaluation.final_deals
 
-    shared = {"seed": first.seed, "evaluation": _as_begun(folder, evaluation)}
+    shared = {"seed": first.seed, "evaluation": _as_begun(folder, evaluation, deals)}
     loaded = [
         (name, load_config(source, [*overrides, *changes]).model_copy(update=shared))
         for name, source, changes in plans
@@ -89,17 +100,18 @@ def sweep(
     listing = listing_of(folder, variants, range(first.seed, first.seed + count))
     with warning_once():
         _require_same(variants, listing)
+        require_none_dropped(folder, listing)
         _train_all(variants, listing, on_metrics, quiet)
         _require_same(variants, listing)  # a part may have been replaced meanwhile
     write_listing(folder, listing)
     return own_results(listing, {name: each.config for name, each in variants.items()})
 
 
-def _as_begun(out: Path, asked: EvaluationConfig) -> EvaluationConfig:
+def _as_begun(out: Path, asked: EvaluationConfig, new_deals: int) -> EvaluationConfig:
     """A sweep goes on with the points and the deals that it began with, so that runs compare."""
     run = next(filter(holds_run, sorted(out.glob("*/seed-*"))), None)
     if run is None:
-        return asked
+        return asked.model_copy(update={"final_deals": new_deals})
     begun = load_config(run / CONFIG_NAME).evaluation
     differs = {
         "another reference": begun.baselines != asked.baselines,

@@ -89,6 +89,18 @@ class Variant:
         """The half-width of its 95% interval, over the seeds."""
         return _over_seeds(self.margins)
 
+    def aligned_curves(self, exact: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Decisions, and `curves` or if `exact` `exploitability_curves` there, a row to a seed.
+
+        Runs are measured at slightly different decisions, so all are read at the first one's.
+        A seed with no curve, as when it diverged, has no row.
+        """
+        logged = self.exploitability_curves if exact else self.curves
+        if not (curves := [np.array(curve).T for curve in logged if curve]):
+            return np.empty(0), np.empty((0, 0))
+        decisions = curves[0][0].clip(max(curve[0, 0] for curve in curves))
+        return decisions, np.array([np.interp(decisions, *curve) for curve in curves])
+
     def unlike(self, other: "Variant") -> str | None:
         """Why a gain over `other` would mean nothing, if it would."""
         if self.rules != other.rules:
