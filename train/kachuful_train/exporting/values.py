@@ -112,19 +112,21 @@ class _Counter:
         kind = self._position.hand["suit"] * 2 + self._takes_lead
         place = (kind * _MOST_IN_SUIT + around["below"]) * _MOST_IN_SUIT + around["above"]
         touching = (place == place.transpose(1, 2)).float() * playable.transpose(1, 2)
-        return (touching / touching.sum(2, keepdim=True).clamp(min=1)) @ outcomes
+        return torch.matmul(touching / touching.sum(2, keepdim=True).clamp(min=1), outcomes)
 
     def _is_unbeatable(self) -> Tensor:
         """Whether no seat yet to play can hold a card that beats this one."""
         position = self._position
         in_suit = self._around["above"] * (position.held_suits @ self._later_may_hold)
         trumps = position.trumps_unseen * total(self._trump * self._later_may_hold)
-        return (in_suit + trumps * (1 - self._is_trump) < 1).float()
+        beating: Tensor = in_suit + trumps * (1 - self._is_trump)
+        return (beating < 1).float()
 
     def _share_outranked(self) -> Tensor:
         """Roughly, the share of the unseen cards that each card outranks."""
         below, equal, above = (self._around[name] for name in ("below", "equal", "above"))
         in_suit = (below + (equal + 1) / 2) / (below + equal + above + 1)
         trumps = total(self._trump) / self._position.deck["suits"]
-        of_trump = 1 - trumps + trumps * in_suit
-        return self._is_trump * of_trump + (1 - self._is_trump) * (1 - trumps) * in_suit
+        of_trump: Tensor = 1 - trumps + trumps * in_suit
+        of_side_card: Tensor = (1 - trumps) * in_suit
+        return of_side_card + self._is_trump * (of_trump - of_side_card)
