@@ -175,7 +175,8 @@ def test_a_trained_bot_plays_its_likeliest_action_unless_given_a_temperature():
     for temperature in (0, 1):
         data = make_dataset(f"at{temperature}", "easy", matches=3, temperature=temperature)
         arrays = data.read("probabilities", "actions")
-        likeliest = arrays["probabilities"].argmax(axis=1) == arrays["actions"]
+        chances = arrays["probabilities"]
+        likeliest = chances[np.arange(len(chances)), arrays["actions"]] == chances.max(axis=1)
         assert likeliest.all() == (temperature == 0)
         assert data.manifest.draws_moves == (temperature == 1,)
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -38,7 +39,8 @@ def test_json_has_the_promised_fields_and_a_bot_is_level_with_itself(kachuful):
 def test_the_table_gives_a_verdict_and_each_hand_size(kachuful):
     text = kachuful("evaluate", "heuristic", "random", "--deals", "20", "--schedule", "2,9")
     assert "(ahead)" in text
-    assert [line.split()[0] for line in text.strip().splitlines()[-3:]] == ["2", "9", "all"]
+    rows = [line.split()[0] for line in text.splitlines() if re.match(r" +(\d+|all) ", line)]
+    assert rows == ["2", "9", "all", "1", "2"]  # by hand size, and then by hand number
 
 
 def test_rule_flags_override_the_preset(kachuful):

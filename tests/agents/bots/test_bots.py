@@ -51,7 +51,7 @@ def test_a_bots_margin_against_itself_is_exactly_zero(name, players):
     assert result.win_share == pytest.approx(1 / players)
 
 
-@pytest.mark.parametrize(("name", "temperature"), [("random", 0), ("champion", 1)])
+@pytest.mark.parametrize(("name", "temperature"), [("random", 0), ("reference", 1)])
 def test_a_view_that_recurs_in_another_deal_gets_a_fresh_draw(name, temperature):
     fixed = [deal("QS 2D", "3C 4H")]
     rules = {"players": 2, "schedule": [2]}

@@ -1,12 +1,13 @@
 """Hints and reviews."""
 
+import functools
 import threading
 
 import pytest
 
 from kachuful_app.table import Pace
 from kachuful_app.table.bots import Bots
-from kachuful_env import load_records
+from kachuful_env import Match, load_records
 from tabling import PATIENCE, mover, play_out, record_of, the_end, to_move
 
 
@@ -63,8 +64,14 @@ def test_a_review_ranks_ones_own_moves_and_follows_everyones_chances(store, open
     assert review(table.visit("resume", code="BCDF", token="host"))["lessons"] == []
 
 
-def test_a_real_review_finds_wild_bids_and_has_no_chances_under_a_target(store, open_table):
-    store("BCDF", "Ana", "Bo", until=lambda s: s.place == (1, 0), schedule=[4], target_score=500)
+def test_a_real_review_finds_wild_bids_and_has_no_chances_under_a_target(
+    store, open_table, monkeypatch
+):
+    with monkeypatch.context() as patch:  # on some deals a bid of 4 is sound
+        patch.setattr("kachuful_app.table.room.Match", functools.partial(Match, seed=2))
+        store(
+            "BCDF", "Ana", "Bo", until=lambda s: s.place == (1, 0), schedule=[4], target_score=500
+        )
     table = open_table(pace=Pace(1000))
     table.visit("resume", code="BCDF", token="host").ask("end")
     got = [review(table.visit("resume", code="BCDF", token=name)) for name in ("Ana", "Bo")]
