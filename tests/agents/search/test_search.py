@@ -120,7 +120,8 @@ def test_what_is_proved_holds_in_random_play():
 
 
 def test_far_behind_in_the_last_hand_it_takes_the_chance_that_is_real(master):
-    move = master.move(FAR_BEHIND)
+    assert master.move(FAR_BEHIND).bid == 0
+    move = load_bot("master:1024").move(FAR_BEHIND)  # enough deals to tell 10% from 25%
     assert move.bid == 0
     assert 0.02 < move.values.win < 0.25
 
