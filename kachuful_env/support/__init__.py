@@ -38,6 +38,7 @@ from kachuful_env.support.settings import (
 from kachuful_env.support.writing import (
     LOCK_NAME,
     PARTIAL_NAME,
+    naming_failure,
     new_file,
     new_path,
     sole_writer,
@@ -67,6 +68,7 @@ __all__ = [
     "expand",
     "html_table",
     "locate",
+    "naming_failure",
     "new_file",
     "new_path",
     "one_of",

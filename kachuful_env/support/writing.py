@@ -24,7 +24,7 @@ _LEASE_SECONDS = 15.0
 def sole_writer(path: Path, refusal: str = "another process is writing it") -> Iterator[None]:
     """Hold a file's name, or a folder that exists, and refuse any other writer meanwhile."""
     with contextlib.ExitStack() as stack:
-        with _naming_failure(path):
+        with naming_failure(path):
             marker = path / LOCK_NAME if path.is_dir() else _beside(path, LOCK_NAME)
             hold = _locked if _has_locks(marker.parent) else _leased
             try:
@@ -37,7 +37,7 @@ def sole_writer(path: Path, refusal: str = "another process is writing it") -> I
 @contextlib.contextmanager
 def new_path(path: Path, overwrite: bool = False) -> Iterator[Path]:
     """Where to write a file, which takes the name `path` only once it is whole."""
-    with sole_writer(path), _naming_failure(path):
+    with sole_writer(path), naming_failure(path):
         if not overwrite and locate(path):
             raise KachufulError(f"{path}: already exists; choose another name, or remove it")
         partial = _beside(path, PARTIAL_NAME)
@@ -94,7 +94,8 @@ def _leased(marker: Path) -> filelock.SoftFileLease:
 
 
 @contextlib.contextmanager
-def _naming_failure(path: Path) -> Iterator[None]:
+def naming_failure(path: Path) -> Iterator[None]:
+    """Report a failure of the system as one to write `path`."""
     try:
         yield
     except OSError as error:

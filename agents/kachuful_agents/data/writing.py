@@ -17,24 +17,24 @@ from kachuful_agents.data.layout import (
     shard_path,
 )
 from kachuful_env import KachufulError, Rules
-from kachuful_env.support import PARTIAL_NAME, locate, new_file, sole_writer
+from kachuful_env.support import PARTIAL_NAME, locate, naming_failure, new_file, sole_writer
 
 
 @contextlib.contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Where to write a folder, which takes the name `path` only once it is whole."""
     _require_unused(path)
-    with _naming_failure(path):
+    with naming_failure(path):
         path.parent.mkdir(parents=True, exist_ok=True)
     with sole_writer(path):
         _require_unused(path)  # again, since another writer may have finished meanwhile
         partial = path.with_name(f".{path.name}{PARTIAL_NAME}")
         try:
-            with _naming_failure(path):
+            with naming_failure(path):
                 shutil.rmtree(partial, ignore_errors=True)  # what a killed writer left
                 (partial / HIDDEN_FOLDER).mkdir(parents=True)
             yield partial
-            with _naming_failure(path):
+            with naming_failure(path):
                 partial.rename(path)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
@@ -101,11 +101,3 @@ class ShardWriter:
 def _require_unused(path: Path) -> None:
     if locate(path):
         raise KachufulError(f"{path}: already exists; choose another name, or remove it")
-
-
-@contextlib.contextmanager
-def _naming_failure(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise KachufulError(f"{path}: can't be written: {error.strerror}") from None
