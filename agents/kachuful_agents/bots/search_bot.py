@@ -60,8 +60,9 @@ class SearchBot(Bot):
         moves = np.zeros(len(views), np.int64)
         points, makes = np.zeros((2, len(views), MOVES))
         win = np.full(len(views), -1.0)
+        guessed = with_hands_left(views)
         for row in range(len(views)):
-            search = self.search(with_hands_left(views[row : row + 1]))
+            search = self.search(guessed[row : row + 1])
             moves[row] = search.choose()
             points[row] = search.means(Measure.POINTS)
             makes[row] = search.means(Measure.MAKES)
