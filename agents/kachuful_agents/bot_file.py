@@ -119,12 +119,12 @@ def describe_training(rule_sets: Iterable[Rules]) -> dict[str, list[Any]]:
         kinds = ["none" if suit == "none" else "suit" for suit in rules.trump_cycle]
         for size in set(rules.hand_sizes):
             facts = _facts(rules, size, isinstance(rules.scoring, Formulas))
-            values = {name: [value] for name, value in facts.items()}
+            practised = {name: [value] for name, value in facts.items()}
             shown = "turn_up" if size * rules.players < len(rules.deck) else "none"
-            values["trump"] = [shown] if rules.turn_up else kinds
+            practised["trump"] = [shown] if rules.turn_up else kinds
             if isinstance(rules.scoring, Formulas):
-                values["payoff"] = [payoffs(rules, size).tolist()]
-            for name, listed in values.items():
+                practised["payoff"] = [payoffs(rules, size).tolist()]
+            for name, listed in practised.items():
                 known = seen.setdefault(name, [])
                 known.extend(value for value in listed if value not in known)
     return {

@@ -37,7 +37,7 @@ def sweep(
 ) -> None:
     """Train variants of a config over several seeds, and compare them. Run it again to go on."""
     folder = expand(out)
-    values = _read_values(vary or [])
+    choices = _read_choices(vary or [])
     for path in [*_report_files(folder, "sweep"), folder / "sweep.json"]:
         if locate(path) and not any(folder.glob("*/seed-*/run.json")):
             raise KachufulError(f"{path}: already exists; choose another --out")
@@ -47,7 +47,7 @@ def sweep(
         variants = kachuful_train.sweep(
             config,
             folder,
-            values,
+            choices,
             overrides=overrides or [],
             seeds=seeds,
             alone=alone,
@@ -104,14 +104,14 @@ def _report(variants: list["Variant"], folder: Path, name: str) -> None:
     console(stderr=True).print(f"wrote {', '.join(path.name for path in paths)} in {folder}")
 
 
-def _read_values(options: list[str]) -> dict[str, list[Any]]:
+def _read_choices(options: list[str]) -> dict[str, list[Any]]:
     """The values are read as a YAML list, so that one may hold commas within brackets."""
-    values = {}
+    choices = {}
     for option in options:
         key, equals, text = (part.strip() for part in option.partition("="))
         if not key or not equals:
             raise KachufulError(f"--vary {quoted(option)}: is written section.key=A,B")
-        if key in values:
+        if key in choices:
             raise KachufulError(f"--vary: {quoted(key)} is given twice")
-        values[key] = parse_yaml(f"[{text}]", f"--vary {key}")
-    return values
+        choices[key] = parse_yaml(f"[{text}]", f"--vary {key}")
+    return choices

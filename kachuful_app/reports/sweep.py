@@ -89,9 +89,9 @@ def conditions(variants: Sequence["Variant"]) -> list[str]:
     lines = [measure, f"± is the 95% interval over {len(first.seeds)} training seeds."]
     if first.by != "exploitability":
         lines.append("All bots play the same deals, so it leaves out the luck of the deals.")
-    for sentence, values in facts.items():
-        for value in dict.fromkeys(values):
-            names = [each.name for each, own in zip(variants, values, strict=True) if own == value]
+    for sentence, choices in facts.items():
+        for value in dict.fromkeys(choices):
+            names = [each.name for each, own in zip(variants, choices, strict=True) if own == value]
             whose = "" if len(names) == len(variants) else f" ({'; '.join(names)})"
             lines.append(printable(f"{sentence.format(value)}{whose}."))
     return lines

@@ -44,10 +44,10 @@ def read_rows(device: Device, rows: Any, numbers: Ints) -> Ints:
     return placed
 
 
-def one_each(device: Device, name: str, values: Any, rows: Ints) -> Ints:
+def one_each(device: Device, name: str, given: Any, rows: Ints) -> Ints:
     """A whole number for each of `rows`."""
-    on_gpu = _is_on_gpu(device, values)
-    array = device.borrow(values) if on_gpu else np.asarray(values)
+    on_gpu = _is_on_gpu(device, given)
+    array = device.borrow(given) if on_gpu else np.asarray(given)
     if array.shape != rows.shape or (len(rows) and array.dtype.kind not in "iu"):
         raise KachufulError(
             f"{name} must be {counted(len(rows), 'whole number')}, one for each table, "

@@ -346,9 +346,9 @@ class BatchEnv:
         return self._all if rows is None else read_rows(self._device, rows, self._numbers)
 
     def _field(self, name: str, kind: type[_Scalar]) -> NDArray[_Scalar]:
-        values: NDArray[_Scalar] = self._device.empty(len(self), kind)
-        kernels.read_field(self._tables, kernels.FIELDS.index(name), values)
-        return values
+        found: NDArray[_Scalar] = self._device.empty(len(self), kind)
+        kernels.read_field(self._tables, kernels.FIELDS.index(name), found)
+        return found
 
 
 def table_records(env: BatchEnv) -> Records:

@@ -50,10 +50,10 @@ def start(
 
 
 @parallel_kernel
-def read_field(tables: Records, field: int, values: Ints | Bools) -> None:
+def read_field(tables: Records, field: int, found: Ints | Bools) -> None:
     for row in each(len(tables)):
         table = tables[row]
-        values[row] = (table.turn, table.dealer, table.players, table.over, table.truncated)[field]
+        found[row] = (table.turn, table.dealer, table.players, table.over, table.truncated)[field]
 
 
 @parallel_kernel

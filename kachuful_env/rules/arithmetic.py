@@ -93,31 +93,31 @@ class Expression:
             raise self._syntax_fault(error, words) from None
         self._term = self._build(tree.body)
 
-    def __call__(self, values: Sequence[int]) -> Number:
+    def __call__(self, inputs: Sequence[int]) -> Number:
         """The formula's value, given one for each of its `variables`."""
         try:
-            return self._term(values)
+            return self._term(inputs)
         except ZeroDivisionError:
             raise KachufulError("divides by zero") from None
 
     def _build(self, node: ast.expr) -> _Term:
         match node:
             case ast.Constant(value=int(number)):
-                return lambda values: number
+                return lambda inputs: number
             case ast.Name(id=name) if name in VARIABLES:
                 return operator.itemgetter(self.variables.index(name))
             case ast.UnaryOp():
                 sign = _OPERATIONS[type(node.op)]
                 term = self._build(node.operand)
-                return lambda values: sign(term(values))
+                return lambda inputs: sign(term(inputs))
             case ast.BinOp():
                 apply = _OPERATIONS[type(node.op)]
                 left = self._build(node.left)
                 right = self._build(node.right)
-                return lambda values: apply(left(values), right(values))
+                return lambda inputs: apply(left(inputs), right(inputs))
             case ast.IfExp():
                 test, yes, no = map(self._build, (node.test, node.body, node.orelse))
-                return lambda values: yes(values) if test(values) else no(values)
+                return lambda inputs: yes(inputs) if test(inputs) else no(inputs)
             case ast.Compare():
                 return self._comparison(node)
             case ast.Call(func=ast.Name(id=name)) if name in _FUNCTIONS:
@@ -132,10 +132,10 @@ class Expression:
         terms = [self._build(each) for each in (node.left, *node.comparators)]
         links = list(zip([_OPERATIONS[type(op)] for op in node.ops], terms[1:], strict=True))
 
-        def compare(values: Sequence[int]) -> int:
-            left = terms[0](values)
+        def compare(inputs: Sequence[int]) -> int:
+            left = terms[0](inputs)
             for holds, term in links:
-                right = term(values)
+                right = term(inputs)
                 if not holds(left, right):
                     return 0
                 left = right
@@ -149,7 +149,7 @@ class Expression:
         if node.keywords or not terms or (len(terms) == 1) != (name == "abs"):
             needs = "one number" if name == "abs" else "two numbers or more"
             raise self._fault(node.col_offset, f"{name} takes {needs}")
-        return lambda values: function(*[term(values) for term in terms])
+        return lambda inputs: function(*[term(inputs) for term in terms])
 
     def _syntax_fault(self, error: SyntaxError, words: list[str]) -> KachufulError:
         if words.count("if") > words.count("else"):

@@ -46,15 +46,15 @@ def work_out(formulas: Formulas, sizes: frozenset[int]) -> Ints:
     return payoffs
 
 
-def _payoff(expression: Expression, values: list[int]) -> int:
+def _payoff(expression: Expression, inputs: list[int]) -> int:
     try:
-        payoff = expression(values)
+        payoff = expression(inputs)
         if not -MAX_PAYOFF <= payoff <= MAX_PAYOFF:
             raise KachufulError(f"passes the limit of {MAX_PAYOFF:,} points either way")
         if payoff.denominator != 1:
             raise KachufulError(f"gives {float(payoff):g}, not a whole number")
     except KachufulError as error:
-        given = ", ".join(map("{} = {}".format, expression.variables, values))
+        given = ", ".join(map("{} = {}".format, expression.variables, inputs))
         raise KachufulError(f"with {given}, it {error}" if given else str(error)) from None
     return payoff.numerator
 
@@ -75,7 +75,7 @@ def _cases(
     size, bid, tricks = _cells(max(sizes))
     columns = {"bid": bid, "tricks": tricks, "size": size, "off": abs(bid - tricks)}
     places = np.flatnonzero(np.isin(size, list(sizes)) & ((bid == tricks) == made))
-    values = np.array([columns[name][places] for name in variables], int).reshape(-1, len(places))
-    keys = (max(sizes) + 1) ** np.arange(len(variables)) @ values
+    inputs = np.array([columns[name][places] for name in variables], int).reshape(-1, len(places))
+    keys = (max(sizes) + 1) ** np.arange(len(variables)) @ inputs
     _, first, case_of = np.unique(keys, return_index=True, return_inverse=True)
-    return places, values.T[first].tolist(), case_of
+    return places, inputs.T[first].tolist(), case_of

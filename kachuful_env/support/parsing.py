@@ -138,20 +138,20 @@ class _TextConstructor(SafeConstructor):
         super().flatten_mapping(node)
 
 
-def _check_limits(node: Node, depth: int, values: Iterator[int]) -> None:
+def _check_limits(node: Node, depth: int, counter: Iterator[int]) -> None:
     """Count values as they are used, since aliases can multiply a small file."""
     if depth > MAX_NESTING:
         raise RecursionError
-    if next(values) > MAX_VALUES:
+    if next(counter) > MAX_VALUES:
         raise _refusal(node, f"holds more than {MAX_VALUES:,} values")
     if isinstance(node, SequenceNode):
         for item in node.value:
-            _check_limits(item, depth + 1, values)
+            _check_limits(item, depth + 1, counter)
     elif isinstance(node, MappingNode):
         for key, value in node.value:
             if not isinstance(key, ScalarNode):
                 raise _refusal(key, "a key must be a name")
-            _check_limits(value, depth + 1, values)
+            _check_limits(value, depth + 1, counter)
 
 
 def _refusal(node: Node, problem: str) -> MarkedYAMLError:

@@ -224,10 +224,10 @@ def _list(field: str, value: object) -> list[Any]:
 
 
 def _by_seat(field: str, value: object, players: int) -> list[Any]:
-    values = _list(field, value)
-    if len(values) != players:
-        raise KachufulError(f"{field}: must have {players} entries, one a seat, not {len(values)}")
-    return values
+    entries = _list(field, value)
+    if len(entries) != players:
+        raise KachufulError(f"{field}: must have {players} entries, one a seat, not {len(entries)}")
+    return entries
 
 
 def _cards(field: str, names: list[Any], deck: Deck) -> list[int]:

@@ -237,8 +237,8 @@ class View:
         return int(self._record[field][0])
 
     def _list(self, field: str, length: int) -> list[int]:
-        values: list[int] = self._record[field][0, :length].tolist()
-        return values
+        numbers: list[int] = self._record[field][0, :length].tolist()
+        return numbers
 
     def _by_seat(self, field: str) -> list[int]:
         return self._list(field, self.rules.players)

@@ -94,32 +94,32 @@ class Dataset:
         return arrays
 
     def _load_choices(self, name: str, shard: int) -> NDArray[Any]:
-        values = self._load(name, shard)
+        loaded = self._load(name, shard)
         is_choice = ~self._load("forced", shard)
         if name in _PASSED_BACK:
             # An episode's first row starts a stretch too, or it would add to the episode before.
             ends = self._load("terminals", shard) | self._load("timeouts", shard)
             starts = np.flatnonzero(is_choice | np.roll(ends, 1))
-            values[starts] = np.add.reduceat(values, starts, dtype=values.dtype)
-        return values.compress(is_choice, axis=0)
+            loaded[starts] = np.add.reduceat(loaded, starts, dtype=loaded.dtype)
+        return loaded.compress(is_choice, axis=0)
 
     def _load(self, name: str, shard: int) -> NDArray[Any]:
         path = shard_path(self.folder, shard, hidden=name == HIDDEN)
         try:
             with path.open("rb") as file, NpzFile(file, allow_pickle=False) as stored:
-                values: NDArray[Any] = stored[name]
+                loaded: NDArray[Any] = stored[name]
         except OSError as error:
             raise KachufulError(f"{path}: can't be read: {error.strerror}") from None
         except Exception:  # the zip, its compression and NumPy's header each fail in their own way
             raise KachufulError(f'{path}: is damaged: "{name}" can\'t be read') from None
         row = self._row[name]
         shape = (self.manifest.shard_rows[shard], *row.shape)
-        if values.shape != shape or values.dtype != row.base:
+        if loaded.shape != shape or loaded.dtype != row.base:
             raise KachufulError(
-                f'{path}: does not fit {MANIFEST_NAME}: "{name}" is {values.dtype} of shape '
-                f"{values.shape}, not {row.base} of shape {shape}"
+                f'{path}: does not fit {MANIFEST_NAME}: "{name}" is {loaded.dtype} of shape '
+                f"{loaded.shape}, not {row.base} of shape {shape}"
             )
-        return values
+        return loaded
 
 
 def load_dataset(folder: str | Path) -> Dataset:

@@ -55,9 +55,9 @@ def trajectories(moves: list[Arrays], paid: Floats, truncated: Bools) -> Arrays:
     }
 
 
-def _is_last(values: Ints) -> Bools:
+def _is_last(labels: Ints) -> Bools:
     """Whether each value ends a run of equal ones."""
-    return np.append(values[1:] != values[:-1], True)
+    return np.append(labels[1:] != labels[:-1], True)
 
 
 @kernel

@@ -38,6 +38,8 @@ from kachuful_agents.features.policy import (
 )
 from kachuful_agents.features.units import Scale, payoff, point_scale
 from kachuful_agents.features.winning import (
+    CONTESTED,
+    KNOWN,
     MARGIN_WEIGHT,
     MATCH_FEATURES,
     ODDS_UNIT,
@@ -63,6 +65,8 @@ __all__ = [
     "BIDS",
     "CARD",
     "CARDS",
+    "CONTESTED",
+    "KNOWN",
     "MARGIN_WEIGHT",
     "MATCH_FEATURES",
     "ODDS_UNIT",

@@ -114,14 +114,14 @@ def describe(views: Records, relative: bool, device: Device = CPU) -> Descriptio
     first = ends - counts
     totals = ends[:, -1].tolist()
 
-    values = [
+    unscaled = [
         device.empty((rows, len(listed.names)), np.float32)
         for rows, listed in zip([len(views), *totals], _LISTS, strict=True)
     ]
-    _fill_values(views, relative, device.borrow(first), *map(device.borrow, values, _RECORDS))
+    _fill_unscaled(views, relative, device.borrow(first), *map(device.borrow, unscaled, _RECORDS))
     places = [device.empty((3, rows), np.int64) for rows in totals]
     _fill_places(views, device.borrow(first), *map(device.borrow, places))
-    table, *features = (_scaled(part, kind, device) for kind, part in enumerate(values))
+    table, *features = (_scaled(part, kind, device) for kind, part in enumerate(unscaled))
     return Description(table, legal, counts, first, features, places)
 
 
@@ -141,10 +141,10 @@ def describe_stakes(
     return Stakes(match, outcomes[: len(views)], rivals, weights, outcomes[len(views) :])
 
 
-def _scaled(values: Any, kind: int, device: Device) -> Any:
+def _scaled(unscaled: Any, kind: int, device: Device) -> Any:
     columns = _columns(kind, device)  # type: ignore[arg-type]  # every device is hashable
-    inputs = device.empty((len(values), len(columns[0])), np.float32)
-    _scale(*map(device.borrow, (values, inputs, *columns)))
+    inputs = device.empty((len(unscaled), len(columns[0])), np.float32)
+    _scale(*map(device.borrow, (unscaled, inputs, *columns)))
     return inputs
 
 
@@ -156,7 +156,7 @@ def _columns(kind: int, device: Device) -> list[Any]:
 
 @parallel_kernel
 def _scale(
-    values: Floats,
+    unscaled: Floats,
     inputs: Floats,
     source: Ints,
     slope: Floats,
@@ -164,9 +164,9 @@ def _scale(
     low: Floats,
     high: Floats,
 ) -> None:
-    for row in each(len(values)):
+    for row in each(len(unscaled)):
         for at in range(len(source)):
-            inputs[row, at] = values[row, np.uint32(source[at])]
+            inputs[row, at] = unscaled[row, np.uint32(source[at])]
         for at in range(len(source)):  # apart, so that this loop is vectorised
             inputs[row, at] = min(max(inputs[row, at] * slope[at] + offset[at], low[at]), high[at])
 
@@ -187,7 +187,7 @@ def _count_tokens(views: Records, legal: Bools, counts: Ints) -> None:
 
 
 @parallel_kernel
-def _fill_values(
+def _fill_unscaled(
     views: Records,
     relative: bool,
     first: Ints,

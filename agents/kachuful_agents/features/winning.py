@@ -183,4 +183,6 @@ def rival_features(mover: Facts, standing: Facts, rival: Facts, out: Facts) -> N
 
 
 MATCH_FEATURES = features_of(match_features, TABLE_FACTS, PROSPECT, STANDING).names
+KNOWN = MATCH_FEATURES.index("known")
+CONTESTED = MATCH_FEATURES.index("contested")
 RIVAL_FEATURES = features_of(rival_features, PROSPECT, STANDING, PROSPECT).names

@@ -11,7 +11,7 @@ import numpy as np
 from kachuful_agents.features import (
     BIDS,
     CARDS,
-    MATCH_FEATURES,
+    CONTESTED,
     OUTCOMES,
     PLAYS,
     REACH,
@@ -39,8 +39,6 @@ _CLEAR_BONUS = 0.05
 
 _CHUNK = 128
 """Views at once: enough to spread the cost of the calls, and few enough to stay in cache."""
-
-_CONTESTED = MATCH_FEATURES.index("contested")
 
 
 @subkernel
@@ -104,7 +102,7 @@ class FastNetwork:
                 inner = self._layers[f"{kind}_outcomes.outcome.0"](joined, relu=True)
                 odds = self._layers[f"{kind}_outcomes.outcome.2"](inner)
                 gains = self._layers[f"{kind}_outcomes.gains"](summary)
-                contested = stakes.match[:, _CONTESTED]
+                contested = stakes.match[:, CONTESTED]
                 least = self._least_chances[kind]
                 _add_worth(scores, odds, outcomes, gains, contested, view, least)
             return scores

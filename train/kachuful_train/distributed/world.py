@@ -27,8 +27,8 @@ class World:
         """This rank's part of some work, rounded up."""
         return -(-total // self.size)
 
-    def sum(self, values: Sequence[float]) -> list[float]:
-        totals = torch.tensor(values, dtype=torch.float64, device=self.device)
+    def sum(self, numbers: Sequence[float]) -> list[float]:
+        totals = torch.tensor(numbers, dtype=torch.float64, device=self.device)
         if self.size > 1:
             with collective():
                 dist.all_reduce(totals)

@@ -4,12 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from kachuful_agents.bot_file import OUTPUTS, VALUE_OUTPUTS
-from kachuful_agents.features import MATCH_FEATURES
+from kachuful_agents.features import KNOWN
 from kachuful_train.exporting.values import points_and_makes
 from kachuful_train.features import Arrays, Features, Padded
 from kachuful_train.models import Model, Network, as_prediction
-
-_KNOWN = MATCH_FEATURES.index("known")
 
 
 def policy_of(model: Model) -> nn.Module:
@@ -83,6 +81,6 @@ def _ordered_softmax(logits: Tensor) -> Tensor:
 def _values(padded: Padded, cards: Tensor, bids: Tensor, win_logit: Tensor) -> dict[str, Tensor]:
     """From the chances of the outcomes after each slot and after each bid."""
     assert padded.stakes is not None
-    known = padded.stakes.match[:, _KNOWN]
+    known = padded.stakes.match[:, KNOWN]
     win = win_logit.sigmoid() * known + (known - 1)
     return dict(zip(VALUE_OUTPUTS, (*points_and_makes(padded, cards, bids), win), strict=True))

@@ -34,15 +34,15 @@ def _index_add(graph: Any, sums: Any, axis: int, index: Any, rows: Any, scale: A
 
 
 @symbolic_helper.parse_args("v", "i", "v")
-def _unflatten(graph: Any, values: Any, axis: int, sizes: Any) -> Any:
+def _unflatten(graph: Any, tensor: Any, axis: int, sizes: Any) -> Any:
     """After torch's own translation, attention keeps the length that it was traced on."""
-    rank = values.type().dim()
-    shape = graph.op("Shape", values)
+    rank = tensor.type().dim()
+    shape = graph.op("Shape", tensor)
     before, after = (
         graph.op("Slice", shape, _constant(graph, [start]), _constant(graph, [stop]))
         for start, stop in ((0, axis % rank), (axis % rank + 1, rank))
     )
-    return graph.op("Reshape", values, graph.op("Concat", before, sizes, after, axis_i=0))
+    return graph.op("Reshape", tensor, graph.op("Concat", before, sizes, after, axis_i=0))
 
 
 def _constant(graph: Any, numbers: list[int]) -> Any:

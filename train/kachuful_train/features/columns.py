@@ -20,8 +20,8 @@ _ONE = 0
 """The source that is 1 in every row."""
 
 
-def _ramp(values: Tensor) -> Tensor:
-    return values.clamp(0, 1)
+def _ramp(numbers: Tensor) -> Tensor:
+    return numbers.clamp(0, 1)
 
 
 class Column:

@@ -94,8 +94,10 @@ def _void_groups(seats: Sheet) -> dict[str, Column]:
 
 def _inputs(features: FeatureList, written: dict[str, Column]) -> Tensor:
     """`[views, rows, width]`: what a formula wrote, scaled for the network."""
-    values = [written[name] for name in features.names]
-    columns = [values[source] * slope + offset for source, slope, offset, _, _ in features.columns]
+    unscaled = [written[name] for name in features.names]
+    columns = [
+        unscaled[source] * slope + offset for source, slope, offset, _, _ in features.columns
+    ]
     low = torch.tensor([low for *_, low, _ in features.columns])
     high = torch.tensor([high for *_, high in features.columns])
-    return values[0].sheet.tensor(*columns).maximum(low).minimum(high)
+    return unscaled[0].sheet.tensor(*columns).maximum(low).minimum(high)

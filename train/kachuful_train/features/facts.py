@@ -27,9 +27,9 @@ def named(block: Tensor, *names: str) -> Named:
     return dict(zip(names, block.split(1, 2), strict=True))
 
 
-def largest(values: Tensor) -> Tensor:
+def largest(numbers: Tensor) -> Tensor:
     """`[views, 1, 1]`, of each view's rows and columns."""
-    return values.amax((1, 2), keepdim=True)
+    return numbers.amax((1, 2), keepdim=True)
 
 
 class Position:

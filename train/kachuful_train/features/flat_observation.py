@@ -88,6 +88,6 @@ def _count(index: Tensor, chosen: Tensor, length: int) -> Tensor:
     return weights.new_zeros(weights.shape[0], length).scatter_add_(1, index, weights)
 
 
-def _one_hot(values: Tensor, length: int) -> Tensor:
+def _one_hot(indices: Tensor, length: int) -> Tensor:
     """`[views, n * length]`, with zeros for a negative value."""
-    return (values[:, :, None] == torch.arange(length, device=values.device)).flatten(1)
+    return (indices[:, :, None] == torch.arange(length, device=indices.device)).flatten(1)

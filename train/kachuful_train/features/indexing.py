@@ -8,21 +8,21 @@ from torch import Tensor
 
 class _LookUp(torch.autograd.Function):
     @staticmethod
-    def forward(_: Any, values: Tensor, index: Tensor) -> Tensor:
-        return values[torch.arange(len(values))[:, None], *index.unbind(-1)]
+    def forward(_: Any, source: Tensor, index: Tensor) -> Tensor:
+        return source[torch.arange(len(source))[:, None], *index.unbind(-1)]
 
     @staticmethod
-    def symbolic(graph: Any, values: Any, index: Any) -> Any:
-        found = graph.op("GatherND", values, index, batch_dims_i=1)
+    def symbolic(graph: Any, source: Any, index: Any) -> Any:
+        found = graph.op("GatherND", source, index, batch_dims_i=1)
         # Or the exporter takes the sizes that it traced to be the only ones.
-        return found.setType(values.type().with_sizes([None] * 3))
+        return found.setType(source.type().with_sizes([None] * 3))
 
 
-def look_up(values: Tensor, index: Tensor) -> Tensor:
-    """`[views, rows, width]`: each view's own `values` at `[views, rows, n]` indices.
+def look_up(source: Tensor, index: Tensor) -> Tensor:
+    """`[views, rows, width]`: each view's own `source` at `[views, rows, n]` indices.
 
-    `values` has `n` axes between its views and its width. No index may be negative: tract
+    `source` has `n` axes between its views and its width. No index may be negative: tract
     refuses one.
     """
-    found: Tensor = _LookUp.apply(values, index.long())  # type: ignore[no-untyped-call]
+    found: Tensor = _LookUp.apply(source, index.long())  # type: ignore[no-untyped-call]
     return found

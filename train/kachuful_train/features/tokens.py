@@ -48,10 +48,10 @@ class Tokens(NamedTuple):
     """Given under `network.stakes`."""
 
 
-def pool(values: Tensor, index: Tensor, like: Tensor, each: int = 1) -> Tensor:
-    """Sum rows of `values` by `index`, into `each` rows for every row of `like`."""
-    sums = values.new_zeros(like.shape[0] * each, values.shape[1])
-    return sums.scatter_add_(0, index[:, None].expand_as(values), values)
+def pool(embeddings: Tensor, index: Tensor, like: Tensor, each: int = 1) -> Tensor:
+    """Sum rows of `embeddings` by `index`, into `each` rows for every row of `like`."""
+    sums = embeddings.new_zeros(like.shape[0] * each, embeddings.shape[1])
+    return sums.scatter_add_(0, index[:, None].expand_as(embeddings), embeddings)
 
 
 def starts(counts: Tensor) -> Tensor:

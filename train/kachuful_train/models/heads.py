@@ -7,14 +7,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kachuful_agents.features import MATCH_FEATURES, ODDS_UNIT, OUTCOMES, REACH
+from kachuful_agents.features import CONTESTED, MATCH_FEATURES, ODDS_UNIT, OUTCOMES, REACH
 from kachuful_agents.inference import GAIN, hopelessness
 from kachuful_train.features import traced
 from kachuful_train.models.layers import short_softmax
 from kachuful_train.models.layout import Link
 
 _WIDTH = 64
-_CONTESTED = MATCH_FEATURES.index("contested")
 _LOG_ODDS = MATCH_FEATURES.index("log_odds")
 
 
@@ -88,7 +87,7 @@ class OutcomeHead(nn.Module):
         # Detached, since the chances are to be true, and not to be what makes the policy good.
         points = (paid * chances.detach()).sum(-1, True)
         winning = (reward * chances.detach()).sum(-1, True)
-        beyond_points = winning - for_moves(match[:, _CONTESTED : _CONTESTED + 1]) * points
+        beyond_points = winning - for_moves(match[:, CONTESTED : CONTESTED + 1]) * points
         terms = torch.cat([scores, points * GAIN, beyond_points * GAIN], -1)
         logits = scores + (for_moves(self.gains(summary)) * terms).sum(-1, True)
         if self.least_chance is not None:

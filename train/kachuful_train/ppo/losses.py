@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kachuful_agents.features import MATCH_FEATURES
+from kachuful_agents.features import KNOWN
 from kachuful_env import KachufulError
 from kachuful_env.support import quoted
 from kachuful_train.features import Tokens
@@ -15,7 +15,6 @@ from kachuful_train.ppo.advantages import LOG_FLOOR
 
 _PREDICTION_WEIGHT = 0.25
 """Of the network's predictions, beside the critic's."""
-_KNOWN = MATCH_FEATURES.index("known")
 
 
 class Minibatch(NamedTuple):
@@ -91,7 +90,7 @@ def outcome_loss(batch: Minibatch, outcomes: Tensor, win_chances: Tensor) -> Ten
     of_winning = nn.functional.binary_cross_entropy_with_logits(
         prediction.win_logit, win_chances, reduction="none"
     )
-    with_standings = batch.weights * stakes.match[:, _KNOWN]
+    with_standings = batch.weights * stakes.match[:, KNOWN]
     errors: Tensor = of_outcomes @ batch.weights[view] + of_winning @ with_standings
     return _PREDICTION_WEIGHT * errors
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from kachuful_agents.features import MATCH_FEATURES, OUTCOMES, REACH
+from kachuful_agents.features import CONTESTED, OUTCOMES, REACH
 from kachuful_env import BatchEnv
 from kachuful_env.envs import RewardFunction, last_hand_rewards, table_records
 from kachuful_train.config import Config
@@ -34,7 +34,6 @@ _POINTS = AFTERSTATE_FEATURES.index("points")
 _SURPLUS = AFTERSTATE_FEATURES.index("surplus")
 _LEAST_CANDIDATE = 0.08
 """The least chance of a move being valued when the network is to predict every move's outcome."""
-_CONTESTED = MATCH_FEATURES.index("contested")
 _POINTS_BESIDE_WINNING = 0.1
 """What the margin still counts where the match is at stake, so that no faint hope outweighs it."""
 
@@ -217,7 +216,7 @@ def _reward_terms(
         return weights, weights.new_zeros(len(table), OUTCOMES if stakes else 0)
 
     margin = reward_weights(is_mover, tokens.players[view], "margin")
-    weights = stakes.weights + _POINTS_BESIDE_WINNING * stakes.match[view, _CONTESTED] * margin
+    weights = stakes.weights + _POINTS_BESIDE_WINNING * stakes.match[view, CONTESTED] * margin
 
     # A card is played for the bid already made, whose rows come first. A bid has a row of its own.
     rewards = torch.cat([stakes.own, stakes.bids])[:, 2]

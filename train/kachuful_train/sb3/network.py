@@ -58,10 +58,10 @@ class _Scaler(nn.Module):
         for name, value in {"weight": weight, "bias": bias, "low": low, "high": high}.items():
             self.register_buffer(name, value, persistent=False)
 
-    def forward(self, **values: Tensor) -> Tensor:
+    def forward(self, **named: Tensor) -> Tensor:
         # Joining end to end and then one product is far fewer operations than one per column.
-        flags = torch.cat([values[name] for name in self.features.flags]).float()
-        joined = torch.cat([flags, *(values[name] for name in self.features.numbers)])
+        flags = torch.cat([named[name] for name in self.features.flags]).float()
+        joined = torch.cat([flags, *(named[name] for name in self.features.numbers)])
         scaled = torch.addmm(self.bias, joined.view(len(self.weight), -1).T, self.weight)
         return torch.minimum(torch.maximum(scaled, self.low), self.high)
 

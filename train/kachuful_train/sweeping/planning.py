@@ -21,7 +21,7 @@ def plans_of(
     sources: list[Source], vary: Mapping[str, Sequence[Any]], alone: bool
 ) -> Iterator[tuple[str, Source, Sequence[str]]]:
     """Each variant's name, its config and its own overrides."""
-    axes = [_axis(key, values) for key, values in vary.items()]
+    axes = [_axis(key, choices) for key, choices in vary.items()]
     if alone:
         plain: list[tuple[Source, Sequence[str]]] = [(source, ()) for source in sources]
         changed = [(sources[0], (change,)) for axis in axes for change in axis if sources]
@@ -35,14 +35,14 @@ def plans_of(
         yield " ".join(words), source, changes
 
 
-def _axis(key: str, values: Sequence[Any]) -> list[str]:
+def _axis(key: str, choices: Sequence[Any]) -> list[str]:
     if (section := as_name(key.partition(".")[0])) in ("seed", "evaluation"):
         raise KachufulError(f"{key}: can't be varied, since all variants share their `{section}`")
-    if isinstance(values, str) or not isinstance(values, Sequence) or not values:
+    if isinstance(choices, str) or not isinstance(choices, Sequence) or not choices:
         raise KachufulError(f"{key}: needs a list of values to try")
     return [
         f"{key}={each if isinstance(each, str) else json.dumps(each)}"
-        for each in map(as_text, values)
+        for each in map(as_text, choices)
     ]
 
 
@@ -88,8 +88,8 @@ def _obeyed(asked: dict[str, Start]) -> dict[str, Start]:
         config = used[name]
         for idle in idle_settings(start.config):
             section, field = idle.split(".")
-            values = {getattr(getattr(each, section), field) for each in used.values()}
-            if len(values) == 1:
+            choices = {getattr(getattr(each, section), field) for each in used.values()}
+            if len(choices) == 1:
                 config = start.config  # no variant heeds it, so it is refused as in any run
         require_effect(config)
         uses_cuda(config)
