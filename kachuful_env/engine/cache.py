@@ -12,6 +12,7 @@ import contextlib
 import functools
 import hashlib
 import os
+import re
 import shutil
 import sys
 import time
@@ -28,6 +29,8 @@ from numba.core import caching, compiler_lock, registry
 _numba: Any = numba  # its type stubs lack the settings used here
 _DIGITS = 16
 _KEPT_SECONDS = 30 * 24 * 3600
+_IMPORT = re.compile(rb"^(?:from|import) kachuful_[^(\n]*(?:\([^)]*\))?", re.MULTILINE)
+"""Parsing whole files would add a tenth of a second to every start."""
 _PATIENCE_SECONDS = 30
 """How long to wait for another process's compiler, which may have been suspended."""
 
@@ -134,12 +137,12 @@ def _read_once(file: str) -> bytes:
 def _imports(source: bytes) -> list[str]:
     """The project's modules that a source may import; `from a import b` gives `a` and `a.b`."""
     names: list[str] = []
-    for node in ast.parse(source).body:
+    for node in ast.parse(b"\n".join(_IMPORT.findall(source))).body:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return [name for name in names if name.startswith("kachuful_")]
+    return names
 
 
 def _sources(module: str, found: dict[str, bytes]) -> dict[str, bytes]:

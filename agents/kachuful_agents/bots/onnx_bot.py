@@ -1,12 +1,11 @@
 """A trained bot: one ONNX file, run by onnxruntime or, if the network is ours, by kernels."""
 
-import copy
 import functools
 import hashlib
 import logging
 import os
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +33,8 @@ from kachuful_env.views import ARRAY_AXES, rule_hashes, view_records
 
 _CHUNK = 128
 """Views per run of the graph: enough to spread its overhead, few enough to stay in cache."""
+
+_KEPT_SESSIONS = 4
 
 _LENGTHS = range(1, MAX_HAND * MAX_PLAYERS + 1)
 """Of any axis of an input."""
@@ -64,7 +65,6 @@ class OnnxBot(Bot):
         self.seed = seed
         try:
             self._content = _read(path)
-            check_self_contained(self._content)
             self._session = _open(self._content)
             properties = self._session.get_modelmeta().custom_metadata_map
             self.metadata = Metadata.from_properties(properties)
@@ -97,12 +97,6 @@ class OnnxBot(Bot):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _session=_open(state["_content"]))
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """Shares the session, which never changes and is slow to open."""
-        copied = object.__new__(type(self))
-        vars(copied).update(copy.deepcopy(self.__getstate__(), memo), _session=self._session)
-        return copied
 
     @property
     def sha256(self) -> str:
@@ -217,7 +211,10 @@ def _read(path: Path) -> bytes:
         raise KachufulError(f"can't be read: {error.strerror}") from None
 
 
+@functools.lru_cache(_KEPT_SESSIONS)
 def _open(content: bytes) -> Any:
+    """A session never changes and is slow to open, so bots of the same content share one."""
+    check_self_contained(content)
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
