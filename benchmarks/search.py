@@ -1,4 +1,4 @@
-"""Measure the speed of the network and of a searched move, and what each budget gains."""
+"""Measure the speed of the network and of a searched move, and price what search gains."""
 
 import argparse
 import resource
@@ -10,6 +10,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kachuful_agents import Bot, load_bot, regret
+from kachuful_agents.arena import Seating, half_width
+from kachuful_agents.bots import DEFAULT_DEALS, model_of
+from kachuful_agents.search import Budget, Measure, Search
 from kachuful_env import BatchEnv, ViewBatch
 
 BUDGETS = (16, 64, 256)
@@ -79,18 +82,50 @@ def budgets(matches: int, picture: Path) -> None:
     figure.savefig(picture, dpi=120)
 
 
+def price_match(bots: list[Bot], own: Bot, match: int) -> float:
+    """What the first bot's moves gain over those of `own`, in one seat among the second."""
+    env = BatchEnv(tables=1, seed=SEED, skip_forced=True)
+    env.reset(matches=[match])
+    table = np.array([0])
+    places = np.roll([0, 1, 1, 1], match)
+    models = [model_of(bots[place] if place else own) for place in places]
+    seating = Seating(env)
+    seating.seat(bots, places[None], table)
+
+    gain = 0.0
+    while not env.done[0]:
+        place = places[env.turn[0]]
+        position = env.views()
+        chosen = seating.moves(bots[place], table)
+        if place == 0 and (usual := own.act(position)[0]) != chosen[0]:
+            pricing = Search(position, models, Budget(DEFAULT_DEALS), SEED, for_margin=True)
+            gain += pricing.gain(Measure.MARGIN, chosen[0], usual).mean
+        seating.play(chosen, table)
+    return gain
+
+
+def rivals(rival: str, matches: int) -> None:
+    bots = [load_bot("master:points"), load_bot(rival)]
+    own = load_bot("champion:points")
+    gains = np.array([price_match(bots, own, match) for match in range(matches)])
+    print(f"Among {rival}, master gains {gains.mean():+.2f} ± {half_width(gains):.2f} a match.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["network", "moves", "budgets"])
+    parser.add_argument("part", choices=["network", "moves", "budgets", "rivals"])
     parser.add_argument("--bot", default="master", help="whose moves to time")
     parser.add_argument("--moves", type=int, default=200, help="to time, for each size of hand")
-    parser.add_argument("--matches", type=int, default=50, help="to price, for each budget")
+    parser.add_argument("--matches", type=int, default=50, help="to price")
+    parser.add_argument("--rival", default="heuristic", help="among whom to price master's moves")
     parser.add_argument("--picture", type=Path, default=Path("search.png"))
     options = parser.parse_args()
     if options.part == "network":
         network()
     elif options.part == "moves":
         moves(load_bot(options.bot), options.moves)
+    elif options.part == "rivals":
+        rivals(options.rival, options.matches)
     else:
         budgets(options.matches, options.picture)
 

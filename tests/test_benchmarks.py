@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from kachuful_agents import Bot, ValueArrays, evaluate
+from kachuful_agents import Bot, ValueArrays, evaluate, load_bot
 from kachuful_env import load_rules
 from training import ROOT
 
@@ -39,6 +39,13 @@ def test_the_reference_makes_hopeless_last_bids_and_the_champion_does_not():
     rules = load_rules(schedule=[5, 7, 7])
     assert count("reference", rules).mean() > 0.02
     assert count("champion", rules).mean() <= 0.01
+
+
+def test_pricing_finds_a_loss_in_worse_moves_and_none_in_the_same():
+    price = runpy.run_path(str(ROOT / "benchmarks/search.py"))["price_match"]
+    heuristic, random = load_bot("heuristic"), load_bot("random")
+    assert price([heuristic, heuristic], heuristic, 1) == 0
+    assert price([random, heuristic], heuristic, 1) < -10
 
 
 def test_the_baseline_pools_its_runs():
