@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -52,17 +52,13 @@ class SearchBot(Bot):
         self.seed = seed
 
     def act(self, views: ViewBatch) -> Ints:
-        views = with_hands_left(views)
-        moves = [self.search(views[row : row + 1]).choose() for row in range(len(views))]
-        return np.array(moves, np.int64)
+        return np.array([search.choose() for search in self._searches(views)], np.int64)
 
     def act_with_values(self, views: ViewBatch) -> tuple[Ints, Floats | None, ValueArrays]:
         moves = np.zeros(len(views), np.int64)
         points, makes = np.zeros((2, len(views), MOVES))
         win = np.full(len(views), -1.0)
-        guessed = with_hands_left(views)
-        for row in range(len(views)):
-            search = self.search(guessed[row : row + 1])
+        for row, search in enumerate(self._searches(views)):
             moves[row] = search.choose()
             points[row] = search.means(Measure.POINTS)
             makes[row] = search.means(Measure.MAKES)
@@ -78,6 +74,10 @@ class SearchBot(Bot):
 
     def close(self) -> None:
         self.bot.close()
+
+    def _searches(self, views: ViewBatch) -> Iterator[Search]:
+        views = with_hands_left(views)
+        return (self.search(views[row : row + 1]) for row in range(len(views)))
 
     def _models(self, players: int, seat: int) -> Sequence[Model]:
         return [model_of(self.bot)] * players
