@@ -70,7 +70,7 @@ ppo:
   sample_share: 0.35
   playouts: 4
   learning_rate: {start: 4e-4, end: 0}
-  entropy: {start: 0.025, end: 0.01}
+  entropy: {start: 0.025, end: 0.007}
   outcome_weight: 0.85
   gae_lambda: 0.7
   weight_decay: 0.02

@@ -34,7 +34,7 @@ _POINTS = AFTERSTATE_FEATURES.index("points")
 _SURPLUS = AFTERSTATE_FEATURES.index("surplus")
 _LEAST_CANDIDATE = 0.08
 """The least chance of a move being valued when the network is to predict every move's outcome."""
-_POINTS_BESIDE_WINNING = 0.1
+_POINTS_BESIDE_WINNING = 0.02
 """What the margin still counts where the match is at stake, so that no faint hope outweighs it."""
 
 
