@@ -105,6 +105,7 @@ class Screen:
         if code:
             self.page.get_by_label("Room code").fill(code)
         self.page.get_by_label("Your name").fill(name)
+        self.page.keyboard.press("Shift")  # or this might count as the last join's second tap
         self.button("Join").dblclick()
         expect(self(".lobby")).to_be_visible()
 

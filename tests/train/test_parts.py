@@ -111,9 +111,11 @@ def test_targets_hold_the_hidden_cards_and_stay_with_their_decisions():
 
 
 def test_a_head_learns_its_target():
-    learner = learner_with("ppo.learning_rate=0.03", "ppo.minibatches=8", **COUNTING)
+    # A view tells how many cards each seat holds, so no luck of the deal is in the error.
+    parts = COUNTING | {"targets": {"count": lambda decisions: decisions.hands.sum((2, 3))}}
+    learner = learner_with("ppo.learning_rate=0.03", "ppo.minibatches=8", **parts)
     errors = [learner.update()["count_loss"] for _ in range(5)]
-    assert errors[-1] < errors[0] * 0.7
+    assert errors[-1] < errors[0] * 0.2
 
 
 @pytest.fixture(scope="module")
